@@ -8,8 +8,8 @@ import {
   JOB_KEYS,
   RESOURCE_KEYS,
   TRANSFER_KEYS,
-} from '../lib/job/definition.js';
-import type { OptionSet } from '../lib/options/definitions.js';
+} from '../lib/jobs/definition.js';
+import type { OptionSet } from '../lib/core/options/definitions.js';
 
 const TEXT = { type: 'string' };
 const WITH_VARIABLE = { type: 'string', pattern: String.raw`\$\{` };

@@ -14,7 +14,7 @@ import threading
 
 from pyspark import SparkContext
 
-ENTRY = "dist/lib/splits/spark/executor.js"
+ENTRY = "dist/lib/engine/splits/spark/executor.js"
 
 # The starts of the lines that lib/splits/spark/protocol.ts describes.
 DONE = "windlass-done: "

@@ -1,4 +1,4 @@
-import { peek } from '../../lib/model/peek.js';
+import { peek } from '../../lib/core/peek.js';
 
 export interface Head {
   /** All of the chunks, if they are within the limit. */

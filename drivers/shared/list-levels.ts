@@ -1,4 +1,4 @@
-import type { Entry, Reach } from '../../lib/contracts/file-store.js';
+import type { Entry, Reach } from '../../lib/core/contracts/file-store.js';
 import { inParallel } from './in-parallel.js';
 
 /**

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
-import { codeOf, messageOf, WindlassError } from '../../lib/model/errors.js';
+import { codeOf, messageOf, WindlassError } from '../../lib/core/errors.js';
 
 /** Whether the peer could not be reached, or went away. */
 export function isNetworkError(error: unknown): boolean {

@@ -1,4 +1,4 @@
-import { codeOf, WindlassError } from '../../lib/model/errors.js';
+import { codeOf, WindlassError } from '../../lib/core/errors.js';
 
 /** Awaits the import of a package that the user installs, and says how if it is missing. */
 export function optionalPeer<Module>(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ChangedError } from '../../lib/contracts/file-store.js';
-import { isTransient, ServerError } from '../../lib/contracts/server-error.js';
-import { messageOf, WindlassError } from '../../lib/model/errors.js';
+import { ChangedError } from '../../lib/core/contracts/file-store.js';
+import { isTransient, ServerError } from '../../lib/core/contracts/server-error.js';
+import { messageOf, WindlassError } from '../../lib/core/errors.js';
 
 /** How many bodies in a row may bring nothing. */
 const MAX_TRIES = 3;

@@ -1,7 +1,7 @@
-import { BACKSLASH, CR, LF, TAB } from '../../lib/model/ascii.js';
-import { type Batch, NULL } from '../../lib/model/batch.js';
-import { Scratch } from '../../lib/model/scratch.js';
-import { copyAndFind, repeated, viewOf } from '../../lib/model/words.js';
+import { BACKSLASH, CR, LF, TAB } from '../../lib/core/ascii.js';
+import { type Batch, NULL } from '../../lib/core/batch.js';
+import { Scratch } from '../../lib/core/scratch.js';
+import { copyAndFind, repeated, viewOf } from '../../lib/core/words.js';
 
 const BACKSLASHES = repeated(BACKSLASH);
 const N = 0x4e;

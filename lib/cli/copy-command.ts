@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { runCopy } from '../api/copy.js';
-import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS, TRANSFER_OPTIONS } from '../options/definitions.js';
-import { INCREMENTAL_OPTIONS } from '../options/incremental.js';
-import { SCHEMA_OPTIONS } from '../options/schemas.js';
-import { SPLIT_OPTIONS } from '../options/splits.js';
-import type { CopyOptions } from '../plan/copy-options.js';
-import type { CopyResult } from '../schemas/copy-result.js';
+import { runCopy } from '../jobs/api/copy.js';
+import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS, TRANSFER_OPTIONS } from '../core/options/definitions.js';
+import { INCREMENTAL_OPTIONS } from '../core/options/incremental.js';
+import { SCHEMA_OPTIONS } from '../core/options/schemas.js';
+import { SPLIT_OPTIONS } from '../core/options/splits.js';
+import type { CopyOptions } from '../engine/plan/copy-options.js';
+import type { CopyResult } from '../jobs/patterns/copy-result.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
 import { addFlags, argumentsOf, collect, keysHelp, pairsToOptions } from './flags.js';
 import { Interruption } from './interruption.js';

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { codeOf, WindlassError } from '../model/errors.js';
+import { codeOf, WindlassError } from '../core/errors.js';
 
 export const EXIT = { done: 0, failed: 1, usage: 2, unknown: 3, different: 4 } as const;
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { LogOptions } from '../log/create-log.js';
-import { LOG_OPTIONS, TARGET_OPTIONS } from '../options/definitions.js';
+import type { LogOptions } from '../jobs/log/create-log.js';
+import { LOG_OPTIONS, TARGET_OPTIONS } from '../core/options/definitions.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, collect, pairsToOptions } from './flags.js';
 

@@ -1,15 +1,15 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Source } from '../contracts/source.js';
-import { conversionOf } from '../engine/conversion.js';
-import { converter } from '../engine/converter.js';
-import { withGuessedTypes } from '../engine/guess.js';
+import type { Source } from '../core/contracts/source.js';
+import { conversionOf } from '../engine/convert/conversion.js';
+import { converter } from '../engine/convert/converter.js';
+import { withGuessedTypes } from '../engine/guess/guess.js';
 import { PATIENCE_MS } from '../formats/csv/pauses.js';
-import { sourceAt } from '../locations/ends.js';
-import type { Place } from '../locations/place.js';
-import type { Batch } from '../model/batch.js';
-import { faultError } from '../model/fault.js';
-import type { Column } from '../model/types.js';
-import { type End, type Observer, whileReading } from '../verify/end.js';
+import { sourceAt } from '../endpoints/open.js';
+import type { Endpoint } from '../endpoints/endpoint.js';
+import type { Batch } from '../core/batch.js';
+import { faultError } from '../core/fault.js';
+import type { Column } from '../core/types.js';
+import { type End, type Observer, whileReading } from '../jobs/verify/end.js';
 
 /** Past the rows to show, text is read on for its types until it has given this many rows or batches. */
 const SAMPLE_ROWS = 10_000;
@@ -26,14 +26,14 @@ interface FirstRows {
 
 /** Reads no further into a source than its first rows, and their types, need. */
 export function firstRows(
-  { place, options, model }: End,
+  { endpoint, options, model }: End,
   wanted: number,
   observer: Observer,
 ): Promise<FirstRows> {
-  const open = sourceAt(limited(place, wanted + 1), options, { model });
+  const open = sourceAt(limited(endpoint, wanted + 1), options, { model });
   const conversion = conversionOf(options, {});
   return whileReading(observer, async (attempt, opened) => {
-    attempt.isGlance = true;
+    attempt.isPreview = true;
     const source = await open(attempt);
     opened.push(source);
     const { batches, hasMore, failure } = await readAhead(source, wanted);
@@ -69,11 +69,11 @@ export function firstRows(
 }
 
 /** Spares a database the search for, and the sending of, rows that will not be shown. */
-function limited(place: Place, rows: number): Place {
-  if (place.kind !== 'table') return place;
+function limited(endpoint: Endpoint, rows: number): Endpoint {
+  if (endpoint.kind !== 'table') return endpoint;
   return {
-    ...place,
-    bind: (given, dialect) => dialect.limit(place.bind?.(given, dialect) ?? given, rows),
+    ...endpoint,
+    bind: (given, dialect) => dialect.limit(endpoint.bind?.(given, dialect) ?? given, rows),
   };
 }
 

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { quoted, WindlassError } from '../model/errors.js';
-import type { OptionSet } from '../options/definitions.js';
-import { fromText, helpOf } from '../options/parse-options.js';
+import { quoted, WindlassError } from '../core/errors.js';
+import type { OptionSet } from '../core/options/definitions.js';
+import { fromText, helpOf } from '../core/options/parse-options.js';
 
 export function addFlags(command: Command, set: OptionSet): void {
   for (const [name, { wrapped }] of Object.entries(set)) {

@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import type { Context } from '../contracts/context.js';
-import type { Source } from '../contracts/source.js';
-import { conversionOf } from '../engine/conversion.js';
-import { type Conversion, converter } from '../engine/converter.js';
-import { withGuessedTypes } from '../engine/guess.js';
-import { sourceAt } from '../locations/ends.js';
-import { WindlassError } from '../model/errors.js';
-import { faultError } from '../model/fault.js';
-import { whileReading } from '../verify/end.js';
+import type { Context } from '../core/contracts/context.js';
+import type { Source } from '../core/contracts/source.js';
+import { conversionOf } from '../engine/convert/conversion.js';
+import { type Conversion, converter } from '../engine/convert/converter.js';
+import { withGuessedTypes } from '../engine/guess/guess.js';
+import { sourceAt } from '../endpoints/open.js';
+import { WindlassError } from '../core/errors.js';
+import { faultError } from '../core/fault.js';
+import { whileReading } from '../jobs/verify/end.js';
 import { EXIT } from './exit-codes.js';
 import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
 
@@ -20,8 +20,8 @@ export function addGuessCommand(program: Command, exitWith: (code: number) => vo
 }
 
 async function guessCommand(location: string, inspection: Inspection): Promise<number> {
-  const { place, options, model } = await inspection.source(location);
-  const open = sourceAt(place, options, { model });
+  const { endpoint, options, model } = await inspection.source(location);
+  const open = sourceAt(endpoint, options, { model });
   const conversion = conversionOf(options, {});
   const described = await whileReading(inspection, async (attempt, opened) => {
     attempt.thorough = true;
@@ -36,7 +36,7 @@ async function guessCommand(location: string, inspection: Inspection): Promise<n
     if (typed !== source) await rehearse(typed, conversion, attempt);
     return typed;
   });
-  const { printDmdl } = await import('../dmdl/print.js');
+  const { printDmdl } = await import('../formats/dmdl/print.js');
   await inspection.print(printDmdl(described));
   return EXIT.done;
 }

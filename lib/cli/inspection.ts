@@ -1,20 +1,20 @@
 import type { Command } from 'commander';
-import { givenModel } from '../dmdl/given-model.js';
+import { givenModel } from '../formats/dmdl/given-model.js';
 import { Attempt } from '../engine/attempt.js';
-import { expandAll } from '../job/settings.js';
-import { STORES } from '../locations/drivers.js';
-import type { Scope } from '../locations/place.js';
-import { placeOf } from '../locations/place-of.js';
-import { printable } from '../model/errors.js';
+import { expandAll } from '../jobs/settings.js';
+import { STORES } from '../endpoints/drivers.js';
+import type { Scope } from '../endpoints/endpoint.js';
+import { resolveLocation } from '../endpoints/resolve-location.js';
+import { printable } from '../core/errors.js';
 import {
   type OptionsOf,
   SHORTCUTS,
   SOURCE_OPTIONS,
   type SourceOptions,
   TRANSFER_OPTIONS,
-} from '../options/definitions.js';
-import { bind, expand, type Variables } from '../options/variables.js';
-import type { End } from '../verify/end.js';
+} from '../core/options/definitions.js';
+import { bind, expand, type Variables } from '../core/options/variables.js';
+import type { End } from '../jobs/verify/end.js';
 import { exitCodeOf, isClosedPipe } from './exit-codes.js';
 import { addFlags, argumentsOf, collect, keysHelp, pairsToOptions } from './flags.js';
 import { Interruption } from './interruption.js';
@@ -93,14 +93,17 @@ export class Inspection {
     const { argument, profile, plugin = [], model: shared } = this.flags;
     const args: Variables | undefined = argument && { kind: 'batch argument', values: argumentsOf(argument) };
     const scope = await (this.scope ??= scopeOf(profile, plugin, this.warn));
-    const place = args
-      ? placeOf(expand(location, args), { ...scope, bind: (sql, dialect) => bind(sql, dialect, args) })
-      : placeOf(location, scope);
+    const endpoint = args
+      ? resolveLocation(expand(location, args), {
+          ...scope,
+          bind: (sql, dialect) => bind(sql, dialect, args),
+        })
+      : resolveLocation(location, scope);
     const given = { ...(shared !== undefined && { model: shared }), ...stated };
-    const options = { ...place[side], ...(args ? expandAll(given, args) : given) } as SourceOptions;
+    const options = { ...endpoint[side], ...(args ? expandAll(given, args) : given) } as SourceOptions;
     const loaded = options.model ? await givenModel(options.model) : undefined;
     loaded?.warn(this);
-    return { place, options, model: loaded?.model };
+    return { endpoint, options, model: loaded?.model };
   }
 
   /** Writes a line or more to standard output. It fails if the reader has gone. */

@@ -1,4 +1,4 @@
-import { WindlassError } from '../model/errors.js';
+import { WindlassError } from '../core/errors.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

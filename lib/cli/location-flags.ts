@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Scope } from '../locations/place.js';
+import type { Scope } from '../endpoints/endpoint.js';
 import { collect } from './flags.js';
 
 export const LOCATIONS_HELP = `
@@ -35,7 +35,7 @@ export async function scopeOf(
 ): Promise<Scope> {
   const usesPlugins = plugins.length > 0 || process.env.WINDLASS_PLUGINS;
   return {
-    ...(usesPlugins && (await (await import('../plugins/load-plugins.js')).loadPlugins(plugins, []))),
+    ...(usesPlugins && (await (await import('../records/plugins/load-plugins.js')).loadPlugins(plugins, []))),
     ...(profile !== undefined && {
       resources: (await (await import('../windgate/profile.js')).loadProfile(profile, warn)).resources,
     }),

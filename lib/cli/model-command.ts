@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { BLUEPRINTS } from '../locations/drivers.js';
-import { printable } from '../model/errors.js';
+import { BLUEPRINTS } from '../endpoints/drivers.js';
+import { printable } from '../core/errors.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
 import { errorFields } from './report.js';
 
@@ -19,7 +19,7 @@ export function addModelCommand(program: Command, exitWith: (code: number) => vo
 
 async function modelCommand(location: string, to: string): Promise<number> {
   try {
-    const { findModel } = await import('../dmdl/load.js');
+    const { findModel } = await import('../formats/dmdl/load.js');
     const { createTableOf, typeScriptOf } = await import('./model-text.js');
     const model = await findModel(location, (message) => console.error(`warning: ${printable(message)}`));
     const blueprint = await BLUEPRINTS.get(to)?.();

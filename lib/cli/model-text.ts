@@ -1,9 +1,9 @@
-import type { Blueprint } from '../contracts/blueprint.js';
-import type { WantedColumn } from '../contracts/table.js';
-import { renamedKey } from '../engine/reshape.js';
-import { parseTableName } from '../locations/place-of.js';
-import { isNumber, type Model, sqlNamer, type TypeName } from '../model/types.js';
-import { createTable } from '../contracts/sql.js';
+import type { DdlGenerator } from '../core/contracts/blueprint.js';
+import type { WantedColumn } from '../core/contracts/table.js';
+import { renamedKey } from '../endpoints/source-columns.js';
+import { parseTableName } from '../endpoints/resolve-location.js';
+import { isNumber, type Model, sqlNamer, type TypeName } from '../core/types.js';
+import { createTable } from '../core/contracts/sql.js';
 
 const RECORD_TYPES: Partial<Record<TypeName, string>> = {
   BOOLEAN: 'boolean',
@@ -24,7 +24,7 @@ export function typeScriptOf({ name: model, columns }: Model): string {
 }
 
 /** The statement with which `copy` would create the model's table. */
-export function createTableOf(model: Model, blueprint: Blueprint): string {
+export function createTableOf(model: Model, blueprint: DdlGenerator): string {
   const { dialect } = blueprint;
   const sqlNameOf = sqlNamer(model);
   const stored = model.columns.filter((column) => sqlNameOf(column) !== undefined);

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type Column, isNumber } from '../model/types.js';
+import { type Column, isNumber } from '../core/types.js';
 import { countOf } from './counts.js';
 import { EXIT } from './exit-codes.js';
 import { firstRows } from './first-rows.js';

@@ -1,5 +1,5 @@
 import { Presets, SingleBar } from 'cli-progress';
-import type { TableTurn } from '../schemas/copy-result.js';
+import type { TableTurn } from '../jobs/patterns/copy-result.js';
 import { formatCount } from './counts.js';
 import { shown } from './table-text.js';
 

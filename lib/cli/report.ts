@@ -1,5 +1,5 @@
-import { messageOf, printable, WindlassError } from '../model/errors.js';
-import type { CopyResult } from '../schemas/copy-result.js';
+import { messageOf, printable, WindlassError } from '../core/errors.js';
+import type { CopyResult } from '../jobs/patterns/copy-result.js';
 import { formatCount, countOf } from './counts.js';
 import { isClosedPipe } from './exit-codes.js';
 

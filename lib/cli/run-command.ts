@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import type { JobResult } from '../job/job.js';
-import type { LogOptions } from '../log/create-log.js';
-import { redactedOf } from '../model/errors.js';
-import { LOG_OPTIONS, TRANSFER_OPTIONS } from '../options/definitions.js';
+import type { JobResult } from '../jobs/job.js';
+import type { LogOptions } from '../jobs/log/create-log.js';
+import { redactedOf } from '../core/errors.js';
+import { LOG_OPTIONS, TRANSFER_OPTIONS } from '../core/options/definitions.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
 import { addFlags, argumentsOf, collect } from './flags.js';
 import { Interruption } from './interruption.js';
@@ -64,10 +64,10 @@ async function runCommand(path: string, flags: Flags): Promise<number> {
 
 async function runFile(path: string, flags: Flags, signal: AbortSignal): Promise<JobResult> {
   const [{ readJobFile }, { resolveJob }, { executeJob }, { createLog }] = await Promise.all([
-    import('../job/read-job-file.js'),
-    import('../job/resolve-job.js'),
-    import('../job/execute-job.js'),
-    import('../log/create-log.js'),
+    import('../jobs/read-job-file.js'),
+    import('../jobs/resolve-job.js'),
+    import('../jobs/execute-job.js'),
+    import('../jobs/log/create-log.js'),
   ]);
   const args = argumentsOf(flags.argument ?? []);
   const log = createLog(

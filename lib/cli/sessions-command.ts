@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { messageOf, printable } from '../model/errors.js';
+import { messageOf, printable } from '../core/errors.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
 import { collect } from './flags.js';
 
@@ -29,7 +29,7 @@ export function addSessionsCommand(program: Command, exitWith: (code: number) =>
 
 async function sessionsCommand(profile: string, { abort, abortAll, json }: Flags): Promise<number> {
   const [{ createLog }, { loadProfile }, { abortSessions }, { listSessions }] = await Promise.all([
-    import('../log/create-log.js'),
+    import('../jobs/log/create-log.js'),
     import('../windgate/profile.js'),
     import('../windgate/sessions/abort-sessions.js'),
     import('../windgate/sessions/list-sessions.js'),

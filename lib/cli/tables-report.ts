@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import { printable } from '../model/errors.js';
-import type { CopyResult } from '../schemas/copy-result.js';
+import { printable } from '../core/errors.js';
+import type { CopyResult } from '../jobs/patterns/copy-result.js';
 import { formatCount } from './counts.js';
 import { shown, tableText } from './table-text.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { printable } from '../model/errors.js';
-import { SOURCE_OPTIONS, TARGET_OPTIONS } from '../options/definitions.js';
+import { printable } from '../core/errors.js';
+import { SOURCE_OPTIONS, TARGET_OPTIONS } from '../core/options/definitions.js';
 
 const KEYS = { '--in': SOURCE_OPTIONS, '--out': TARGET_OPTIONS };
 

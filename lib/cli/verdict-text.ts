@@ -1,5 +1,5 @@
-import type { DifferingRow } from '../verify/differing-rows.js';
-import type { Verdict } from '../verify/verify.js';
+import type { DifferingRow } from '../jobs/verify/differing-rows.js';
+import type { Verdict } from '../jobs/verify/verify.js';
 import { countOf, formatCount } from './counts.js';
 import { shown, tableText } from './table-text.js';
 
@@ -39,10 +39,10 @@ function listed(names: readonly string[]): string {
 function linesOf({ kind, key, source, target, changes }: DifferingRow): string[][] {
   const start = [kind, ...key.map((value) => shown(value))];
   if (changes) return changes.map((change) => [...start, shown(change.column), ...shownApart(change)]);
-  const places = [source, target].map(({ rows, unit, line }) =>
+  const endpoints = [source, target].map(({ rows, unit, line }) =>
     kind === 'repeated' ? countOf(rows, 'row') : rows > 0 ? `${unit} ${line}` : '',
   );
-  return [[...start, '', ...places]];
+  return [[...start, '', ...endpoints]];
 }
 
 /** Two long values are shown from near where they part, lest cutting them hide it. */

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import { WindlassError } from '../model/errors.js';
-import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS } from '../options/definitions.js';
-import { parseOptions } from '../options/parse-options.js';
-import type { Verdict } from '../verify/verify.js';
+import { WindlassError } from '../core/errors.js';
+import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS } from '../core/options/definitions.js';
+import { parseOptions } from '../core/options/parse-options.js';
+import type { Verdict } from '../jobs/verify/verify.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, collect, pairsToOptions, rowsUpTo } from './flags.js';
 import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
@@ -65,7 +65,7 @@ async function verdictOf(from: string, to: string, flags: Flags, inspection: Ins
     inspection.warn(`mode=${mode} has no effect on verify, which compares every row of both sides`);
   const source = await inspection.source(from);
   const target = await inspection.end(to, 'out', { ...out, key: undefined });
-  const { verify } = await import('../verify/verify.js');
+  const { verify } = await import('../jobs/verify/verify.js');
   return verify(source, target, { key, rows: flags.rows }, inspection);
 }
 

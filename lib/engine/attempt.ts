@@ -1,8 +1,8 @@
-import type { Context } from '../contracts/context.js';
-import type { PendingFile } from '../contracts/file-store.js';
-import type { Batch } from '../model/batch.js';
-import { redactedOf, WindlassError } from '../model/errors.js';
-import { type Fault, faultError, located, type Origin } from '../model/fault.js';
+import type { Context } from '../core/contracts/context.js';
+import type { PendingFile } from '../core/contracts/file-store.js';
+import type { Batch } from '../core/batch.js';
+import { redactedOf, WindlassError } from '../core/errors.js';
+import { type Fault, faultError, located, type Origin } from '../core/fault.js';
 import { RejectsFile, type RejectsPolicy } from './rejects.js';
 
 /** One try at a transfer: its cancellation, its counts and its warnings. */
@@ -11,7 +11,7 @@ export class Attempt implements Context {
   rejected = 0;
   passedOver = 0;
   thorough = false;
-  isGlance = false;
+  isPreview = false;
   /** Counts the source's own rows, where operators make those that are `read`. */
   sourceRows: (() => number) | undefined;
   private readonly policy: RejectsPolicy | undefined;
@@ -107,7 +107,7 @@ export class Attempt implements Context {
     throw new WindlassError('TOO_MANY_REJECTS', message);
   }
 
-  async screen(batch: Batch): Promise<Batch> {
+  async removeRejects(batch: Batch): Promise<Batch> {
     if (batch.faults.size === 0) return batch;
     for (const row of batch.faultyRows())
       await this.reject(batch.origin, batch.lines[row]!, batch.faults.get(row)!, () =>
@@ -124,7 +124,7 @@ export class Attempt implements Context {
   ): AsyncGenerator<Batch> {
     for await (const batch of batches) {
       this.read += batch.rows;
-      const fitted = await this.screen(convert(batch));
+      const fitted = await this.removeRejects(convert(batch));
       if (fitted.rows > 0) yield fitted;
       onBatch?.();
     }

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { WindlassError } from '../model/errors.js';
+import { WindlassError } from '../core/errors.js';
 import type { Attempt } from './attempt.js';
 
 /** Batches read ahead of the target, so that the source works while the target waits. */

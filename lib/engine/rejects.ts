@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
-import type { Context } from '../contracts/context.js';
-import type { PendingFile } from '../contracts/file-store.js';
-import { describeFault, type Fault, type Origin } from '../model/fault.js';
+import type { Context } from '../core/contracts/context.js';
+import type { PendingFile } from '../core/contracts/file-store.js';
+import { describeFault, type Fault, type Origin } from '../core/fault.js';
 
 export interface RejectsPolicy {
   readonly createFile: (context: Context) => Promise<PendingFile>;

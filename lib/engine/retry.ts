@@ -1,5 +1,5 @@
-import { isTransient } from '../contracts/server-error.js';
-import { type ErrorCode, WindlassError } from '../model/errors.js';
+import { isTransient } from '../core/contracts/server-error.js';
+import { type ErrorCode, WindlassError } from '../core/errors.js';
 
 export type RetryOn = 'transient' | 'any';
 

@@ -1,6 +1,6 @@
-import type { Source } from '../contracts/source.js';
-import type { Plan } from '../contracts/target.js';
-import { WindlassError } from '../model/errors.js';
+import type { Source } from '../core/contracts/source.js';
+import type { Plan } from '../core/contracts/target.js';
+import { WindlassError } from '../core/errors.js';
 
 /** Has tasks read the source, for one attempt. Calls come in this order, and `close` comes whatever happened. */
 export interface Splitter {

@@ -1,13 +1,13 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Context } from '../contracts/context.js';
-import type { OpenSource, Source } from '../contracts/source.js';
-import type { OpenTarget, Plan, Target } from '../contracts/target.js';
-import { codeOf, redactedOf, WindlassError } from '../model/errors.js';
+import type { Context } from '../core/contracts/context.js';
+import type { OpenSource, Source } from '../core/contracts/source.js';
+import type { OpenTarget, Plan, Target } from '../core/contracts/target.js';
+import { codeOf, redactedOf, WindlassError } from '../core/errors.js';
 import { Attempt } from './attempt.js';
-import { type Conversion, converter } from './converter.js';
+import { type Conversion, converter } from './convert/converter.js';
 import { deliver } from './deliver.js';
-import { orSampleAgain, WrongGuess } from './guessed-check.js';
-import { withGuessedTypes } from './guess.js';
+import { orSampleAgain, WrongGuess } from './guess/guessed-check.js';
+import { withGuessedTypes } from './guess/guess.js';
 import type { RejectsPolicy } from './rejects.js';
 import { isRetried, type RetryOn } from './retry.js';
 import { SplitsDiffer, type Splitter } from './splitter.js';
@@ -71,7 +71,7 @@ export interface Transfer {
   readonly isQuick?: boolean;
   readonly signal?: AbortSignal;
   /** Called when both ends are open, before the first batch is asked for. */
-  readonly onPlan?: (slots: Plan['slots']) => void;
+  readonly onPlan?: (targetColumns: Plan['targetColumns']) => void;
   readonly onProgress?: (rows: number, share: number | undefined) => void;
 }
 
@@ -165,7 +165,7 @@ async function runAttempt(
     if (transfer.dryRun)
       return { written: 0, statements: [...(source.statements ?? []), ...plan.statements] };
     await attempt.openRejects();
-    transfer.onPlan?.(plan.slots);
+    transfer.onPlan?.(plan.targetColumns);
     const written = await (splits
       ? splits.move(plan, canGuessAgain, (share) => transfer.onProgress?.(attempt.read, share))
       : move(source, plan, canGuessAgain, transfer, attempt));
@@ -191,7 +191,7 @@ function move(
   { conversion, onProgress }: Transfer,
   attempt: Attempt,
 ): Promise<number> {
-  const convert = converter(source, plan.slots, conversion, attempt, canGuessAgain);
+  const convert = converter(source, plan.targetColumns, conversion, attempt, canGuessAgain);
   const batches = attempt.screened(source.batches, canGuessAgain ? orSampleAgain(convert) : convert, () =>
     onProgress?.(attempt.read, source.progress?.(attempt.read)),
   );

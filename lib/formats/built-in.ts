@@ -1,6 +1,6 @@
-import type { Format } from '../contracts/format.js';
-import type { Model } from '../model/types.js';
-import type { FileSourceOptions, FileTargetOptions } from '../options/definitions.js';
+import type { Format } from '../core/contracts/format.js';
+import type { Model } from '../core/types.js';
+import type { FileSourceOptions, FileTargetOptions } from '../core/options/definitions.js';
 
 type OptionName = keyof (FileSourceOptions & FileTargetOptions);
 

@@ -1,5 +1,5 @@
-import type { Charset } from '../contracts/charset.js';
-import { Scratch } from '../model/scratch.js';
+import type { Charset } from '../core/contracts/charset.js';
+import { Scratch } from '../core/scratch.js';
 
 // Converts a character at a time by tables, which ask the charset's own functions about each character once. That is
 // several times faster than going through strings. Whatever a table has no plain answer for is left to those functions.

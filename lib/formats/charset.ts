@@ -1,6 +1,6 @@
-import type { Charset } from '../contracts/charset.js';
-import { quoted, WindlassError } from '../model/errors.js';
-import { peek } from '../model/peek.js';
+import type { Charset } from '../core/contracts/charset.js';
+import { quoted, WindlassError } from '../core/errors.js';
+import { peek } from '../core/peek.js';
 import { withTables } from './character-table.js';
 
 const JAVA_NAMES: Record<string, string> = {

@@ -1,9 +1,9 @@
 import { extname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createDeflate, createGunzip, createGzip, createInflate } from 'node:zlib';
-import type { Codec } from '../contracts/codec.js';
-import { BATCH_BYTES } from '../model/batch.js';
-import { codeOf, messageOf, quoted, WindlassError } from '../model/errors.js';
+import type { Codec } from '../core/contracts/codec.js';
+import { BATCH_BYTES } from '../core/batch.js';
+import { codeOf, messageOf, quoted, WindlassError } from '../core/errors.js';
 
 const EXTENSIONS = new Map(
   Object.entries({

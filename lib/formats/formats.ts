@@ -1,9 +1,9 @@
 import { extname } from 'node:path';
-import type { Codec } from '../contracts/codec.js';
-import type { CustomFormat } from '../contracts/format.js';
-import { quoted, WindlassError } from '../model/errors.js';
-import type { Model } from '../model/types.js';
-import type { FileSourceOptions } from '../options/definitions.js';
+import type { Codec } from '../core/contracts/codec.js';
+import type { CustomFormat } from '../core/contracts/format.js';
+import { quoted, WindlassError } from '../core/errors.js';
+import type { Model } from '../core/types.js';
+import type { FileSourceOptions } from '../core/options/definitions.js';
 import { BUILT_IN, DEFAULT_DIALECT, type FileFormat } from './built-in.js';
 import { codecFor, withoutCodecExtension } from './compression.js';
 

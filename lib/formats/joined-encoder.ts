@@ -1,4 +1,4 @@
-import type { Encoder, Piece, Piecewise } from '../contracts/format.js';
+import type { Encoder, Piece, Piecewise } from '../core/contracts/format.js';
 
 /** An encoder whose files are pieces, joined. */
 export function joinedEncoder(piecewise: Piecewise): Pick<Encoder, 'encode' | 'piecewise'> {

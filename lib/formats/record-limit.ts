@@ -1,8 +1,8 @@
-import type { Context } from '../contracts/context.js';
-import { type Batch, NULL } from '../model/batch.js';
-import { MAX_COLUMNS } from '../model/types.js';
-import type { FileSourceOptions } from '../options/definitions.js';
-import { LARGEST_RECORD_BYTES } from '../options/files.js';
+import type { Context } from '../core/contracts/context.js';
+import { type Batch, NULL } from '../core/batch.js';
+import { MAX_COLUMNS } from '../core/types.js';
+import type { FileSourceOptions } from '../core/options/definitions.js';
+import { LARGEST_RECORD_BYTES } from '../core/options/files.js';
 
 /** WindGate's limit, counted as it does: UTF-16 units of cell content. */
 export const MAX_RECORD_CHARACTERS = 10_485_760;

@@ -1,13 +1,13 @@
-import type { Context } from '../contracts/context.js';
-import { copyBytes, POINT } from '../model/ascii.js';
-import type { Batch } from '../model/batch.js';
-import type { Spelling } from '../model/checks/cell-check.js';
-import { quoted } from '../model/errors.js';
-import { isTrue } from '../model/numbers.js';
-import type { DatePattern } from '../model/time/date-pattern.js';
-import { readIso } from '../model/time/iso.js';
-import { Moment } from '../model/time/moment.js';
-import { type Column, isNumber } from '../model/types.js';
+import type { Context } from '../core/contracts/context.js';
+import { copyBytes, POINT } from '../core/ascii.js';
+import type { Batch } from '../core/batch.js';
+import type { Spelling } from '../core/checks/cell-check.js';
+import { quoted } from '../core/errors.js';
+import { isTrue } from '../core/numbers.js';
+import type { DatePattern } from '../core/time/date-pattern.js';
+import { readIso } from '../core/time/iso.js';
+import { Moment } from '../core/time/moment.js';
+import { type Column, isNumber } from '../core/types.js';
 
 const COMMA = 0x2c;
 

@@ -1,6 +1,6 @@
-import type { Spelling } from '../model/checks/cell-check.js';
-import { WindlassError } from '../model/errors.js';
-import { DatePattern } from '../model/time/date-pattern.js';
+import type { Spelling } from '../core/checks/cell-check.js';
+import { WindlassError } from '../core/errors.js';
+import { DatePattern } from '../core/time/date-pattern.js';
 
 type SpellingOptions = { readonly [Name in 'true' | 'false' | 'date' | 'datetime']?: string };
 

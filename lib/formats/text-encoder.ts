@@ -1,9 +1,9 @@
-import type { Charset } from '../contracts/charset.js';
-import type { Context } from '../contracts/context.js';
-import type { Encoder, Piece } from '../contracts/format.js';
-import { Batch, NULL } from '../model/batch.js';
-import { faultError } from '../model/fault.js';
-import type { Column } from '../model/types.js';
+import type { Charset } from '../core/contracts/charset.js';
+import type { Context } from '../core/contracts/context.js';
+import type { Encoder, Piece } from '../core/contracts/format.js';
+import { Batch, NULL } from '../core/batch.js';
+import { faultError } from '../core/fault.js';
+import type { Column } from '../core/types.js';
 import { joinedEncoder } from './joined-encoder.js';
 import { DEFAULT_LIMIT, type RecordLimit, warnOfLongRecords } from './record-limit.js';
 import { type Respell, respeller } from './respell.js';
@@ -30,39 +30,40 @@ export interface TextStyle {
 
 export function textEncoder(style: TextStyle): Encoder {
   const { wantsTypes, charset, headingOf, describe, respellOf, writerOf, limit = DEFAULT_LIMIT } = style;
-  const described = (slots: readonly Column[]): readonly Column[] => (describe ? slots.map(describe) : slots);
+  const described = (targetColumns: readonly Column[]): readonly Column[] =>
+    describe ? targetColumns.map(describe) : targetColumns;
 
   async function* piecesOf(
-    slots: readonly Column[],
+    targetColumns: readonly Column[],
     batches: AsyncIterable<Batch>,
     context: Context,
   ): AsyncGenerator<Piece> {
-    const columns = described(slots);
+    const columns = described(targetColumns);
     const respell = respeller(columns, (column) => respellOf(column, context));
     const writeUtf8 = writerOf(columns, false);
     const write = textOutput(writeUtf8, namesOf(columns), charset, context);
     for await (let batch of batches) {
       respell(batch);
       let bytes;
-      while (!(bytes = write(batch))) batch = await context.screen(batch);
+      while (!(bytes = write(batch))) batch = await context.removeRejects(batch);
       if (bytes.length > DEFAULT_LIMIT.characters) warnOfLongRecords(batch, writeUtf8, limit, context);
       yield { bytes, rows: batch.rows, entry: endsEmpty(batch) };
     }
   }
 
   async function* join(
-    slots: readonly Column[],
+    targetColumns: readonly Column[],
     pieces: AsyncIterable<Piece>,
     context: Context,
   ): AsyncGenerator<Buffer> {
-    const names = namesOf(slots);
+    const names = namesOf(targetColumns);
     const mark = charset?.mark || style.mark;
     if (mark) yield charset ? charset.encode(mark, () => {}) : Buffer.from(mark);
     if (headingOf && names.length > 0) {
-      const header = headerOf(described(slots).map((column) => headingOf(column, context)));
+      const header = headerOf(described(targetColumns).map((column) => headingOf(column, context)));
       const bytes = textOutput(
         writerOf(
-          slots.map(({ name, type }) => ({ name, type })),
+          targetColumns.map(({ name, type }) => ({ name, type })),
           true,
         ),
         names,

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { Charset } from '../contracts/charset.js';
-import { type Batch, BATCH_BYTES, NULL } from '../model/batch.js';
-import type { Fault } from '../model/fault.js';
+import type { Charset } from '../core/contracts/charset.js';
+import { type Batch, BATCH_BYTES, NULL } from '../core/batch.js';
+import type { Fault } from '../core/fault.js';
 import { interruptible } from './interruptible.js';
 
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');

@@ -1,7 +1,7 @@
-import type { Charset } from '../contracts/charset.js';
-import type { Context } from '../contracts/context.js';
-import type { Batch } from '../model/batch.js';
-import { quoted, WindlassError } from '../model/errors.js';
+import type { Charset } from '../core/contracts/charset.js';
+import type { Context } from '../core/contracts/context.js';
+import type { Batch } from '../core/batch.js';
+import { quoted, WindlassError } from '../core/errors.js';
 
 /** Writes batches in a charset. For a batch that has faults, or gains some on the way, it returns nothing. */
 export function textOutput(

@@ -1,11 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
-import { rejectsPlaces } from '../locations/own-outputs.js';
-import type { Place, Scope } from '../locations/place.js';
-import { rejectsPolicy } from '../locations/rejects-policy.js';
+import { rejectsEndpoints } from '../endpoints/own-outputs.js';
+import type { Endpoint, Scope } from '../endpoints/endpoint.js';
+import { rejectsPolicy } from '../engine/rejects-policy.js';
 
 /** What one stream of a pipeline reads or writes. */
 export interface Footprint {
-  readonly place: Place;
+  readonly endpoint: Endpoint;
   readonly rejects: string | undefined;
   readonly scope?: Scope;
   /** Of a reader: it gains each writer that the reader is piped straight into. */
@@ -36,15 +36,15 @@ export function withFootprint<Stream extends Readable | Writable>(
 /** Throws if the rejects of one of the streams would replace a file of another, or one of `others`. */
 export function keepRejectsApart(
   streams: readonly (object | undefined)[],
-  others: readonly Place[] = [],
+  others: readonly Endpoint[] = [],
 ): void {
   const footprints = streams.flatMap((stream) => FOOTPRINTS.get(stream!) ?? []);
   for (const own of footprints) {
-    const places = footprints.filter((each) => each !== own).flatMap(placesOf);
-    rejectsPolicy({ rejects: own.rejects }, [...places, ...others], own.scope);
+    const endpoints = footprints.filter((each) => each !== own).flatMap(placesOf);
+    rejectsPolicy({ rejects: own.rejects }, [...endpoints, ...others], own.scope);
   }
 }
 
-export function placesOf({ place, rejects, scope }: Footprint): Place[] {
-  return [place, ...rejectsPlaces(rejects, scope)];
+export function placesOf({ endpoint, rejects, scope }: Footprint): Endpoint[] {
+  return [endpoint, ...rejectsEndpoints(rejects, scope)];
 }

@@ -1,7 +1,7 @@
-import type { Batch } from '../model/batch.js';
-import type { BatchBuilder } from '../model/batch-builder.js';
-import type { Column, Value } from '../model/types.js';
-import { viewOf } from '../model/words.js';
+import type { Batch } from '../core/batch.js';
+import type { BatchBuilder } from '../core/batch-builder.js';
+import type { Column, Value } from '../core/types.js';
+import { viewOf } from '../core/words.js';
 
 /** The values of the row that last became a record. One that comes back unchanged is copied from its cell, not spelled anew. */
 export class LastRow {

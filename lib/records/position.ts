@@ -1,4 +1,4 @@
-import { located, type Origin, type Position } from '../model/fault.js';
+import { located, type Origin, type Position } from '../core/fault.js';
 import type { SourceTexts } from './source-texts.js';
 
 // A record carries its position in private fields, which no copy, comparison or printout of it sees.

@@ -1,10 +1,10 @@
-import type { SourceColumn } from '../contracts/source.js';
-import { type Batch, csvRecord } from '../model/batch.js';
-import { BatchBuilder } from '../model/batch-builder.js';
-import type { Fault, Origin } from '../model/fault.js';
-import { MixedOrigin } from '../model/mixed-origin.js';
-import { nameFinder } from '../model/names.js';
-import { isInteger, type TypeName } from '../model/types.js';
+import type { SourceColumn } from '../core/contracts/source.js';
+import { type Batch, csvRecord } from '../core/batch.js';
+import { BatchBuilder } from '../core/batch-builder.js';
+import type { Fault, Origin } from '../core/fault.js';
+import { MixedOrigin } from '../core/mixed-origin.js';
+import { nameFinder } from '../core/names.js';
+import { isInteger, type TypeName } from '../core/types.js';
 import type { LastRow } from './last-row.js';
 import { positionOf, sourceTextOf } from './position.js';
 import { Rejected } from './rejected.js';

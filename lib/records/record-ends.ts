@@ -1,11 +1,11 @@
-import type { Context } from '../contracts/context.js';
-import { type GivenModel, givenModel } from '../dmdl/given-model.js';
-import { conversionOf } from '../engine/conversion.js';
-import { sourceAt, sourceOptionsOf, targetAt, targetOptionsOf } from '../locations/ends.js';
-import { rejectsPlaces, withOwnOutputs } from '../locations/own-outputs.js';
-import type { Place, Scope } from '../locations/place.js';
-import { rejectsPolicy } from '../locations/rejects-policy.js';
-import type { Model } from '../model/types.js';
+import type { Context } from '../core/contracts/context.js';
+import { type GivenModel, givenModel } from '../formats/dmdl/given-model.js';
+import { conversionOf } from '../engine/convert/conversion.js';
+import { sourceAt, sourceOptionsOf, targetAt, targetOptionsOf } from '../endpoints/open.js';
+import { rejectsEndpoints, withOwnOutputs } from '../endpoints/own-outputs.js';
+import type { Endpoint, Scope } from '../endpoints/endpoint.js';
+import { rejectsPolicy } from '../engine/rejects-policy.js';
+import type { Model } from '../core/types.js';
 import {
   PROGRAM_OPTIONS,
   type ProgramOptions,
@@ -13,8 +13,8 @@ import {
   type RejectOptions,
   type SourceOptions,
   type TargetOptions,
-} from '../options/definitions.js';
-import { parseOptions } from '../options/parse-options.js';
+} from '../core/options/definitions.js';
+import { parseOptions } from '../core/options/parse-options.js';
 import { type Footprint, placesOf, withFootprint } from './footprint.js';
 import { isGuessedColumn, RecordReader } from './record-reader.js';
 import { RecordWriter } from './record-writer.js';
@@ -27,26 +27,26 @@ export type WriteOptions = TargetOptions & StreamOptions;
 
 /** `writers` gains those that the records are piped straight into. */
 export function readerAt(
-  place: Place,
+  endpoint: Endpoint,
   { signal, rejects, maxRejects, ...options }: ReadOptions,
   writers: Footprint[] = [],
 ): RecordReader {
   parseOptions(STREAM_OPTIONS, { signal, rejects, maxRejects }, 'a stream');
-  sourceOptionsOf(place, options);
+  sourceOptionsOf(endpoint, options);
   const loading = startLoading(options.model);
-  const source = withOwnOutputs(place, () => [...rejectsPlaces(rejects), ...writers.flatMap(placesOf)]);
+  const source = withOwnOutputs(endpoint, () => [...rejectsEndpoints(rejects), ...writers.flatMap(placesOf)]);
   const reader = new RecordReader({
     openSource: loading
       ? async (context) => sourceAt(source, options, { model: await modelIn(context, loading) })(context)
       : sourceAt(source, options),
     conversion: conversionOf(options, {}),
     guess: options.guess ?? true,
-    rejects: rejectsPolicy({ rejects, maxRejects }, [place]),
+    rejects: rejectsPolicy({ rejects, maxRejects }, [endpoint]),
     signal,
     isStoredAsText: (name) =>
       writers.length > 0 && writers.every(({ textColumns }) => textColumns!.has(name)),
   });
-  return withFootprint(reader, { place, rejects, writers });
+  return withFootprint(reader, { endpoint, rejects, writers });
 }
 
 interface Circumstances {
@@ -59,14 +59,14 @@ interface Circumstances {
 }
 
 export function writerAt(
-  place: Place,
+  endpoint: Endpoint,
   { signal, rejects, maxRejects, ...options }: WriteOptions,
   { live, model: known, scope, dryRun }: Circumstances,
 ): RecordWriter {
   parseOptions(STREAM_OPTIONS, { signal, rejects, maxRejects }, 'a stream');
-  const out = targetOptionsOf(place, options);
+  const out = targetOptionsOf(endpoint, options);
   const loading = startLoading(options.model);
-  if (!loading) targetAt(place, options);
+  if (!loading) targetAt(endpoint, options);
   const guessed = new Set<string>();
   const modelOf = async (given: Promise<GivenModel>): Promise<Model> => {
     const { model } = await given;
@@ -76,18 +76,23 @@ export function writerAt(
     return model;
   };
   const writer = new RecordWriter({
-    place,
+    endpoint,
     openTargetAt: (own) => async (context, name) =>
       targetAt(own, options, loading && (await modelIn(context, loading)))(context, name),
     conversion: conversionOf({}, options),
-    rejects: rejectsPolicy({ rejects, maxRejects }, [{ ...place, out }], scope),
+    rejects: rejectsPolicy({ rejects, maxRejects }, [{ ...endpoint, out }], scope),
     model: loading ? unheeded(modelOf(loading)) : known && Promise.resolve(known),
     guessed,
     signal,
     live,
     dryRun,
   });
-  return withFootprint(writer, { place: { ...place, out }, rejects, scope, textColumns: writer.textColumns });
+  return withFootprint(writer, {
+    endpoint: { ...endpoint, out },
+    rejects,
+    scope,
+    textColumns: writer.textColumns,
+  });
 }
 
 function startLoading(model: ReadOptions['model']): Promise<GivenModel> | undefined {

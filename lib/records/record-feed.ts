@@ -1,10 +1,10 @@
 import { addAbortSignal, Readable } from 'node:stream';
-import type { Context } from '../contracts/context.js';
-import type { Source } from '../contracts/source.js';
-import { declaredColumns } from '../engine/reshape.js';
-import type { Batch } from '../model/batch.js';
-import { quoted } from '../model/errors.js';
-import type { Model, TypeName } from '../model/types.js';
+import type { Context } from '../core/contracts/context.js';
+import type { Source } from '../core/contracts/source.js';
+import { declaredColumns } from '../endpoints/source-columns.js';
+import type { Batch } from '../core/batch.js';
+import { quoted } from '../core/errors.js';
+import type { Model, TypeName } from '../core/types.js';
 import { RecordBatcher, RECORDS } from './record-batcher.js';
 import type { RecordSample } from './record-sample.js';
 

@@ -1,8 +1,8 @@
-import type { Context } from '../contracts/context.js';
-import type { Source, SourceColumn } from '../contracts/source.js';
-import { type Conversion, converter } from '../engine/converter.js';
-import type { Batch } from '../model/batch.js';
-import type { Row } from '../model/types.js';
+import type { Context } from '../core/contracts/context.js';
+import type { Source, SourceColumn } from '../core/contracts/source.js';
+import { type Conversion, converter } from '../engine/convert/converter.js';
+import type { Batch } from '../core/batch.js';
+import type { Row } from '../core/types.js';
 import { withSourceTexts } from './position.js';
 import { guessedColumns, SourceTexts, withoutRows } from './source-texts.js';
 import { recordMaker } from './to-records.js';
@@ -57,7 +57,7 @@ export async function* pagesOf(
     );
     convert(unchecked, cells);
     const before = withoutRows(cells, unchecked);
-    const batch = await context.screen(unchecked);
+    const batch = await context.removeRejects(unchecked);
     if (batch.rows === 0) continue;
     const record = reading.recordsOf(batch);
     const texts = new SourceTexts(reading.columns, reading.guessed, batch, before);

@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
-import type { Source } from '../contracts/source.js';
+import type { Source } from '../core/contracts/source.js';
 import { Attempt } from '../engine/attempt.js';
-import { withGuessedTypes } from '../engine/guess.js';
-import { reshaped } from '../engine/reshape.js';
+import { withGuessedTypes } from '../engine/guess/guess.js';
+import { reshaped } from '../endpoints/source-columns.js';
 import type { Transfer } from '../engine/transfer.js';
-import { WindlassError } from '../model/errors.js';
-import type { Column, Model } from '../model/types.js';
+import { WindlassError } from '../core/errors.js';
+import type { Column, Model } from '../core/types.js';
 import { type Page, pagesOf } from './record-pages.js';
 import { guessedColumns } from './source-texts.js';
 

@@ -1,5 +1,5 @@
-import type { SourceColumn } from '../contracts/source.js';
-import type { Model, TypeName } from '../model/types.js';
+import type { SourceColumn } from '../core/contracts/source.js';
+import type { Model, TypeName } from '../core/types.js';
 import { derived } from './position.js';
 import { Rejected } from './rejected.js';
 import { isRecord, typeOfValue } from './value-text.js';

@@ -1,14 +1,14 @@
 import { Writable } from 'node:stream';
 import { type Result, runTransfer, type Transfer } from '../engine/transfer.js';
-import type { Place } from '../locations/place.js';
-import { WindlassError } from '../model/errors.js';
-import type { Model } from '../model/types.js';
+import type { Endpoint } from '../endpoints/endpoint.js';
+import { WindlassError } from '../core/errors.js';
+import type { Model } from '../core/types.js';
 import { RecordFeed } from './record-feed.js';
 import { RecordSample } from './record-sample.js';
 
 interface Writing extends Pick<Transfer, 'conversion' | 'rejects' | 'signal' | 'dryRun'> {
-  readonly place: Place;
-  readonly openTargetAt: (place: Place) => Transfer['openTarget'];
+  readonly endpoint: Endpoint;
+  readonly openTargetAt: (endpoint: Endpoint) => Transfer['openTarget'];
   readonly model: Promise<Model> | undefined;
   /** The model's columns whose types a reader guessed. It is filled by the time that the model is there. */
   readonly guessed: ReadonlySet<string>;
@@ -26,7 +26,7 @@ const LIVE_FLUSH_MS = 100;
  */
 export class RecordWriter extends Writable {
   readonly result: Promise<Result>;
-  place: Place;
+  endpoint: Endpoint;
   /** The columns that are declared to be text, once the target is open. */
   readonly textColumns = new Set<string>();
   private run = runTransfer;
@@ -41,15 +41,15 @@ export class RecordWriter extends Writable {
   constructor(writing: Writing) {
     super({ objectMode: true });
     this.writing = writing;
-    this.place = writing.place;
+    this.endpoint = writing.endpoint;
     this.result = new Promise((resolve) => (this.settle = resolve));
     if (writing.signal?.aborted) this.cancel();
     else writing.signal?.addEventListener('abort', this.cancel);
   }
 
   /** Before its first record, makes it a part of something larger. */
-  runAs(place: Place, run: typeof runTransfer): void {
-    this.place = place;
+  runAs(endpoint: Endpoint, run: typeof runTransfer): void {
+    this.endpoint = endpoint;
     this.run = run;
   }
 
@@ -92,7 +92,7 @@ export class RecordWriter extends Writable {
   private start(): Promise<RecordFeed> {
     return (this.starting ??= new Promise((resolve) => {
       const { openTargetAt, conversion, rejects, model, guessed, dryRun } = this.writing;
-      const openTarget = openTargetAt(this.place);
+      const openTarget = openTargetAt(this.endpoint);
       let feed: RecordFeed;
       let isExistingTable = false;
       const result = this.run({
@@ -100,7 +100,7 @@ export class RecordWriter extends Writable {
           (feed = new RecordFeed(await this.unlessCancelled(model), guessed, this.sample, context)).source,
         openTarget: async (context, name) => {
           const target = await openTarget(context, name);
-          isExistingTable = this.place.kind === 'table' && !target.wantsTypes;
+          isExistingTable = this.endpoint.kind === 'table' && !target.wantsTypes;
           return target;
         },
         dryRun,
@@ -108,8 +108,8 @@ export class RecordWriter extends Writable {
         rejects,
         guess: false,
         signal: this.cancellation.signal,
-        onPlan: (slots) => {
-          const types = slots.map((slot) => slot?.type);
+        onPlan: (targetColumns) => {
+          const types = targetColumns.map((targetColumn) => targetColumn?.type);
           for (const name of feed.storedAs(types, isExistingTable)) this.textColumns.add(name);
           for (const record of this.sample.records.splice(0)) feed.add(record);
           resolve((this.feed = feed));

@@ -1,4 +1,4 @@
-import type { Fault } from '../model/fault.js';
+import type { Fault } from '../core/fault.js';
 import { derived } from './position.js';
 
 /** A record that was found bad. It passes later operators untouched, to be rejected where the records are written. */

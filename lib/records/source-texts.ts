@@ -1,6 +1,6 @@
-import type { SourceColumn } from '../contracts/source.js';
+import type { SourceColumn } from '../core/contracts/source.js';
 import { isEscapedString } from '../formats/jsonl/value-check.js';
-import { type Batch, NULL } from '../model/batch.js';
+import { type Batch, NULL } from '../core/batch.js';
 
 /** The columns, by name, that have a type only because it was guessed from their text. */
 export function guessedColumns(columns: readonly SourceColumn[]): Map<string, number> {

@@ -1,9 +1,9 @@
 import { compileFunction } from 'node:vm';
-import { type Batch, NULL } from '../model/batch.js';
-import { binaryValue } from '../model/binary.js';
-import { CellStrings } from '../model/cell-strings.js';
-import { doubleValue, integerValue, isTrue, longValue } from '../model/numbers.js';
-import type { Column, Row, TypeName, Value } from '../model/types.js';
+import { type Batch, NULL } from '../core/batch.js';
+import { binaryValue } from '../core/binary.js';
+import { CellStrings } from '../core/cell-strings.js';
+import { doubleValue, integerValue, isTrue, longValue } from '../core/numbers.js';
+import type { Column, Row, TypeName, Value } from '../core/types.js';
 import { LastRow } from './last-row.js';
 import { stamped } from './position.js';
 

@@ -1,6 +1,6 @@
-import { binaryText } from '../model/binary.js';
-import { doubleText } from '../model/numbers.js';
-import type { TypeName } from '../model/types.js';
+import { binaryText } from '../core/binary.js';
+import { doubleText } from '../core/numbers.js';
+import type { TypeName } from '../core/types.js';
 
 export interface Refusal {
   readonly reason: string;

@@ -1,4 +1,4 @@
-import { quoted, WindlassError } from '../model/errors.js';
+import { quoted, WindlassError } from '../core/errors.js';
 import type { Warn } from './section.js';
 
 const PAIR = /(?:\\.?|[^\\,])+/gs;

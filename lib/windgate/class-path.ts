@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { openPromise } from 'yauzl';
-import { messageOf, WindlassError } from '../model/errors.js';
+import { messageOf, WindlassError } from '../core/errors.js';
 import { inHome } from './home.js';
 
 /** Jars and folders, in the order of the search. */
@@ -25,10 +25,10 @@ export function frameworkClassPath(): ClassPath {
 
 /** The first file of that name. */
 export async function findOnClassPath(name: string, classPath: ClassPath): Promise<Buffer | undefined> {
-  for (const place of classPath.filter((each) => existsSync(each))) {
-    const bytes = await (place.endsWith('.jar') ? fromJar : fromFolder)(place, name).catch(
+  for (const endpoint of classPath.filter((each) => existsSync(each))) {
+    const bytes = await (endpoint.endsWith('.jar') ? fromJar : fromFolder)(endpoint, name).catch(
       (cause: unknown) => {
-        throw new WindlassError('IO', `cannot read ${place}: ${messageOf(cause)}`, { cause });
+        throw new WindlassError('IO', `cannot read ${endpoint}: ${messageOf(cause)}`, { cause });
       },
     );
     if (bytes) return bytes;

@@ -1,8 +1,8 @@
-import { finalizeSet } from '../files/finalize-files.js';
-import { targetOptionsOf } from '../locations/ends.js';
-import { placeOf } from '../locations/place-of.js';
-import type { Log } from '../log/log.js';
-import { WindlassError } from '../model/errors.js';
+import { finalizeSet } from '../endpoints/files/finalize-files.js';
+import { targetOptionsOf } from '../endpoints/open.js';
+import { resolveLocation } from '../endpoints/resolve-location.js';
+import type { Log } from '../jobs/log/log.js';
+import { WindlassError } from '../core/errors.js';
 import { loadProfile } from './profile.js';
 import { isSimulation } from './runtime-context.js';
 import { abortSessions } from './sessions/abort-sessions.js';
@@ -24,12 +24,15 @@ export async function runFinalizeSets(
   const warn = (message: string): void => log.warn({}, message);
   const resources = profile === undefined ? undefined : (await loadProfile(profile, warn)).resources;
   for (const location of locations) {
-    const place = placeOf(location, { resources });
-    if (place.kind !== 'file') throw new WindlassError('USAGE', `${place.label} is not a set of files`);
-    const own = targetOptionsOf(place, { ...place.out, ...options });
+    const endpoint = resolveLocation(location, { resources });
+    if (endpoint.kind !== 'file') throw new WindlassError('USAGE', `${endpoint.label} is not a set of files`);
+    const own = targetOptionsOf(endpoint, { ...endpoint.out, ...options });
     if (simulates(log)) continue;
-    const completed = await finalizeSet(place, own, { signal: new AbortController().signal, warn });
-    log.info({}, `${completed > 0 ? 'completed the' : 'there is no'} interrupted publish in ${place.label}`);
+    const completed = await finalizeSet(endpoint, own, { signal: new AbortController().signal, warn });
+    log.info(
+      {},
+      `${completed > 0 ? 'completed the' : 'there is no'} interrupted publish in ${endpoint.label}`,
+    );
   }
   return true;
 }

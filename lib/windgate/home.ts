@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { WindlassError } from '../model/errors.js';
+import { WindlassError } from '../core/errors.js';
 
 /** A path below `$ASAKUSA_HOME`, if that is set. */
 export function inHome(path: string): string | undefined {

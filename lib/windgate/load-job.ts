@@ -1,8 +1,8 @@
-import type { Job } from '../job/job.js';
-import type { Scope } from '../locations/place.js';
-import { within } from '../model/errors.js';
-import { bind, type Variables } from '../options/variables.js';
-import { loadPlugins } from '../plugins/load-plugins.js';
+import type { Job } from '../jobs/job.js';
+import type { Scope } from '../endpoints/endpoint.js';
+import { within } from '../core/errors.js';
+import { bind, type Variables } from '../core/options/variables.js';
+import { loadPlugins } from '../records/plugins/load-plugins.js';
 import { parseBatchArguments } from './batch-arguments.js';
 import { applicationClassPath, frameworkClassPath } from './class-path.js';
 import { inHome } from './home.js';

@@ -1,6 +1,6 @@
-import { createLog, type LogOptions, type RunIds } from '../log/create-log.js';
-import type { Log } from '../log/log.js';
-import { codeOf, messageOf, printable, redactedOf } from '../model/errors.js';
+import { createLog, type LogOptions, type RunIds } from '../jobs/log/create-log.js';
+import type { Log } from '../jobs/log/log.js';
+import { codeOf, messageOf, printable, redactedOf } from '../core/errors.js';
 
 /** Gives `work` a log, which also takes what it throws. Tells whether it succeeded. */
 export async function logged(

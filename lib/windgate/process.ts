@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { executeJob } from '../job/execute-job.js';
-import type { Job, JobResult } from '../job/job.js';
-import { placeOf } from '../locations/place-of.js';
-import type { Log } from '../log/log.js';
-import { quoted, WindlassError, within } from '../model/errors.js';
+import { executeJob } from '../jobs/execute-job.js';
+import type { Job, JobResult } from '../jobs/job.js';
+import { resolveLocation } from '../endpoints/resolve-location.js';
+import type { Log } from '../jobs/log/log.js';
+import { quoted, WindlassError, within } from '../core/errors.js';
 import { inHome } from './home.js';
 import { loadJob, type ScriptCall } from './load-job.js';
 import { loadProfile } from './profile.js';
@@ -61,10 +61,10 @@ async function runScript(
 function simulated(job: Job, log: Log): Job {
   const transfers = job.transfers.map((transfer) => {
     const { name, source, options } = transfer;
-    const place = within(`transfer ${name}`, () => placeOf(source as string, job.scope));
-    if (place.kind !== 'file') return transfer;
-    if (!place.storeName && !place.select && !existsSync(place.path))
-      log.warn({ transfer: name }, `${place.label} does not exist yet, so it is not checked`);
+    const endpoint = within(`transfer ${name}`, () => resolveLocation(source as string, job.scope));
+    if (endpoint.kind !== 'file') return transfer;
+    if (!endpoint.storeName && !endpoint.select && !existsSync(endpoint.path))
+      log.warn({ transfer: name }, `${endpoint.label} does not exist yet, so it is not checked`);
     return { ...transfer, options: { ...options, in: { ...options.in, optional: true } } };
   });
   return { ...job, transfers };
@@ -90,8 +90,8 @@ function sessionKindOf(word: string): SessionKind {
 
 function fileTargetsOf({ transfers, scope }: Job): string[] {
   return transfers.flatMap(({ name, target }) => {
-    const place = within(`transfer ${name}`, () => placeOf(target, scope));
-    return place.kind === 'file' ? (place.storeName ? target : place.path) : [];
+    const endpoint = within(`transfer ${name}`, () => resolveLocation(target, scope));
+    return endpoint.kind === 'file' ? (endpoint.storeName ? target : endpoint.path) : [];
   });
 }
 

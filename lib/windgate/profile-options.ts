@@ -1,8 +1,8 @@
-import type { Job } from '../job/job.js';
-import type { Defaults } from '../locations/place.js';
-import type { Log } from '../log/log.js';
-import { type OptionSet, SOURCE_OPTIONS, TARGET_OPTIONS } from '../options/definitions.js';
-import { fromText } from '../options/parse-options.js';
+import type { Job } from '../jobs/job.js';
+import type { Defaults } from '../endpoints/endpoint.js';
+import type { Log } from '../jobs/log/log.js';
+import { type OptionSet, SOURCE_OPTIONS, TARGET_OPTIONS } from '../core/options/definitions.js';
+import { fromText } from '../core/options/parse-options.js';
 import type { Section } from './section.js';
 
 // `resource.NAME.in.OPTION` and `resource.NAME.out.OPTION` are a profile's form of `--in` and `--out`. WindGate passes

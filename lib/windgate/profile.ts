@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import type { Resource } from '../locations/place.js';
-import { quoted, WindlassError, within } from '../model/errors.js';
-import { ENVIRONMENT } from '../options/variables.js';
+import type { Resource } from '../endpoints/endpoint.js';
+import { quoted, WindlassError, within } from '../core/errors.js';
+import { ENVIRONMENT } from '../core/options/variables.js';
 import { homeIsNeeded, inHome } from './home.js';
 import { didYouMean } from './nearest.js';
 import { type Retry, retryOf } from './process-provider.js';

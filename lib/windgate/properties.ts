@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { type Pair, parseLines } from 'dot-properties';
-import { codeOf, messageOf, WindlassError } from '../model/errors.js';
+import { codeOf, messageOf, WindlassError } from '../core/errors.js';
 
 /** In the order of the file. The last of a repeated key gives its value. */
 export type Properties = ReadonlyMap<string, { readonly value: string; readonly line: number }>;

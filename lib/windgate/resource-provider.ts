@@ -1,4 +1,4 @@
-import type { Resource } from '../locations/place.js';
+import type { Resource } from '../endpoints/endpoint.js';
 import { hadoopResource } from './hadoop/hadoop-resource.js';
 import { jdbcResource } from './jdbc/jdbc-resource.js';
 import { OPTION_KEYS, withOptions } from './profile-options.js';

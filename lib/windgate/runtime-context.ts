@@ -1,4 +1,4 @@
-import { quoted, WindlassError } from '../model/errors.js';
+import { quoted, WindlassError } from '../core/errors.js';
 import { type ClassPath, findOnClassPath } from './class-path.js';
 import { parseProperties } from './properties.js';
 
@@ -24,15 +24,15 @@ export function isSimulation(): boolean {
 export async function verifyBuild(classPath: ClassPath): Promise<void> {
   const [batchId, buildId] = [given(BATCH_ID), given(BUILD_ID)];
   if (batchId === undefined || buildId === undefined) return;
-  for (const place of classPath) {
-    const bytes = await findOnClassPath('META-INF/asakusa/application.properties', [place]);
+  for (const endpoint of classPath) {
+    const bytes = await findOnClassPath('META-INF/asakusa/application.properties', [endpoint]);
     const [ownBatch, ownBuild = ''] = [BATCH_ID, BUILD_ID].map(
       (key) => bytes && parseProperties(bytes).get(key)?.value.trim(),
     );
     if (ownBatch === batchId && ownBuild !== buildId)
       throw new WindlassError(
         'USAGE',
-        `${place} is build ${quoted(ownBuild)}, but ${BUILD_ID} is ${quoted(buildId)}`,
+        `${endpoint} is build ${quoted(ownBuild)}, but ${BUILD_ID} is ${quoted(buildId)}`,
       );
   }
 }

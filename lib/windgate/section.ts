@@ -1,5 +1,5 @@
-import { WindlassError, within } from '../model/errors.js';
-import { expand, type Variables } from '../options/variables.js';
+import { WindlassError, within } from '../core/errors.js';
+import { expand, type Variables } from '../core/options/variables.js';
 import { didYouMean } from './nearest.js';
 import type { Properties } from './properties.js';
 

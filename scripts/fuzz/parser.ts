@@ -1,4 +1,4 @@
-import type { WindlassError } from '../../lib/model/errors.js';
+import type { WindlassError } from '../../lib/core/errors.js';
 import type { Random } from './random.js';
 
 export interface Case {

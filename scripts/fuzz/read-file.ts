@@ -4,7 +4,7 @@ import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { FormatName } from '../../lib/formats/built-in.js';
 import { copy, decode, type DecodeOptions, type Model, read } from '../../lib/index.js';
-import { TYPE_NAMES } from '../../lib/model/types.js';
+import { TYPE_NAMES } from '../../lib/core/types.js';
 import type { Case } from './parser.js';
 import type { Random } from './random.js';
 

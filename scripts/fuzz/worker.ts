@@ -1,5 +1,5 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { WindlassError } from '../../lib/model/errors.js';
+import { WindlassError } from '../../lib/core/errors.js';
 import type { Case } from './parser.js';
 import { PARSERS } from './parsers.js';
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { blueprint } from '../../dist/drivers/oracle/blueprint.js';
-import { connectionAttributes } from '../../dist/drivers/oracle/settings.js';
-import { splitStatements } from '../../dist/lib/tables/statements.js';
+import { blueprint } from '../../dist/drivers/databases/oracle/blueprint.js';
+import { connectionAttributes } from '../../dist/drivers/databases/oracle/settings.js';
+import { splitStatements } from '../../dist/lib/endpoints/tables/statements.js';
 
 /** It names an administrator, as the tests create and drop a user of their own. Without it, they are not declared. */
 export const ORACLE_URL = process.env.WINDLASS_TEST_ORACLE_URL;

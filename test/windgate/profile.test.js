@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseServerUrl } from '../../dist/lib/contracts/server-url.js';
+import { parseServerUrl } from '../../dist/lib/core/contracts/server-url.js';
 import { loadProfile } from '../../dist/lib/windgate/profile.js';
 import { assertWarnings, refuses } from '../support/assertions.js';
 import { useScratch } from '../support/scratch.js';

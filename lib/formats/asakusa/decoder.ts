@@ -1,8 +1,8 @@
-import type { Decoder } from '../../contracts/format.js';
-import type { SourceColumn } from '../../contracts/source.js';
-import type { Batch } from '../../model/batch.js';
-import { WindlassError } from '../../model/errors.js';
-import type { Model } from '../../model/types.js';
+import type { Decoder } from '../../core/contracts/format.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
+import type { Batch } from '../../core/batch.js';
+import { WindlassError } from '../../core/errors.js';
+import type { Model } from '../../core/types.js';
 import { PageReader } from './page-reader.js';
 import { propertiesOf } from './properties.js';
 import { RecordParser } from './record-parser.js';

@@ -1,9 +1,9 @@
-import type { Encoder } from '../../contracts/format.js';
-import { classNameOf } from '../../model/class-name.js';
-import { quoted, WindlassError } from '../../model/errors.js';
-import { HOLDS_ANY_TEXT, type Slot } from '../../model/slot.js';
-import type { Column, Model } from '../../model/types.js';
-import type { FileTargetOptions } from '../../options/definitions.js';
+import type { Encoder } from '../../core/contracts/format.js';
+import { classNameOf } from '../../core/class-name.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
+import type { Column, Model } from '../../core/types.js';
+import type { FileTargetOptions } from '../../core/options/definitions.js';
 import { MAX_CLASS_NAME_BYTES } from './layout.js';
 import { PageWriter } from './page-writer.js';
 import { propertiesOf, propertyOf } from './properties.js';
@@ -19,14 +19,14 @@ export async function asakusaEncoder(options: FileTargetOptions, model: Model | 
 
   return {
     wantsTypes: true,
-    slotOf: (column) => slotOf(declared.get(column.name) ?? column),
-    async *encode(slots, batches, context, onRows) {
+    targetColumnOf: (column) => targetColumnOf(declared.get(column.name) ?? column),
+    async *encode(targetColumns, batches, context, onRows) {
       const pages = new PageWriter(className);
-      const records = new RecordPacker(fieldsOf(model?.columns ?? slots, slots), pages);
+      const records = new RecordPacker(fieldsOf(model?.columns ?? targetColumns, targetColumns), pages);
       yield pages.startBlock();
       for await (const batch of batches) {
         records.admit(batch);
-        const admitted = await context.screen(batch);
+        const admitted = await context.removeRejects(batch);
         const completed = records.write(admitted);
         onRows(admitted.rows);
         yield* completed;
@@ -36,17 +36,17 @@ export async function asakusaEncoder(options: FileTargetOptions, model: Model | 
   };
 }
 
-function slotOf(column: Column): Slot {
+function targetColumnOf(column: Column): TargetColumn {
   const { name, type } = column;
   if (propertyOf(column).type !== type) return { name, type, ...HOLDS_ANY_TEXT };
   return type === 'DATETIME' ? { name, type, scale: 0 } : { name, type };
 }
 
 /** A record has no names, so it holds every property, whichever of them were chosen for writing. */
-function fieldsOf(columns: readonly Column[], slots: readonly Slot[]): Field[] {
-  const indexes = new Map(slots.map(({ name }, index) => [name, index]));
+function fieldsOf(columns: readonly Column[], targetColumns: readonly TargetColumn[]): Field[] {
+  const indexes = new Map(targetColumns.map(({ name }, index) => [name, index]));
   return columns.map((column, at) => {
-    const index = columns === slots ? at : (indexes.get(column.name) ?? -1);
+    const index = columns === targetColumns ? at : (indexes.get(column.name) ?? -1);
     if (index < 0 && column.nullable === false) {
       const message = `column ${quoted(column.name)} is NOT NULL, so an Asakusa file cannot leave it out`;
       throw new WindlassError('COLUMN_MISMATCH', message);

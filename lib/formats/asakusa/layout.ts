@@ -1,4 +1,4 @@
-import { epochDay } from '../../model/time/moment.js';
+import { epochDay } from '../../core/time/moment.js';
 
 /** Every block starts at a multiple of this, so that Hadoop can split a file there. */
 export const BLOCK_BYTES = 64 * 1024 * 1024;

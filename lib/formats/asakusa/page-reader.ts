@@ -1,6 +1,6 @@
 import { uncompressSync } from 'snappy';
-import { quoted, WindlassError } from '../../model/errors.js';
-import { ChunkReader } from '../../model/chunk-reader.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { ChunkReader } from '../../core/chunk-reader.js';
 import {
   BLOCK_BYTES,
   fitsBlock,

@@ -1,5 +1,5 @@
-import { WindlassError } from '../../model/errors.js';
-import { type Column, EXTENDED_TYPES, type Model, type TypeName } from '../../model/types.js';
+import { WindlassError } from '../../core/errors.js';
+import { type Column, EXTENDED_TYPES, type Model, type TypeName } from '../../core/types.js';
 
 /** The eleven types of DMDL. */
 export type BasicType = Exclude<TypeName, 'JSON' | 'UUID' | 'TIME' | 'BINARY' | 'TIMESTAMPTZ'>;

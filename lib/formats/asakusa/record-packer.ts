@@ -1,5 +1,5 @@
-import { type Batch, grown, NULL } from '../../model/batch.js';
-import { viewOf } from '../../model/words.js';
+import { type Batch, grown, NULL } from '../../core/batch.js';
+import { viewOf } from '../../core/words.js';
 import { FLAG } from './layout.js';
 import type { PageWriter } from './page-writer.js';
 import type { BasicType } from './properties.js';

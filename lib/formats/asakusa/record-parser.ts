@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { type Batch, NULL } from '../../model/batch.js';
-import { BatchBuilder } from '../../model/batch-builder.js';
-import { quoted } from '../../model/errors.js';
-import { faultError, type Origin } from '../../model/fault.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import { BatchBuilder } from '../../core/batch-builder.js';
+import { quoted } from '../../core/errors.js';
+import { faultError, type Origin } from '../../core/fault.js';
 import { refuseCell } from '../respell.js';
 import type { Property } from './properties.js';
 import { Mismatch, ValueReader } from './value-reader.js';

@@ -1,10 +1,10 @@
-import { MINUS, POINT, writeDigits } from '../../model/ascii.js';
-import type { BatchBuilder } from '../../model/batch-builder.js';
-import { MAX_EXPONENT, MAX_SCALE, MAX_WHOLE_DIGITS } from '../../model/checks/decimal.js';
-import { decimalText, doubleText, floatText, SAFE_DIGITS } from '../../model/numbers.js';
-import { MAX_ISO_BYTES, writeIso } from '../../model/time/iso.js';
-import { epochDay, Moment } from '../../model/time/moment.js';
-import { viewOf } from '../../model/words.js';
+import { MINUS, POINT, writeDigits } from '../../core/ascii.js';
+import type { BatchBuilder } from '../../core/batch-builder.js';
+import { MAX_EXPONENT, MAX_SCALE, MAX_WHOLE_DIGITS } from '../../core/checks/decimal.js';
+import { decimalText, doubleText, floatText, SAFE_DIGITS } from '../../core/numbers.js';
+import { MAX_ISO_BYTES, writeIso } from '../../core/time/iso.js';
+import { epochDay, Moment } from '../../core/time/moment.js';
+import { viewOf } from '../../core/words.js';
 import { DAY_SECONDS, FIRST_DAY, FLAG, TOP_BIT } from './layout.js';
 import type { Property } from './properties.js';
 

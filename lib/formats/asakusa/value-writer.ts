@@ -1,8 +1,8 @@
-import { digitsValue, MINUS, POINT, twoDigits, ZERO } from '../../model/ascii.js';
-import { writeInt64, writeLong } from '../../model/int64.js';
-import { doubleValue, floatValue, integerValue, isTrue } from '../../model/numbers.js';
-import { epochDay } from '../../model/time/moment.js';
-import { copyWords } from '../../model/words.js';
+import { digitsValue, MINUS, POINT, twoDigits, ZERO } from '../../core/ascii.js';
+import { writeInt64, writeLong } from '../../core/int64.js';
+import { doubleValue, floatValue, integerValue, isTrue } from '../../core/numbers.js';
+import { epochDay } from '../../core/time/moment.js';
+import { copyWords } from '../../core/words.js';
 import { DAY_SECONDS, FIRST_DAY, FLAG, TOP_BIT } from './layout.js';
 import type { BasicType } from './properties.js';
 

@@ -1,5 +1,5 @@
-import { CR, LF, QUOTE } from '../../model/ascii.js';
-import { repeated, skipWords, viewOf, WORD } from '../../model/words.js';
+import { CR, LF, QUOTE } from '../../core/ascii.js';
+import { repeated, skipWords, viewOf, WORD } from '../../core/words.js';
 
 const QUOTES = repeated(QUOTE);
 const SENTINEL = Buffer.alloc(WORD, LF);

@@ -1,10 +1,10 @@
-import type { Decoder } from '../../contracts/format.js';
-import type { Batch } from '../../model/batch.js';
-import { type FileTraits, Notation } from '../../model/checks/local/notation.js';
-import { quoted, WindlassError } from '../../model/errors.js';
-import { faultError } from '../../model/fault.js';
-import type { Model } from '../../model/types.js';
-import type { FileSourceOptions } from '../../options/definitions.js';
+import type { Decoder } from '../../core/contracts/format.js';
+import type { Batch } from '../../core/batch.js';
+import { type FileTraits, Notation } from '../../core/checks/local/notation.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { faultError } from '../../core/fault.js';
+import type { Model } from '../../core/types.js';
+import type { FileSourceOptions } from '../../core/options/definitions.js';
 import { findCharset } from '../charset.js';
 import { spellingOf } from '../spelling.js';
 import { textInput } from '../text-input.js';
@@ -37,12 +37,12 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
 
   return async (chunks, origin, context, { reread, read, size, range: given }) => {
     const range = given as ByteRange | undefined;
-    const { isGlance, signal } = context;
+    const { isPreview, signal } = context;
     // A second pass over a file must not count things twice.
     const silent: Listener = { count: () => {}, warn: () => {}, signal };
     const textOf = (bytes: AsyncIterable<Buffer>): AsyncIterable<Buffer> =>
       withoutLines(textInput(withoutOtherKinds(bytes, origin), charset, signal), skip);
-    const isHurried = isGlance && !reread;
+    const isHurried = isPreview && !reread;
     const { head, text } = await headOf(isHurried ? withPauses(textOf(chunks), PAUSE) : textOf(chunks));
     const layout = layoutOf(head, stated, options, isOneColumn, origin.name);
     const isNamed = options.header !== undefined || layout.first?.cells.some((name) => knownNames.has(name));
@@ -112,7 +112,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
         isHurried ? withPauses(batches, undefined) : batches,
         notations,
         layout,
-        isGlance ? undefined : again,
+        isPreview ? undefined : again,
         range !== undefined,
       ),
     };

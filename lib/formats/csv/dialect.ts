@@ -1,5 +1,5 @@
-import { quoted, WindlassError } from '../../model/errors.js';
-import type { FileSourceOptions, FileTargetOptions } from '../../options/definitions.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import { type RecordLimit, recordLimitOf } from '../record-limit.js';
 
 export interface CsvDialect {

@@ -1,7 +1,7 @@
-import type { Encoder } from '../../contracts/format.js';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import type { Column } from '../../model/types.js';
-import type { FileTargetOptions } from '../../options/definitions.js';
+import type { Encoder } from '../../core/contracts/format.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import type { Column } from '../../core/types.js';
+import type { FileTargetOptions } from '../../core/options/definitions.js';
 import { findCharset } from '../charset.js';
 import { inSpelling } from '../respell.js';
 import { isCanonicalSpelling, spellingOf } from '../spelling.js';

@@ -1,5 +1,5 @@
-import type { Fault } from '../../model/fault.js';
-import { MAX_COLUMNS } from '../../model/types.js';
+import type { Fault } from '../../core/fault.js';
+import { MAX_COLUMNS } from '../../core/types.js';
 import type { RecordLimit } from '../record-limit.js';
 
 const QUOTING = String.raw`if a backslash escapes quotes, pass --in 'escape=\', or if cells are never quoted, empty the quote option with --in quote=`;

@@ -1,11 +1,11 @@
 import { finished } from 'node:stream/promises';
 import { CsvError, type Info, Parser } from 'csv-parse';
-import type { Batch } from '../../model/batch.js';
-import { BatchBuilder } from '../../model/batch-builder.js';
-import { messageOf } from '../../model/errors.js';
-import { type Fault, faultError, type Origin } from '../../model/fault.js';
-import { MAX_COLUMNS } from '../../model/types.js';
-import { viewOf } from '../../model/words.js';
+import type { Batch } from '../../core/batch.js';
+import { BatchBuilder } from '../../core/batch-builder.js';
+import { messageOf } from '../../core/errors.js';
+import { type Fault, faultError, type Origin } from '../../core/fault.js';
+import { MAX_COLUMNS } from '../../core/types.js';
+import { viewOf } from '../../core/words.js';
 import { interruptible } from '../interruptible.js';
 import type { RecordLimit } from '../record-limit.js';
 import type { CsvDialect } from './dialect.js';

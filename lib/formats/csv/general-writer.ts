@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import type { Column } from '../../model/types.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import type { Column } from '../../core/types.js';
 import type { CsvDialect } from './dialect.js';
 import type { WriteRecords } from './writer.js';
 

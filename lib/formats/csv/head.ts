@@ -1,7 +1,7 @@
-import { CR, LF } from '../../model/ascii.js';
-import { WindlassError } from '../../model/errors.js';
-import type { Origin } from '../../model/fault.js';
-import { peek } from '../../model/peek.js';
+import { CR, LF } from '../../core/ascii.js';
+import { WindlassError } from '../../core/errors.js';
+import type { Origin } from '../../core/fault.js';
+import { peek } from '../../core/peek.js';
 
 const HEAD_LINES = 64;
 const HEAD_BYTES = 256 * 1024;

@@ -1,5 +1,5 @@
-import { quoted } from '../../model/errors.js';
-import type { FileSourceOptions } from '../../options/definitions.js';
+import { quoted } from '../../core/errors.js';
+import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { CsvDialect } from './dialect.js';
 import { headerBelowTitles, isBare, isBlank } from './find-header.js';
 import type { Head } from './head.js';

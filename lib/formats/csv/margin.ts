@@ -1,4 +1,4 @@
-import { type Batch, NULL } from '../../model/batch.js';
+import { type Batch, NULL } from '../../core/batch.js';
 import type { CsvDialect } from './dialect.js';
 import { isAboutQuotes } from './faults.js';
 import type { Layout } from './layout.js';

@@ -1,5 +1,5 @@
-import type { Fault } from '../../model/fault.js';
-import { isMissingValue } from '../../model/checks/local/row-words.js';
+import type { Fault } from '../../core/fault.js';
+import { isMissingValue } from '../../core/checks/local/row-words.js';
 import { isValue } from './find-header.js';
 import type { Layout } from './layout.js';
 

@@ -1,6 +1,6 @@
-import type { Batch } from '../../model/batch.js';
-import { type DecimalMark, otherMark } from '../../model/checks/local/local-numbers.js';
-import type { Notation } from '../../model/checks/local/notation.js';
+import type { Batch } from '../../core/batch.js';
+import { type DecimalMark, otherMark } from '../../core/checks/local/local-numbers.js';
+import type { Notation } from '../../core/checks/local/notation.js';
 import type { Layout } from './layout.js';
 
 /** How far a stream is read ahead for a value that settles a doubt. */

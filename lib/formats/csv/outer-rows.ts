@@ -1,8 +1,8 @@
-import type { Context } from '../../contracts/context.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import { BatchBuilder } from '../../model/batch-builder.js';
-import { isTotalsLabel } from '../../model/checks/local/row-words.js';
-import { viewOf, WORD } from '../../model/words.js';
+import type { Context } from '../../core/contracts/context.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import { BatchBuilder } from '../../core/batch-builder.js';
+import { isTotalsLabel } from '../../core/checks/local/row-words.js';
+import { viewOf, WORD } from '../../core/words.js';
 import { interruptible } from '../interruptible.js';
 import type { CsvDialect } from './dialect.js';
 

@@ -1,6 +1,6 @@
-import type { Context } from '../../contracts/context.js';
-import type { Batch } from '../../model/batch.js';
-import type { Origin } from '../../model/fault.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Batch } from '../../core/batch.js';
+import type { Origin } from '../../core/fault.js';
 import { type CsvDialect, isPlain } from './dialect.js';
 import { Scanner } from './scanner.js';
 

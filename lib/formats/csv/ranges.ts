@@ -1,5 +1,5 @@
-import type { Charset } from '../../contracts/charset.js';
-import type { OpenFile } from '../../contracts/file-store.js';
+import type { Charset } from '../../core/contracts/charset.js';
+import type { OpenFile } from '../../core/contracts/file-store.js';
 import { interruptible } from '../interruptible.js';
 import type { Cut, Cutter } from './cuts.js';
 import { type CsvDialect, isPlain } from './dialect.js';

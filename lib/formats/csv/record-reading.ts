@@ -1,8 +1,8 @@
-import type { Charset } from '../../contracts/charset.js';
-import type { Context } from '../../contracts/context.js';
-import type { Rows } from '../../contracts/source.js';
-import type { Batch } from '../../model/batch.js';
-import type { Origin } from '../../model/fault.js';
+import type { Charset } from '../../core/contracts/charset.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Rows } from '../../core/contracts/source.js';
+import type { Batch } from '../../core/batch.js';
+import type { Origin } from '../../core/fault.js';
 import { refuseInvalidText, textInput } from '../text-input.js';
 import type { CsvDialect } from './dialect.js';
 import { isAboutQuotes } from './faults.js';

@@ -1,7 +1,7 @@
-import { byteSet, CR, LF, QUOTE } from '../../model/ascii.js';
-import { NULL } from '../../model/batch.js';
-import type { Fault } from '../../model/fault.js';
-import { repeated, skipWords, viewOf } from '../../model/words.js';
+import { byteSet, CR, LF, QUOTE } from '../../core/ascii.js';
+import { NULL } from '../../core/batch.js';
+import type { Fault } from '../../core/fault.js';
+import { repeated, skipWords, viewOf } from '../../core/words.js';
 import { wrongFieldCount } from './faults.js';
 
 const ENDS_QUOTED_RUN = byteSet(QUOTE, LF, CR);

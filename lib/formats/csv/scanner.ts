@@ -1,8 +1,8 @@
-import { CR, equalsBytes, LF, QUOTE } from '../../model/ascii.js';
-import { Batch, likelyRows, NULL } from '../../model/batch.js';
-import { type Fault, faultError, type Origin } from '../../model/fault.js';
-import { MAX_COLUMNS } from '../../model/types.js';
-import { copyPlainWords, repeated, viewOf, WORD } from '../../model/words.js';
+import { CR, equalsBytes, LF, QUOTE } from '../../core/ascii.js';
+import { Batch, likelyRows, NULL } from '../../core/batch.js';
+import { type Fault, faultError, type Origin } from '../../core/fault.js';
+import { MAX_COLUMNS } from '../../core/types.js';
+import { copyPlainWords, repeated, viewOf, WORD } from '../../core/words.js';
 import type { CsvDialect } from './dialect.js';
 import { recordTooLong, STRAY_QUOTE, TOO_MANY_FIELDS, UNCLOSED_QUOTE } from './faults.js';
 import { type Scan, scanRecords } from './scan-records.js';

@@ -1,6 +1,6 @@
-import type { Context } from '../../contracts/context.js';
-import { byteSet, isDigit } from '../../model/ascii.js';
-import { quoted } from '../../model/errors.js';
+import type { Context } from '../../core/contracts/context.js';
+import { byteSet, isDigit } from '../../core/ascii.js';
+import { quoted } from '../../core/errors.js';
 import type { Respell } from '../respell.js';
 
 /** Spreadsheets skip blanks before the sign, and Japanese ones take its full-width form too. */

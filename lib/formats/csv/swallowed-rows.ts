@@ -1,7 +1,7 @@
 // Many programs write tabs and pipes with no quoting at all. In such a file, a cell that starts with a quote and a
 // later one that ends with one look just like a single cell of several lines.
-import { CR, LF, QUOTE } from '../../model/ascii.js';
-import type { Batch } from '../../model/batch.js';
+import { CR, LF, QUOTE } from '../../core/ascii.js';
+import type { Batch } from '../../core/batch.js';
 import type { CsvDialect } from './dialect.js';
 import { SWALLOWED_ROWS } from './faults.js';
 import { splitRecords } from './split-records.js';

@@ -1,10 +1,10 @@
-import type { Charset } from '../../contracts/charset.js';
-import type { Rows } from '../../contracts/source.js';
-import type { Batch } from '../../model/batch.js';
-import { quoted } from '../../model/errors.js';
-import { faultError } from '../../model/fault.js';
-import { firstRepeated } from '../../model/names.js';
-import { peek } from '../../model/peek.js';
+import type { Charset } from '../../core/contracts/charset.js';
+import type { Rows } from '../../core/contracts/source.js';
+import type { Batch } from '../../core/batch.js';
+import { quoted } from '../../core/errors.js';
+import { faultError } from '../../core/fault.js';
+import { firstRepeated } from '../../core/names.js';
+import { peek } from '../../core/peek.js';
 import { refuseInvalidText } from '../text-input.js';
 import type { CsvDialect } from './dialect.js';
 

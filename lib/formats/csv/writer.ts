@@ -1,8 +1,8 @@
-import { BACKSLASH, equalsBytes, POINT } from '../../model/ascii.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import { areas, asInt32s, kernelFunction } from '../../model/kernel.js';
-import { type Column, isNumber } from '../../model/types.js';
+import { BACKSLASH, equalsBytes, POINT } from '../../core/ascii.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import { areas, asInt32s, kernelFunction } from '../../core/kernel.js';
+import { type Column, isNumber } from '../../core/types.js';
 import { isCanonicalSpelling } from '../spelling.js';
 import type { CsvDialect } from './dialect.js';
 

@@ -1,7 +1,7 @@
-import type { SourceColumn } from '../../contracts/source.js';
-import { Batch, likelyRows, NULL } from '../../model/batch.js';
-import type { Fault, Origin } from '../../model/fault.js';
-import type { TypeName } from '../../model/types.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
+import { Batch, likelyRows, NULL } from '../../core/batch.js';
+import type { Fault, Origin } from '../../core/fault.js';
+import type { TypeName } from '../../core/types.js';
 import { misfit, newKey, repeatedKey } from './faults.js';
 import { Layout } from './layout.js';
 import type { Scanner } from './scanner.js';

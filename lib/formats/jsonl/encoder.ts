@@ -1,10 +1,10 @@
-import type { Charset } from '../../contracts/charset.js';
-import type { Context } from '../../contracts/context.js';
-import type { Encoder } from '../../contracts/format.js';
-import { SPACE } from '../../model/ascii.js';
-import { quoted } from '../../model/errors.js';
-import type { Column } from '../../model/types.js';
-import type { FileTargetOptions } from '../../options/definitions.js';
+import type { Charset } from '../../core/contracts/charset.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Encoder } from '../../core/contracts/format.js';
+import { SPACE } from '../../core/ascii.js';
+import { quoted } from '../../core/errors.js';
+import type { Column } from '../../core/types.js';
+import type { FileTargetOptions } from '../../core/options/definitions.js';
 import { exactBytes } from '../character-table.js';
 import { findCharset } from '../charset.js';
 import { csvDialect } from '../csv/dialect.js';
@@ -26,7 +26,7 @@ export async function jsonlEncoder(options: FileTargetOptions): Promise<Encoder>
       column.type === 'JSON' ? countNulls(column, context) : inSpelling(column, spelling, context),
     writerOf: (columns) => lineWriter(columns, lineEnd),
   });
-  return { ...encoder, slotOf: ({ name, elementType }) => elementType && { name, type: 'JSON' } };
+  return { ...encoder, targetColumnOf: ({ name, elementType }) => elementType && { name, type: 'JSON' } };
 }
 
 function countNulls({ name }: Column, context: Context): Respell {

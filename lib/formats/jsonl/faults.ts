@@ -1,6 +1,6 @@
-import { quoted } from '../../model/errors.js';
-import type { Fault } from '../../model/fault.js';
-import { MAX_COLUMNS, type TypeName } from '../../model/types.js';
+import { quoted } from '../../core/errors.js';
+import type { Fault } from '../../core/fault.js';
+import { MAX_COLUMNS, type TypeName } from '../../core/types.js';
 import { MAX_RECORD_CHARACTERS, type RecordLimit } from '../record-limit.js';
 import { MAX_DEPTH } from './syntax.js';
 

@@ -1,4 +1,4 @@
-import { WORD } from '../../model/words.js';
+import { WORD } from '../../core/words.js';
 
 /** One of a file's keys. */
 export class Key {

@@ -1,4 +1,4 @@
-import { WindlassError } from '../../model/errors.js';
+import { WindlassError } from '../../core/errors.js';
 
 /** The first rows name no column. Later rows or files may, if they can be surveyed. */
 export class KeylessSample extends WindlassError {

@@ -1,4 +1,4 @@
-import { nameFinder } from '../../model/names.js';
+import { nameFinder } from '../../core/names.js';
 import type { Key } from './key.js';
 import type { Scanner } from './scanner.js';
 

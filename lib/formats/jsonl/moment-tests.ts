@@ -1,9 +1,9 @@
-import { copyBytes } from '../../model/ascii.js';
-import { Batch } from '../../model/batch.js';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import { temporalCheck } from '../../model/checks/temporal.js';
-import { Moment } from '../../model/time/moment.js';
-import type { TypeName } from '../../model/types.js';
+import { copyBytes } from '../../core/ascii.js';
+import { Batch } from '../../core/batch.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import { temporalCheck } from '../../core/checks/temporal.js';
+import { Moment } from '../../core/time/moment.js';
+import type { TypeName } from '../../core/types.js';
 import { unescape } from './strings.js';
 import { isEscapedString } from './value-check.js';
 

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { CR, LF, QUOTE } from '../../model/ascii.js';
-import { type Fault, faultError, type Origin } from '../../model/fault.js';
-import { MAX_COLUMNS } from '../../model/types.js';
-import { viewOf } from '../../model/words.js';
+import { CR, LF, QUOTE } from '../../core/ascii.js';
+import { type Fault, faultError, type Origin } from '../../core/fault.js';
+import { MAX_COLUMNS } from '../../core/types.js';
+import { viewOf } from '../../core/words.js';
 import { MAX_RECORD_CHARACTERS, type RecordLimit } from '../record-limit.js';
 import * as faults from './faults.js';
 import { Key } from './key.js';

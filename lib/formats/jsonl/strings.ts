@@ -1,5 +1,5 @@
-import { BACKSLASH, QUOTE, SPACE } from '../../model/ascii.js';
-import { repeated, WORD } from '../../model/words.js';
+import { BACKSLASH, QUOTE, SPACE } from '../../core/ascii.js';
+import { repeated, WORD } from '../../core/words.js';
 
 const ONES = repeated(1);
 const HIGH_BITS = repeated(0x80);

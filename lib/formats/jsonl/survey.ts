@@ -1,8 +1,8 @@
 import { isAscii } from 'node:buffer';
-import type { SourceColumn } from '../../contracts/source.js';
-import { type TextSize, WIDE_COLUMNS, widenText } from '../../engine/text-size.js';
-import { type DecimalSize, fitsEveryTarget } from '../../model/decimal-size.js';
-import type { TypeName } from '../../model/types.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
+import { type TextSize, WIDE_COLUMNS, widenText } from '../../core/text-size.js';
+import { type DecimalSize, fitsEveryTarget } from '../../core/decimal-size.js';
+import type { TypeName } from '../../core/types.js';
 import { Layout } from './layout.js';
 import { TIME_SCALE } from './moment-tests.js';
 import type { Scanner } from './scanner.js';

@@ -1,6 +1,6 @@
 // Each function takes text that has a line end and then a word to spare, which saves the bounds tests. It
 // returns the offset after what it skips, or the complement of the offset of the first byte that is wrong.
-import { COLON, isDigit, MINUS, PLUS, POINT, QUOTE, SPACE, TAB, ZERO } from '../../model/ascii.js';
+import { COLON, isDigit, MINUS, PLUS, POINT, QUOTE, SPACE, TAB, ZERO } from '../../core/ascii.js';
 import { skipStringRest } from './strings.js';
 
 export const COMMA = 0x2c;

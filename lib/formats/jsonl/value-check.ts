@@ -1,11 +1,11 @@
 // A cell is a JSON value where it stands in its line, and only a string with no escapes has lost its quotes.
 // It stays so until the type of its column is known, since a JSON column wants a string as it was written.
-import { QUOTE } from '../../model/ascii.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import type { CellCheck, Rules } from '../../model/checks/cell-check.js';
-import { checkFor } from '../../model/checks/check-for.js';
-import type { Slot } from '../../model/slot.js';
-import { isNumber } from '../../model/types.js';
+import { QUOTE } from '../../core/ascii.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
+import { checkFor } from '../../core/checks/check-for.js';
+import type { TargetColumn } from '../../core/target-column.js';
+import { isNumber } from '../../core/types.js';
 import { LONE_SURROGATE } from './faults.js';
 import { unescape } from './strings.js';
 import { STARTS_FALSE, STARTS_NULL, STARTS_TRUE } from './syntax.js';
@@ -33,7 +33,7 @@ const asJson: CellCheck = {
 };
 
 /** Brings JSON values to the canonical text of a column. */
-export function valueCheck(column: Slot, rules: Rules): CellCheck {
+export function valueCheck(column: TargetColumn, rules: Rules): CellCheck {
   if (column.type === 'JSON') return asJson;
   // JSON has its own words for true and false, and no option names others.
   const check = checkFor(column, column.type === 'BOOLEAN' ? { ...rules, spelling: undefined } : rules);

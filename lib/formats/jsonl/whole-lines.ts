@@ -1,5 +1,5 @@
-import { CR, LF } from '../../model/ascii.js';
-import { WORD } from '../../model/words.js';
+import { CR, LF } from '../../core/ascii.js';
+import { WORD } from '../../core/words.js';
 
 /** Lines that end at `size`, in a buffer of their own with room to spare. */
 export interface Piece {

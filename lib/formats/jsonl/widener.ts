@@ -1,10 +1,10 @@
-import { QUOTE } from '../../model/ascii.js';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import { decimalCheck } from '../../model/checks/decimal.js';
-import { integerCheck, integerRange } from '../../model/checks/integer.js';
-import { type DecimalSize, widenSize } from '../../model/decimal-size.js';
-import { decimalText, parseDecimal } from '../../model/numbers.js';
-import type { TypeName } from '../../model/types.js';
+import { QUOTE } from '../../core/ascii.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import { decimalCheck } from '../../core/checks/decimal.js';
+import { integerCheck, integerRange } from '../../core/checks/integer.js';
+import { type DecimalSize, widenSize } from '../../core/decimal-size.js';
+import { decimalText, parseDecimal } from '../../core/numbers.js';
+import type { TypeName } from '../../core/types.js';
 import { momentTests } from './moment-tests.js';
 import { OPEN_ARRAY, OPEN_OBJECT, STARTS_FALSE, STARTS_TRUE } from './syntax.js';
 import { isPlainString } from './value-check.js';

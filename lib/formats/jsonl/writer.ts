@@ -1,8 +1,8 @@
-import { BACKSLASH, copyBytes, CR, isDigit, LF, QUOTE, SPACE } from '../../model/ascii.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import { Scratch } from '../../model/scratch.js';
-import { type Column, isNumber, type TypeName } from '../../model/types.js';
-import { copyWords, viewOf, WORD } from '../../model/words.js';
+import { BACKSLASH, copyBytes, CR, isDigit, LF, QUOTE, SPACE } from '../../core/ascii.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import { Scratch } from '../../core/scratch.js';
+import { type Column, isNumber, type TypeName } from '../../core/types.js';
+import { copyWords, viewOf, WORD } from '../../core/words.js';
 import { findSpecial } from './strings.js';
 
 // How a column's cells are written.

@@ -1,4 +1,4 @@
-import { viewOf } from '../../model/words.js';
+import { viewOf } from '../../core/words.js';
 
 /** The same memory under both of its interfaces. */
 export interface Bytes {

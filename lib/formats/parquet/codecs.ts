@@ -3,7 +3,7 @@ import { gunzip, gzip } from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
 import { readVarInt } from 'hyparquet/src/thrift.js';
 import { compress, compressSync, uncompress, uncompressSync } from 'snappy';
-import { viewOf } from '../../model/words.js';
+import { viewOf } from '../../core/words.js';
 
 /** Snappy is done with a smaller page before another thread would have begun. */
 const SMALL_PAGE_BYTES = 16 * 1024;

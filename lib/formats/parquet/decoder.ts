@@ -1,8 +1,8 @@
-import type { DecodedFile, Decoder } from '../../contracts/format.js';
-import type { Batch } from '../../model/batch.js';
-import type { Origin } from '../../model/fault.js';
-import { SpillFile } from '../../model/spill-file.js';
-import type { FileSourceOptions } from '../../options/definitions.js';
+import type { DecodedFile, Decoder } from '../../core/contracts/format.js';
+import type { Batch } from '../../core/batch.js';
+import type { Origin } from '../../core/fault.js';
+import { SpillFile } from '../../core/spill-file.js';
+import type { FileSourceOptions } from '../../core/options/definitions.js';
 import { readFooter, type Stored } from './read/footer.js';
 import { type Layout, layoutOf } from './read/layout.js';
 import { groupBatches } from './read/row-group.js';

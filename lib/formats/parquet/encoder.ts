@@ -1,15 +1,15 @@
 import type { RowGroup } from 'hyparquet';
-import type { Context } from '../../contracts/context.js';
-import type { Encoder, Piece } from '../../contracts/format.js';
-import { quoted, WindlassError } from '../../model/errors.js';
-import type { Slot } from '../../model/slot.js';
-import type { FileTargetOptions } from '../../options/definitions.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Encoder, Piece } from '../../core/contracts/format.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import type { TargetColumn } from '../../core/target-column.js';
+import type { FileTargetOptions } from '../../core/options/definitions.js';
 import { joinedEncoder } from '../joined-encoder.js';
 import { CODECS } from './codecs.js';
 import { MAGIC } from './limits.js';
 import { footerOf } from './write/footer.js';
 import { GroupWriter } from './write/group-writer.js';
-import { slotOf } from './write/slot-of.js';
+import { targetColumnOf } from './write/target-column.js';
 
 /** A row group is held in memory until it ends, which it does at this size before compression. */
 const GROUP_BYTES = 32 * 1024 * 1024;
@@ -24,7 +24,7 @@ export async function parquetEncoder(options: FileTargetOptions): Promise<Encode
 
   return {
     wantsTypes: true,
-    slotOf,
+    targetColumnOf,
     ...joinedEncoder({
       async *piecesOf(columns, batches) {
         const writer = new GroupWriter(columns, codec);
@@ -43,7 +43,7 @@ export async function parquetEncoder(options: FileTargetOptions): Promise<Encode
 }
 
 async function* join(
-  columns: readonly Slot[],
+  columns: readonly TargetColumn[],
   pieces: AsyncIterable<Piece>,
   context: Context,
 ): AsyncGenerator<Buffer> {

@@ -1,10 +1,10 @@
-import { copyBytes, equalsBytes, MINUS, POINT, skipDigits } from '../../model/ascii.js';
-import type { CellCheck, Rules, Spelling } from '../../model/checks/cell-check.js';
-import { checkFor } from '../../model/checks/check-for.js';
-import { quoted } from '../../model/errors.js';
-import type { Slot } from '../../model/slot.js';
-import { DatePattern } from '../../model/time/date-pattern.js';
-import { isInteger, isNumber, type TypeName } from '../../model/types.js';
+import { copyBytes, equalsBytes, MINUS, POINT, skipDigits } from '../../core/ascii.js';
+import type { CellCheck, Rules, Spelling } from '../../core/checks/cell-check.js';
+import { checkFor } from '../../core/checks/check-for.js';
+import { quoted } from '../../core/errors.js';
+import type { TargetColumn } from '../../core/target-column.js';
+import { DatePattern } from '../../core/time/date-pattern.js';
+import { isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { trimCell, withAsciiDigits } from './java-text.js';
 import { ISO_DATE, ISO_DATETIME } from './layout.js';
 
@@ -22,7 +22,7 @@ const FIXED_BYTES = 19;
 type Repair = CellCheck['repair'];
 
 /** Takes the spellings that WindGate's CSV takes, and keeps or refuses the values that it would change. */
-export function csvCheckFor(column: Slot, rules: Rules): CellCheck | undefined {
+export function csvCheckFor(column: TargetColumn, rules: Rules): CellCheck | undefined {
   const { type } = column;
   if (type === 'BOOLEAN') return booleanCheck(rules.spelling!, rules.onLoss);
   if (type === 'DATE' || type === 'DATETIME') return dateCheck(type, column, rules);
@@ -48,7 +48,7 @@ function booleanCheck(words: Spelling, onLoss: Rules['onLoss']): CellCheck {
   };
 }
 
-function dateCheck(type: 'DATE' | 'DATETIME', column: Slot, rules: Rules): CellCheck {
+function dateCheck(type: 'DATE' | 'DATETIME', column: TargetColumn, rules: Rules): CellCheck {
   const key = type === 'DATE' ? 'date' : 'datetime';
   const pattern = rules.spelling![key]!;
   const checkIn = (spelling: Spelling): CellCheck => checkFor(column, { ...rules, spelling })!;

@@ -1,9 +1,9 @@
-import type { Context } from '../../contracts/context.js';
-import type { Decoder, Encoder } from '../../contracts/format.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import { quoted } from '../../model/errors.js';
-import type { Column, Model } from '../../model/types.js';
-import type { FileSourceOptions, FileTargetOptions } from '../../options/definitions.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Decoder, Encoder } from '../../core/contracts/format.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import { quoted } from '../../core/errors.js';
+import type { Column, Model } from '../../core/types.js';
+import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import { type CsvDialect, csvDialect } from '../csv/dialect.js';
 import { csvWriterOf } from '../csv/encoder.js';
 import { parseCsv } from '../csv/parse-csv.js';

@@ -1,7 +1,7 @@
-import type { Context } from '../../contracts/context.js';
-import type { Encoder } from '../../contracts/format.js';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import type { Column } from '../../model/types.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Encoder } from '../../core/contracts/format.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import type { Column } from '../../core/types.js';
 import { inSpelling, type Respell } from '../respell.js';
 import { textEncoder, type TextStyle } from '../text-encoder.js';
 import { asJavaDecimal, asJavaFloat } from './java-numbers.js';

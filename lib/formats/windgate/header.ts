@@ -1,7 +1,7 @@
-import type { Context } from '../../contracts/context.js';
-import type { Batch } from '../../model/batch.js';
-import { quoted } from '../../model/errors.js';
-import { type Fault, faultError } from '../../model/fault.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Batch } from '../../core/batch.js';
+import { quoted } from '../../core/errors.js';
+import { type Fault, faultError } from '../../core/fault.js';
 import { headingOf, type Layout } from './layout.js';
 import { FORBIDDEN_LINEFEED, hasLinefeed } from './linefeeds.js';
 

@@ -1,6 +1,6 @@
-import { copyBytes, equalsBytes, MINUS, POINT, skipDigits, ZERO } from '../../model/ascii.js';
-import { type DecimalParts, parseDecimal, withoutTrailingZeros } from '../../model/numbers.js';
-import type { Column } from '../../model/types.js';
+import { copyBytes, equalsBytes, MINUS, POINT, skipDigits, ZERO } from '../../core/ascii.js';
+import { type DecimalParts, parseDecimal, withoutTrailingZeros } from '../../core/numbers.js';
+import type { Column } from '../../core/types.js';
 import { refuseCell, type Respell } from '../respell.js';
 
 /** Java writes a float plainly if its first digit stands at one of these powers of ten. */

@@ -1,4 +1,4 @@
-import { CR, SPACE, TAB } from '../../model/ascii.js';
+import { CR, SPACE, TAB } from '../../core/ascii.js';
 
 /** The UTF-8 of the white space that Java knows beyond ASCII. No-break spaces are not among it. */
 const WIDE_SPACES = new Set(

@@ -1,8 +1,8 @@
-import type { Charset } from '../../contracts/charset.js';
-import type { Spelling } from '../../model/checks/cell-check.js';
-import { WindlassError } from '../../model/errors.js';
-import type { Column, CsvLayout, Model } from '../../model/types.js';
-import type { FileSourceOptions } from '../../options/definitions.js';
+import type { Charset } from '../../core/contracts/charset.js';
+import type { Spelling } from '../../core/checks/cell-check.js';
+import { WindlassError } from '../../core/errors.js';
+import type { Column, CsvLayout, Model } from '../../core/types.js';
+import type { FileSourceOptions } from '../../core/options/definitions.js';
 import { findCharset } from '../charset.js';
 import { spellingOf } from '../spelling.js';
 

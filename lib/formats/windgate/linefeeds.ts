@@ -1,6 +1,6 @@
-import { LF } from '../../model/ascii.js';
-import type { Batch } from '../../model/batch.js';
-import type { Fault } from '../../model/fault.js';
+import { LF } from '../../core/ascii.js';
+import type { Batch } from '../../core/batch.js';
+import type { Fault } from '../../core/fault.js';
 
 export const FORBIDDEN_LINEFEED: Fault = {
   code: 'BAD_RECORD',

@@ -1,6 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { copyBytes, writeDigits } from '../../model/ascii.js';
-import type { Batch } from '../../model/batch.js';
+import { copyBytes, writeDigits } from '../../core/ascii.js';
+import type { Batch } from '../../core/batch.js';
 import type { Layout } from './layout.js';
 
 const MAX_INT = 2 ** 31 - 1;

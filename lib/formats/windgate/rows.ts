@@ -1,8 +1,8 @@
-import type { Context } from '../../contracts/context.js';
-import type { Rows } from '../../contracts/source.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import type { CellCheck, Spelling } from '../../model/checks/cell-check.js';
-import { HOLDS_ANY_TEXT } from '../../model/slot.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Rows } from '../../core/contracts/source.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import type { CellCheck, Spelling } from '../../core/checks/cell-check.js';
+import { HOLDS_ANY_TEXT } from '../../core/target-column.js';
 import { refuseInvalidText } from '../text-input.js';
 import { isHeader } from './header.js';
 import type { Layout } from './layout.js';

@@ -1,9 +1,9 @@
-import { BACKSLASH, byteSet, LF, TAB } from '../../model/ascii.js';
-import type { Batch } from '../../model/batch.js';
-import { BatchBuilder } from '../../model/batch-builder.js';
-import { type Fault, faultError, type Origin } from '../../model/fault.js';
-import { MAX_COLUMNS } from '../../model/types.js';
-import { viewOf } from '../../model/words.js';
+import { BACKSLASH, byteSet, LF, TAB } from '../../core/ascii.js';
+import type { Batch } from '../../core/batch.js';
+import { BatchBuilder } from '../../core/batch-builder.js';
+import { type Fault, faultError, type Origin } from '../../core/fault.js';
+import { MAX_COLUMNS } from '../../core/types.js';
+import { viewOf } from '../../core/words.js';
 import { TOO_MANY_FIELDS, wrongFieldCount } from '../csv/faults.js';
 import type { RecordLimit } from '../record-limit.js';
 

@@ -1,7 +1,7 @@
-import { BACKSLASH, LF, TAB } from '../../model/ascii.js';
-import { type Batch, NULL } from '../../model/batch.js';
-import { Scratch } from '../../model/scratch.js';
-import { copyAndFind, repeated, viewOf } from '../../model/words.js';
+import { BACKSLASH, LF, TAB } from '../../core/ascii.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import { Scratch } from '../../core/scratch.js';
+import { copyAndFind, repeated, viewOf } from '../../core/words.js';
 import { ESCAPED, NULL_LETTER } from './tsv-parser.js';
 
 const BACKSLASHES = repeated(BACKSLASH);

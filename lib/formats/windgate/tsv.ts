@@ -1,10 +1,10 @@
-import type { Decoder, Encoder } from '../../contracts/format.js';
-import type { CellCheck, Rules } from '../../model/checks/cell-check.js';
-import { checkFor } from '../../model/checks/check-for.js';
-import { WindlassError } from '../../model/errors.js';
-import type { Slot } from '../../model/slot.js';
-import type { Model } from '../../model/types.js';
-import type { FileSourceOptions, FileTargetOptions } from '../../options/definitions.js';
+import type { Decoder, Encoder } from '../../core/contracts/format.js';
+import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
+import { checkFor } from '../../core/checks/check-for.js';
+import { WindlassError } from '../../core/errors.js';
+import type { TargetColumn } from '../../core/target-column.js';
+import type { Model } from '../../core/types.js';
+import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import { untypedRows } from '../csv/untyped-rows.js';
 import { DEFAULT_LIMIT, limitOfBytes, recordLimitOf } from '../record-limit.js';
 import { textInput } from '../text-input.js';
@@ -58,7 +58,7 @@ function refuseCsvOptions(options: object): void {
   if (name !== undefined) throw new WindlassError('USAGE', `the format windgate-tsv has no option ${name}`);
 }
 
-function tsvCheckFor(column: Slot, rules: Rules): CellCheck | undefined {
+function tsvCheckFor(column: TargetColumn, rules: Rules): CellCheck | undefined {
   const usual = checkFor(column, rules);
   if (!usual || column.type === 'TEXT') return usual;
   const isDate = column.type === 'DATE' || column.type === 'DATETIME';

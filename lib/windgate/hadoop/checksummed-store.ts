@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { FolderStore } from '../../contracts/file-store.js';
+import type { FolderStore } from '../../core/contracts/file-store.js';
 
 /** Hadoop keeps `.name.crc` beside a local file that it wrote, and refuses to read a file that no longer fits it. */
 export function withoutStaleChecksums(store: FolderStore): FolderStore {

@@ -1,6 +1,6 @@
-import { checkSpread, lengthOf, spelledOut } from '../../files/sets/choices.js';
-import { checkPatternLength } from '../../files/sets/set-path.js';
-import { WindlassError } from '../../model/errors.js';
+import { checkSpread, lengthOf, spelledOut } from '../../endpoints/files/sets/choices.js';
+import { checkPatternLength } from '../../endpoints/files/sets/set-path.js';
+import { WindlassError } from '../../core/errors.js';
 
 const MAX_DEPTH = 100;
 const MAX_NAME_CHARACTERS = 1024;

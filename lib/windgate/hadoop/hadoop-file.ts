@@ -1,11 +1,11 @@
 import { posix, resolve } from 'node:path';
-import type { FileEnd } from '../../files/file-end.js';
+import type { FileEndpoint } from '../../endpoints/files/file-endpoint.js';
 import { BUILT_IN } from '../../formats/built-in.js';
 import { withoutCodecExtension } from '../../formats/compression.js';
-import { STORES } from '../../locations/drivers.js';
-import type { Defaults, Place } from '../../locations/place.js';
-import { WindlassError } from '../../model/errors.js';
-import type { StoreOptions } from '../../options/definitions.js';
+import { STORES } from '../../endpoints/drivers.js';
+import type { Defaults, Endpoint } from '../../endpoints/endpoint.js';
+import { WindlassError } from '../../core/errors.js';
+import type { StoreOptions } from '../../core/options/definitions.js';
 import { withoutStaleChecksums } from './checksummed-store.js';
 import { branchesOf, isGlob } from './glob.js';
 import { type Glob, selectFiles } from './select-files.js';
@@ -40,7 +40,10 @@ export function parseUri(text: string): HadoopPath | undefined {
 }
 
 /** `text` is a path or, for a source, globs on separate lines. */
-export function hadoopFile(site: HadoopSite, text: string): FileEnd & Defaults & Pick<Place, 'identity'> {
+export function hadoopFile(
+  site: HadoopSite,
+  text: string,
+): FileEndpoint & Defaults & Pick<Endpoint, 'identity'> {
   const { base, options, optional } = site;
   const pieces = text.split('\n').map((piece) => parseUri(piece) ?? { root: base.root, path: piece });
   const { root, path: first } = pieces[0]!;
@@ -85,7 +88,7 @@ export function hadoopFile(site: HadoopSite, text: string): FileEnd & Defaults &
 function remoteStore(
   { options, useCommand, keepUntil }: HadoopSite,
   root: string,
-): Pick<FileEnd, 'store' | 'storeName'> {
+): Pick<FileEndpoint, 'store' | 'storeName'> {
   // An authority without a port may be a name service, which only Hadoop's own settings explain.
   if (useCommand || !/^s?webhdfs:.*:\d+$/.test(root)) {
     return {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Resource } from '../../locations/place.js';
-import { codeOf, messageOf } from '../../model/errors.js';
-import type { StoreOptions } from '../../options/definitions.js';
+import type { Resource } from '../../endpoints/endpoint.js';
+import { codeOf, messageOf } from '../../core/errors.js';
+import type { StoreOptions } from '../../core/options/definitions.js';
 import { OPTION_KEYS } from '../profile-options.js';
 import type { Section } from '../section.js';
 import { DEFAULT_BASE, hadoopFile, type HadoopSite, parseUri } from './hadoop-file.js';

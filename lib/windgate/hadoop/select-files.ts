@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import type { Entry, FolderStore, ListedFile, StoreContext } from '../../contracts/file-store.js';
-import { isWorkName } from '../../contracts/work-names.js';
-import { WindlassError } from '../../model/errors.js';
+import type { Entry, FolderStore, ListedFile, StoreContext } from '../../core/contracts/file-store.js';
+import { isWorkName } from '../../core/contracts/work-names.js';
+import { WindlassError } from '../../core/errors.js';
 import type { Branch } from './glob.js';
 
 export interface Glob {

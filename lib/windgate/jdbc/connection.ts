@@ -1,4 +1,4 @@
-import type { Defaults } from '../../locations/place.js';
+import type { Defaults } from '../../endpoints/endpoint.js';
 import type { Section } from '../section.js';
 import type { DriverProperties } from './driver-properties.js';
 

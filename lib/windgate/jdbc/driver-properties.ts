@@ -1,4 +1,4 @@
-import { WindlassError } from '../../model/errors.js';
+import { WindlassError } from '../../core/errors.js';
 import { didYouMean } from '../nearest.js';
 import type { Section } from '../section.js';
 

@@ -1,4 +1,4 @@
-import type { Resource } from '../../locations/place.js';
+import type { Resource } from '../../endpoints/endpoint.js';
 import { didYouMean } from '../nearest.js';
 import { LONGEST_INTERVAL } from '../process-provider.js';
 import { OPTION_KEYS } from '../profile-options.js';

@@ -1,8 +1,8 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type ListedModel, type ModelFolder, readModelFolder } from '../../dmdl/model-folder.js';
-import { camelCase, classNameOf } from '../../model/class-name.js';
-import type { Model } from '../../model/types.js';
+import { type ListedModel, type ModelFolder, readModelFolder } from '../../formats/dmdl/model-folder.js';
+import { camelCase, classNameOf } from '../../core/class-name.js';
+import type { Model } from '../../core/types.js';
 import { homeIsNeeded, inHome } from '../home.js';
 import type { Section, Warn } from '../section.js';
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { WindlassError } from '../../model/errors.js';
+import { WindlassError } from '../../core/errors.js';
 import { type ClassPath, findOnClassPath } from '../class-path.js';
 import { parseProperties, type Properties, readProperties } from '../properties.js';
 

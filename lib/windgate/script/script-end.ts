@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
-import type { Resource, Scope } from '../../locations/place.js';
-import { unquotedName } from '../../model/names.js';
-import type { SourceOptions, TargetOptions } from '../../options/definitions.js';
+import type { Resource, Scope } from '../../endpoints/endpoint.js';
+import { unquotedName } from '../../core/names.js';
+import type { SourceOptions, TargetOptions } from '../../core/options/definitions.js';
 import { javaZone } from '../java-zone.js';
 import { didYouMean } from '../nearest.js';
 import type { Section } from '../section.js';

@@ -1,6 +1,6 @@
-import type { Job, JobTransfer } from '../../job/job.js';
-import type { Scope } from '../../locations/place.js';
-import { WindlassError } from '../../model/errors.js';
+import type { Job, JobTransfer } from '../../jobs/job.js';
+import type { Scope } from '../../endpoints/endpoint.js';
+import { WindlassError } from '../../core/errors.js';
 import { didYouMean } from '../nearest.js';
 import type { Profile } from '../profile.js';
 import type { Section } from '../section.js';

@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { removeLeftovers } from '../../files/finalize-files.js';
-import type { Scope } from '../../locations/place.js';
-import { placeOf } from '../../locations/place-of.js';
-import type { Log } from '../../log/log.js';
-import { codeOf, messageOf, quoted, WindlassError } from '../../model/errors.js';
+import { removeLeftovers } from '../../endpoints/files/finalize-files.js';
+import type { Scope } from '../../endpoints/endpoint.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
+import type { Log } from '../../jobs/log/log.js';
+import { codeOf, messageOf, quoted, WindlassError } from '../../core/errors.js';
 import { discardSession } from './discard-session.js';
 import { sessionPath, sessionPaths } from './session-directory.js';
 import { SessionFile } from './session-file.js';
@@ -63,9 +63,9 @@ async function abortSession(
 async function clearRemote(location: string, scope: Scope, log: Log): Promise<void> {
   const warn = (message: string): void => log.warn({}, message);
   try {
-    const place = placeOf(location, scope);
-    if (place.kind === 'file')
-      await removeLeftovers(place, { ...place.out }, { signal: new AbortController().signal, warn });
+    const endpoint = resolveLocation(location, scope);
+    if (endpoint.kind === 'file')
+      await removeLeftovers(endpoint, { ...endpoint.out }, { signal: new AbortController().signal, warn });
   } catch (error) {
     warn(`temporary files may be left beside ${location}: ${messageOf(error)}`);
   }

@@ -1,7 +1,7 @@
 import { readlink, realpath } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { removeLocalLeftovers } from '../../locations/drivers.js';
-import { codeOf } from '../../model/errors.js';
+import { removeLocalLeftovers } from '../../endpoints/drivers.js';
+import { codeOf } from '../../core/errors.js';
 import type { SessionFile } from './session-file.js';
 import { isRemote, readNote, removeNote } from './session-note.js';
 

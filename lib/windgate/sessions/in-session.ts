@@ -1,5 +1,5 @@
-import type { JobResult } from '../../job/job.js';
-import { quoted, WindlassError } from '../../model/errors.js';
+import type { JobResult } from '../../jobs/job.js';
+import { quoted, WindlassError } from '../../core/errors.js';
 import { discardSession } from './discard-session.js';
 import { sessionPath } from './session-directory.js';
 import { type Contents, SessionFile } from './session-file.js';

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import type { RunIds } from '../../log/create-log.js';
-import { codeOf } from '../../model/errors.js';
+import type { RunIds } from '../../jobs/log/create-log.js';
+import { codeOf } from '../../core/errors.js';
 import { sessionPaths } from './session-directory.js';
 import { SessionFile } from './session-file.js';
 import { readNote } from './session-note.js';

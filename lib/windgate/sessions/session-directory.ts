@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { codeOf } from '../../model/errors.js';
+import { codeOf } from '../../core/errors.js';
 import { sessionOfNote } from './session-note.js';
 
 /** This leaves room for the name of the note. */

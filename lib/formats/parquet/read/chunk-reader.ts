@@ -1,4 +1,4 @@
-import { messageOf } from '../../../model/errors.js';
+import { messageOf } from '../../../core/errors.js';
 import { type Codec, CODECS } from '../codecs.js';
 import { MAX_HELD_BYTES, MAX_PAGE_BYTES, MIB } from '../limits.js';
 import type { Field } from './field.js';

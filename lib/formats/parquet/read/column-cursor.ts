@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { type Batch, NULL } from '../../../model/batch.js';
-import { quoted } from '../../../model/errors.js';
+import { type Batch, NULL } from '../../../core/batch.js';
+import { quoted } from '../../../core/errors.js';
 import type { Bytes } from '../bytes.js';
 import { type ChunkReader, NO_VALUE, type Page } from './chunk-reader.js';
 import type { Field } from './field.js';

@@ -1,7 +1,7 @@
 import type { LogicalType, ParquetType, SchemaElement } from 'hyparquet';
-import type { SourceColumn } from '../../../contracts/source.js';
-import { quoted } from '../../../model/errors.js';
-import type { TypeName } from '../../../model/types.js';
+import type { SourceColumn } from '../../../core/contracts/source.js';
+import { quoted } from '../../../core/errors.js';
+import type { TypeName } from '../../../core/types.js';
 import { damage, natural } from './flaw.js';
 import * as numbers from './number-texts.js';
 import * as texts from './texts.js';

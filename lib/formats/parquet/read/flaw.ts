@@ -1,4 +1,4 @@
-import { WindlassError } from '../../../model/errors.js';
+import { WindlassError } from '../../../core/errors.js';
 
 /** Why a part of a file cannot be read, said by code that does not know which part it has. */
 export class Flaw extends Error {}

@@ -1,8 +1,8 @@
 import type { ColumnChunk, SchemaElement } from 'hyparquet';
-import type { SourceColumn } from '../../../contracts/source.js';
-import { quoted, WindlassError } from '../../../model/errors.js';
-import { findColumns, firstRepeated } from '../../../model/names.js';
-import { MAX_COLUMNS } from '../../../model/types.js';
+import type { SourceColumn } from '../../../core/contracts/source.js';
+import { quoted, WindlassError } from '../../../core/errors.js';
+import { findColumns, firstRepeated } from '../../../core/names.js';
+import { MAX_COLUMNS } from '../../../core/types.js';
 import { CODECS } from '../codecs.js';
 import { MAGIC } from '../limits.js';
 import { type Field, fieldOf } from './field.js';

@@ -1,6 +1,6 @@
 import { parseFloat16 } from 'hyparquet/src/convert.js';
-import { MINUS, POINT, writeDigits, ZERO } from '../../../model/ascii.js';
-import { doubleText, floatText } from '../../../model/numbers.js';
+import { MINUS, POINT, writeDigits, ZERO } from '../../../core/ascii.js';
+import { doubleText, floatText } from '../../../core/numbers.js';
 import type { Bytes } from '../bytes.js';
 import { OUT_OF_RANGE, type ValueText, writeAscii } from './texts.js';
 

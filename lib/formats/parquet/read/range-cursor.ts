@@ -1,4 +1,4 @@
-import type { Batch } from '../../../model/batch.js';
+import type { Batch } from '../../../core/batch.js';
 import type { Bytes } from '../bytes.js';
 import type { Cursor } from './column-cursor.js';
 import { writeAscii } from './texts.js';

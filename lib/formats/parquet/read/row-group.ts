@@ -1,5 +1,5 @@
-import { Batch, BATCH_BYTES, likelyRows } from '../../../model/batch.js';
-import type { Origin } from '../../../model/fault.js';
+import { Batch, BATCH_BYTES, likelyRows } from '../../../core/batch.js';
+import type { Origin } from '../../../core/fault.js';
 import { bytesOf } from '../bytes.js';
 import { MAX_HELD_BYTES, MIB } from '../limits.js';
 import { ChunkReader } from './chunk-reader.js';

@@ -1,6 +1,6 @@
-import { copyBytes } from '../../../model/ascii.js';
-import { binaryText } from '../../../model/binary.js';
-import { copyWords } from '../../../model/words.js';
+import { copyBytes } from '../../../core/ascii.js';
+import { binaryText } from '../../../core/binary.js';
+import { copyWords } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
 
 /** Makes the canonical text of PLAIN values of one type. */

@@ -1,5 +1,5 @@
 import { readVarInt } from 'hyparquet/src/thrift.js';
-import { viewOf } from '../../../model/words.js';
+import { viewOf } from '../../../core/words.js';
 import { damage } from './flaw.js';
 
 // The types of Thrift's compact protocol.

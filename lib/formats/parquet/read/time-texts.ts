@@ -1,5 +1,5 @@
-import { MAX_ISO_BYTES, writeIso } from '../../../model/time/iso.js';
-import { epochDay, isDate, Moment } from '../../../model/time/moment.js';
+import { MAX_ISO_BYTES, writeIso } from '../../../core/time/iso.js';
+import { epochDay, isDate, Moment } from '../../../core/time/moment.js';
 import type { Bytes } from '../bytes.js';
 import { MILLION, millionsOf, restOf } from './number-texts.js';
 import { OUT_OF_RANGE, type ValueText, writeAscii } from './texts.js';

@@ -1,8 +1,8 @@
 import type { Encoding } from 'hyparquet';
 import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
 import { readVarInt } from 'hyparquet/src/thrift.js';
-import { copyBytes } from '../../../model/ascii.js';
-import { viewOf } from '../../../model/words.js';
+import { copyBytes } from '../../../core/ascii.js';
+import { viewOf } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
 import type { Field } from './field.js';
 import { damage, Flaw } from './flaw.js';

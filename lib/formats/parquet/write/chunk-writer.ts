@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import type { ColumnMetaData } from 'hyparquet';
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
-import type { Batch } from '../../../model/batch.js';
+import type { Batch } from '../../../core/batch.js';
 import type { Codec } from '../codecs.js';
 import { Bounds } from './bounds.js';
 import { PageBuilder } from './page-builder.js';

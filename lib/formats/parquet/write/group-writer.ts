@@ -1,7 +1,7 @@
 import type { RowGroup } from 'hyparquet';
-import type { Piece } from '../../../contracts/format.js';
-import type { Batch } from '../../../model/batch.js';
-import type { Slot } from '../../../model/slot.js';
+import type { Piece } from '../../../core/contracts/format.js';
+import type { Batch } from '../../../core/batch.js';
+import type { TargetColumn } from '../../../core/target-column.js';
 import { bytesOf } from '../bytes.js';
 import type { Codec } from '../codecs.js';
 import { MIB } from '../limits.js';
@@ -18,7 +18,7 @@ export class GroupWriter {
   /** Pages are compressed one at a time, since a wide table would else open thousands of compressors. */
   private queue = Promise.resolve();
 
-  constructor(columns: readonly Slot[], codec: Codec) {
+  constructor(columns: readonly TargetColumn[], codec: Codec) {
     this.storages = columns.map(storageOf);
     this.codec = codec;
   }

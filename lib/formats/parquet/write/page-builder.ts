@@ -1,7 +1,7 @@
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
-import { type Batch, grown, NULL } from '../../../model/batch.js';
-import { viewOf } from '../../../model/words.js';
+import { type Batch, grown, NULL } from '../../../core/batch.js';
+import { viewOf } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
 import { MOST_GROWTH } from './plain-values.js';
 import type { Storage } from './storage.js';

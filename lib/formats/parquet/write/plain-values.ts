@@ -1,10 +1,10 @@
-import { digitsValue, MINUS, POINT, ZERO } from '../../../model/ascii.js';
-import { binaryValue } from '../../../model/binary.js';
-import * as int64 from '../../../model/int64.js';
-import { doubleValue, floatValue, integerValue, isTrue, SAFE_DIGITS } from '../../../model/numbers.js';
-import { readIso } from '../../../model/time/iso.js';
-import { epochDay, Moment } from '../../../model/time/moment.js';
-import { copyWords } from '../../../model/words.js';
+import { digitsValue, MINUS, POINT, ZERO } from '../../../core/ascii.js';
+import { binaryValue } from '../../../core/binary.js';
+import * as int64 from '../../../core/int64.js';
+import { doubleValue, floatValue, integerValue, isTrue, SAFE_DIGITS } from '../../../core/numbers.js';
+import { readIso } from '../../../core/time/iso.js';
+import { epochDay, Moment } from '../../../core/time/moment.js';
+import { copyWords } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
 
 /** Puts a canonical cell at `at` in Parquet's PLAIN encoding, and returns the offset after it. */

@@ -1,6 +1,6 @@
 import type { ParquetType } from 'hyparquet';
 import type { SchemaElement } from 'hyparquet-writer';
-import type { Slot } from '../../../model/slot.js';
+import type { TargetColumn } from '../../../core/target-column.js';
 import * as orders from './orders.js';
 import * as plain from './plain-values.js';
 
@@ -23,9 +23,9 @@ const ORDERS = {
   FIXED_LEN_BYTE_ARRAY: orders.UUIDS,
 };
 
-/** The slot is one that `slotOf` gave. Older readers know only converted types, so both kinds are given. */
-export function storageOf(slot: Slot): Storage {
-  const { name, nullable, precision = 0, scale = 0 } = slot;
+/** The slot is one that `targetColumnOf` gave. Older readers know only converted types, so both kinds are given. */
+export function storageOf(targetColumn: TargetColumn): Storage {
+  const { name, nullable, precision = 0, scale = 0 } = targetColumn;
   const unit = scale > 6 ? 'NANOS' : 'MICROS';
 
   function stored(type: keyof typeof ORDERS, write: plain.WriteValue, annotation?: Annotation): Storage {
@@ -33,7 +33,7 @@ export function storageOf(slot: Slot): Storage {
     return { element: { name, type, repetition_type, ...annotation }, write, order: ORDERS[type] };
   }
 
-  switch (slot.type) {
+  switch (targetColumn.type) {
     case 'BOOLEAN':
       return stored('BOOLEAN', plain.writeBoolean);
     // hyparquet-writer gives the logical type INTEGER a width of the wrong Thrift type.
@@ -82,7 +82,7 @@ export function storageOf(slot: Slot): Storage {
         logical_type: { type: 'TIME', isAdjustedToUTC: false, unit },
       });
     default: {
-      const isAdjustedToUTC = slot.type === 'TIMESTAMPTZ';
+      const isAdjustedToUTC = targetColumn.type === 'TIMESTAMPTZ';
       return stored('INT64', plain.timeWriter(scale), {
         // The converted type means an instant.
         converted_type: isAdjustedToUTC && unit === 'MICROS' ? 'TIMESTAMP_MICROS' : undefined,

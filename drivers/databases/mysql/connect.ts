@@ -1,0 +1,53 @@
+import type { Connect } from '../../../lib/core/contracts/database.js';
+import { designTable, findTable, identityOf } from './catalog.js';
+import { dialect } from './dialect.js';
+import { lacksTransactionsIn } from './engines.js';
+import { inlineRowsOf } from './inline-rows.js';
+import { keyRules } from './key-rules.js';
+import { listTables } from './list-tables.js';
+import { loaderFor } from './loaders.js';
+import { isProcedure } from './procedure.js';
+import { beginReading, select } from './select.js';
+import { Session } from './session.js';
+import { clientConfigs } from './settings.js';
+import { columnOf } from './types.js';
+import { readUncommitted } from './uncommitted.js';
+
+export const connect: Connect = async (url, options, context) => {
+  const writes = options.purpose === 'write';
+  const open = (): Promise<Session> =>
+    Session.open(clientConfigs(url, writes, options.timeout), options, context);
+  const session = await open();
+  let reading: Promise<void> | undefined;
+  return {
+    dialect,
+    findTable: (name) => findTable(session, name, writes),
+    designTable: (name, columns) => designTable(session, name, columns),
+    async select(query) {
+      await (reading ??= beginReading(session, options));
+      return select(session, query);
+    },
+    keepsSnapshot: true,
+    readUncommitted: (rows) => readUncommitted(session, rows, open),
+    divide: async () => keyRules,
+    listTables: (schema) => listTables(session, schema),
+    plainColumn: (name, type) =>
+      columnOf(name, type === 'LONG' ? 'bigint' : 'longtext CHARACTER SET utf8mb4', session.server.isMariaDb),
+    async execute(step) {
+      if (isProcedure(step)) return step.run(session).then(() => 0);
+      const { sql, exact, undo } = step;
+      session.undo ??= undo;
+      return exact ? session.runExactly(sql) : ((await session.query(sql)).affectedRows ?? 0);
+    },
+    firstRow: async (sql) => (await session.rows(sql))[0],
+    lacksTransactionsIn: (sql) => lacksTransactionsIn(session, sql),
+    async commit(sql) {
+      await session.query(sql);
+      session.undo = undefined;
+    },
+    loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
+    inlineRows: inlineRowsOf(session),
+    identity: () => identityOf(session),
+    close: () => session.close(),
+  };
+};

@@ -1,0 +1,102 @@
+import { typeArguments } from '../../../lib/core/contracts/sql.js';
+import type { WantedColumn } from '../../../lib/core/contracts/table.js';
+import { exactCollation, isShared, nearestCollation } from './collations.js';
+import { lengthsOf } from './lengths.js';
+import { BEYOND_BMP } from './members.js';
+import { fitPage } from './page-room.js';
+import { MARK, scaleMark } from './types.js';
+
+const MAX_PRECISION = 65;
+const MAX_SCALE = 30;
+const MAX_TIME_SCALE = 6;
+
+/** A guessed DECIMAL has at least this many places, and this many more than were seen, for the rows of later loads. */
+const GUESSED_SCALE = 18;
+const SPARE_PLACES = 4;
+
+const COLLATED = / CHARACTER SET (\w+) COLLATE (\w+)(?= COMMENT '[\w:]+'$|$)/;
+
+export function flavourOf(isMariaDb: boolean): string {
+  return isMariaDb ? 'mariadb' : 'mysql';
+}
+
+/** The types that hold the columns exactly, whatever the server's defaults. */
+export function declarationsOf(columns: readonly WantedColumn[], isMariaDb: boolean): string[] {
+  const lengths = lengthsOf(columns);
+  const declarations = columns.map((column, at) => {
+    const { type, override, inKey } = column;
+    const stated = override ?? reusedDeclaration(column, isMariaDb);
+    if (stated !== undefined) return stated;
+    const length = lengths[at];
+    if (type === 'BINARY') return length === undefined ? 'longblob' : `varbinary(${length})`;
+    if (type !== 'TEXT') return fixedDeclaration(column, isMariaDb);
+    const own = COLLATED.exec(otherServersDeclaration(column, isMariaDb) ?? '')?.[2];
+    // Keys that differ only in case, accents or trailing spaces must stay different.
+    const collation = inKey ? exactCollation(isMariaDb) : own && nearestCollation(own, isMariaDb);
+    return `${length === undefined ? 'longtext' : `varchar(${length})`} CHARACTER SET utf8mb4${collation ? ` COLLATE ${collation}` : ''}`;
+  });
+  return fitPage(columns, declarations, isMariaDb);
+}
+
+function otherServersDeclaration({ native }: WantedColumn, isMariaDb: boolean): string | undefined {
+  return native?.database === flavourOf(!isMariaDb) ? native.declaration : undefined;
+}
+
+/** The two servers share their types, but for JSON and a few of MariaDB's, and share their older collations. */
+function reusedDeclaration(column: WantedColumn, isMariaDb: boolean): string | undefined {
+  const { native, inKey } = column;
+  const isOwn = native?.database === flavourOf(isMariaDb);
+  const declaration = isOwn ? native.declaration : otherServersDeclaration(column, isMariaDb);
+  if (declaration === undefined || (!isOwn && /^(?:json|uuid|inet|vector)/.test(declaration)))
+    return undefined;
+  const [, charset, collation] = COLLATED.exec(declaration) ?? [];
+  if (collation === undefined) return declaration;
+  // A strict server refuses members that its collation takes for the same, as the older ones do all emoji.
+  const hasEmoji = BEYOND_BMP.test(declaration) && !collation.endsWith('_bin');
+  if ((isOwn || isShared(collation)) && !hasEmoji) return declaration;
+  // In utf8mb4 its length might no longer fit the row or the key.
+  if (charset !== 'utf8mb4' && !/^(?:enum|set)\(/.test(declaration)) return undefined;
+  const nearest = inKey || hasEmoji ? exactCollation(isMariaDb) : nearestCollation(collation, isMariaDb);
+  return declaration.replace(COLLATED, ` CHARACTER SET utf8mb4 COLLATE ${nearest}`);
+}
+
+function fixedDeclaration(
+  { type, precision, scale, seenScale, native }: WantedColumn,
+  isMariaDb: boolean,
+): string {
+  const timeScale = typeArguments(Math.min(scale ?? MAX_TIME_SCALE, MAX_TIME_SCALE));
+  switch (type) {
+    case 'BOOLEAN':
+      return 'tinyint(1)';
+    case 'BYTE':
+      return 'tinyint';
+    case 'SHORT':
+      return 'smallint';
+    case 'LONG':
+      return 'bigint';
+    case 'DECIMAL': {
+      if (!precision && scale === undefined && seenScale !== undefined) {
+        const spacious = Math.min(Math.max(seenScale + SPARE_PLACES, GUESSED_SCALE), MAX_SCALE);
+        return `decimal(${MAX_PRECISION},${spacious})${scaleMark(seenScale)}`;
+      }
+      const places = Math.min(Math.max(scale ?? (precision ? 0 : MAX_SCALE), 0), MAX_SCALE);
+      const digits = precision ? Math.max(precision - (scale ?? 0), 0) + places : MAX_PRECISION;
+      return `decimal(${Math.min(digits, MAX_PRECISION)},${places})`;
+    }
+    case 'JSON':
+      // MariaDB's JSON is text. MySQL's rewrites a document, which only one from jsonb has been through already.
+      return isMariaDb || native?.declaration === 'jsonb'
+        ? 'json'
+        : `longtext CHARACTER SET utf8mb4 COMMENT '${MARK}JSON'`;
+    case 'UUID':
+      return `char(36) CHARACTER SET ascii COMMENT '${MARK}UUID'`;
+    case 'TIME':
+    case 'DATETIME':
+      return type.toLowerCase() + timeScale;
+    case 'TIMESTAMPTZ':
+      // TIMESTAMP holds only the years 1970 to 2038.
+      return `datetime${timeScale} COMMENT '${MARK}TIMESTAMPTZ'`;
+    default:
+      return type.toLowerCase();
+  }
+}

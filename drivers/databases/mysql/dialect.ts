@@ -1,0 +1,115 @@
+import { randomBytes } from 'node:crypto';
+import type { Dialect, Step } from '../../../lib/core/contracts/dialect.js';
+import { createTable, matching, quotedList, standardSql } from '../../../lib/core/contracts/sql.js';
+import type { Table } from '../../../lib/core/contracts/table.js';
+import { hexOf } from '../../../lib/core/ordinal.js';
+import { isNumber } from '../../../lib/core/types.js';
+import { checksAfterClearing, clearing } from './clear.js';
+import { membersOf, needsNumbers } from './members.js';
+import { asidePrefix, backQuoted, tagOf } from './names.js';
+import { raisingNextId } from './next-id.js';
+import { procedure } from './procedure.js';
+
+/** Nearly every other statement commits the open transaction, and a procedure may. */
+const TRANSACTIONAL =
+  /^(?:insert|update|delete|replace|select|with|do|(?:create|drop)\s+temporary|set(?!\s+(?:password|statement|default\s+role)\b))\b/is;
+
+const YEAR_SECONDS = 365 * 24 * 3600;
+
+function dropLeftovers({ leftovers = [] }: Table): Step[] {
+  return leftovers.map((leftover) => ({ sql: `DROP TABLE IF EXISTS ${leftover}` }));
+}
+
+/** The lock lasts as long as the connection. Some clusters have no named locks. */
+function waitForOtherLoads({ sql }: Table): Step {
+  const lock = `DO get_lock('windlass_empty_${tagOf(sql)}', ${YEAR_SECONDS})`;
+  return procedure(lock, (session) => session.attempt(lock));
+}
+
+function bytesOf(sql: string): string {
+  return `CAST(CONVERT(${sql} USING utf8mb4) AS BINARY)`;
+}
+
+function inUtc(moment: string): string {
+  return `CAST(${dialect.literal(moment.replace('T', ' ').replace('Z', ''))} AS DATETIME(6))`;
+}
+
+function inSession(instant: string): string {
+  return `CONVERT_TZ(${inUtc(instant)}, '+00:00', @@session.time_zone)`;
+}
+
+export const dialect: Dialect = {
+  ...standardSql,
+  quote: backQuoted,
+  // A doubled quote cannot end the string under any sql_mode.
+  literal: (text) => `'${text.replace(/['\\]/g, '$&$&')}'`,
+  opaqueText: /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:--\s|#)[^\n]*|\/\*.*?\*\//,
+  isTransactional: (statement) => TRANSACTIONAL.test(statement),
+  tableOptions: ' ENGINE=InnoDB DEFAULT CHARSET=utf8mb4',
+
+  readColumn({ name, type, storage }) {
+    const column = backQuoted(name);
+    // A BIT comes as bytes from a column, but as digits from some expressions, and nothing tells which.
+    if (storage === 'bit') return `CAST(${column} AS UNSIGNED) AS ${column}`;
+    // The server writes a FLOAT with six digits, and a DOUBLE with all.
+    return type === 'FLOAT' ? `${column} * 1e0 AS ${column}` : undefined;
+  },
+
+  ordering({ name, type, storage }) {
+    const sql = backQuoted(name);
+    if (type === 'TEXT') return { sql: bytesOf(sql), literalOf: (text) => `X'${hexOf(text)}'` };
+    if (isNumber(type)) return { sql, literalOf: String };
+    const isReal = `YEAR(${sql}) > 0 AND MONTH(${sql}) > 0 AND DAYOFMONTH(${sql}) BETWEEN 1 AND DAYOFMONTH(LAST_DAY(${sql}))`;
+    return {
+      sql,
+      literalOf: storage === 'timestamp' ? inSession : inUtc,
+      invalid: { zero: `${sql} = 0`, any: `(${isReal}) IS NOT TRUE` },
+    };
+  },
+  exactly: (sql, { storage }) => (/(?:char|text)$/.test(storage) ? bytesOf(sql) : undefined),
+  lockingRead: ' FOR UPDATE',
+
+  createAside(table) {
+    const name = asidePrefix(table.name) + randomBytes(4).toString('hex');
+    const sql = table.sql.slice(0, -backQuoted(table.name).length) + backQuoted(name);
+    return {
+      table: { ...table, sql, leftovers: [] },
+      before: [
+        ...dropLeftovers(table),
+        { sql: `DO get_lock('${name}', 0)`, undo: `DROP TABLE IF EXISTS ${sql}` },
+      ],
+      rename: `RENAME TABLE ${sql} TO ${table.sql}`,
+    };
+  },
+
+  insertInto: (table, columns) => `INSERT INTO ${table.sql} (${quotedList(columns, backQuoted)})`,
+
+  update: ({ table, given, key }, columns) =>
+    `UPDATE ${table} AS target JOIN ${given} AS given ON ${matching(key)} SET ${columns.map((column) => `target.${column} = given.${column}`).join(', ')}`,
+
+  delete: ({ table, given, key }) =>
+    `DELETE target FROM ${table} AS target JOIN ${given} AS given ON ${matching(key)}`,
+
+  // At this level, deleting every row also keeps other writers from adding any. Readers are never waited for.
+  begin: ({ table, expectsEmpty }) => [
+    ...dropLeftovers(table),
+    ...(expectsEmpty ? [waitForOtherLoads(table)] : []),
+    { sql: 'SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ' },
+    // Savepoints must still work after a user's statement has committed. MariaDB needs leave to join by hashing.
+    { sql: 'SET autocommit = 0 /*M! , join_cache_level = 4 */' },
+    { sql: 'BEGIN' },
+  ],
+
+  clear: ({ table }) => clearing(table),
+
+  finish: (load) => [...raisingNextId(load), ...(load.clear ? checksAfterClearing(load.table) : [])],
+
+  staging: 'windlass_staging',
+
+  createStaging(table) {
+    const columns = table.columns.map((column) =>
+      needsNumbers(membersOf(column.declaration)) ? { ...column, declaration: 'bigint unsigned' } : column,
+    );
+    return [{ sql: createTable(dialect, { ...table, columns }, 'TEMPORARY TABLE') }];
+  },
+};

@@ -1,0 +1,92 @@
+import type { Query } from 'mysql2';
+import { failedAs } from '../../../lib/core/contracts/server-error.js';
+import type { Table } from '../../../lib/core/contracts/table.js';
+import { backQuoted } from './names.js';
+import type { Session } from './session.js';
+
+// Finds the tables without transactions, such as MyISAM's, that a statement or a trigger would change.
+
+const WITHOUT_TRANSACTIONS = `
+  SELECT table_name, t.engine FROM information_schema.tables t JOIN information_schema.engines e ON e.engine = t.engine
+  WHERE e.transactions <> 'YES' AND (table_schema = database() OR locate(table_schema, ?) > 0) AND table_schema <> 'information_schema'`;
+
+const IN_TRANSACTION = 1;
+
+/** Starts an entry of an OK packet: its type, two lengths and the first of eight flags. The fourth marks such a write. */
+const TRANSACTION_STATE = '\x05\x09\x08T';
+const UNSAFE_WRITE_FLAG = 'w';
+
+/** The part of mysql2's protocol layer that sees each packet of an answer. The library skips the entry above. */
+interface Command {
+  execute: (
+    packet: { buffer: Buffer; offset: number; end: number } | undefined,
+    connection: unknown,
+  ) => unknown;
+}
+
+export async function lacksTransactionsIn(session: Session, sql: string): Promise<string | undefined> {
+  const words = new Set(sql.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
+  const tables = await session.rows<[string, string]>(WITHOUT_TRANSACTIONS, [sql]);
+  const named = tables.find(([name]) => words.has(name.toLowerCase()) || sql.includes(backQuoted(name)));
+  return named && `the storage engine of ${named[0]}, ${named[1]}, has no transactions`;
+}
+
+/** `bodies` are those of the triggers that the account can see, each null if it may not read it. */
+export async function obstacleInTriggers(
+  session: Session,
+  table: Pick<Table, 'sql' | 'columns'>,
+  bodies: readonly (string | null)[],
+): Promise<string | undefined> {
+  const named = bodies.some(Boolean) ? await lacksTransactionsIn(session, bodies.join('\n')) : undefined;
+  if (named) return `${named}, and a trigger uses that table`;
+  return (await locksTableWithoutTransactions(session, table))
+    ? 'a storage engine such as MyISAM has no transactions, and a trigger writes to such a table'
+    : undefined;
+}
+
+/**
+ * Before it looks at any row, a statement locks every table that its triggers and their procedures may write. The
+ * server's tracker of the transaction reports such locks, whatever the account can see. So statements of no rows tell.
+ */
+async function locksTableWithoutTransactions(
+  session: Session,
+  { sql, columns }: Pick<Table, 'sql' | 'columns'>,
+): Promise<boolean> {
+  const writable = columns.find(({ computed }) => !computed);
+  const tracking = await session.attempt("SET session_track_transaction_info = 'STATE'");
+  if (!writable || !tracking) return false;
+  const column = backQuoted(writable.name);
+  const isOwn = (tracking.serverStatus & IN_TRANSACTION) === 0;
+  if (isOwn) await session.query('BEGIN');
+  let isFound = false;
+  for (const probe of [
+    `INSERT INTO ${sql} (${column}) SELECT NULL FROM DUAL WHERE FALSE`,
+    `UPDATE ${sql} SET ${column} = NULL WHERE FALSE`,
+    `DELETE FROM ${sql} WHERE FALSE`,
+    // An error's packet has no flags, so they come with the next answer.
+    'DO 0',
+  ])
+    isFound ||= await reportsUnsafeWrite(session, probe);
+  if (isOwn) await session.query('ROLLBACK');
+  await session.query("SET session_track_transaction_info = 'OFF'");
+  return isFound;
+}
+
+async function reportsUnsafeWrite(session: Session, sql: string): Promise<boolean> {
+  const { link } = session;
+  let answer = '';
+  const running = link.call((done) => {
+    const query = link.connection.query(sql, done) as Query & Command;
+    const { execute } = query;
+    query.execute = (packet, connection) => {
+      if (packet) answer = packet.buffer.toString('latin1', packet.offset, packet.end);
+      return execute.call(query, packet, connection);
+    };
+  });
+  // The account may lack the right, and then no load of its own can fire that trigger either.
+  await session.await(running).catch((error: unknown) => {
+    if (failedAs('lost', error) || failedAs('busy', error)) throw error;
+  });
+  const at = answer.indexOf(TRANSACTION_STATE);
+  return at >= 0 && answer[at + TRANSACTION_STATE.length + 2] === UNSAFE_WRITE_FLAG;
+}

@@ -1,0 +1,16 @@
+import type { KeyRules } from '../../../lib/core/contracts/table-division.js';
+import { isInteger } from '../../../lib/core/types.js';
+
+/** Left out are those that sort otherwise than they compare, as ENUM does, and TIMESTAMP, whose text needs a zone. */
+const QUOTABLE = /^(?:(?:var)?char|\w*text|date|datetime|time|uuid)$/;
+
+export const keyRules: KeyRules = {
+  literalOf(value, { type, storage }) {
+    if (/binary$|blob$/.test(storage)) return `concat('x''', hex(${value}), '''')`;
+    if (QUOTABLE.test(storage)) return `quote(CAST(${value} AS CHAR))`;
+    return storage !== 'bit' && (isInteger(type) || type === 'DECIMAL')
+      ? `CAST(${value} AS CHAR)`
+      : undefined;
+  },
+  rowAfter: (skipped) => `LIMIT 1 OFFSET ${skipped}`,
+};

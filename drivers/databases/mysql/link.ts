@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { type Connection, type ConnectionOptions, createConnection, type QueryOptions } from 'mysql2';
+import { Waiter } from '../../shared/waiter.js';
+
+/** A bare connection, on which whatever waits fails once it is lost or closed. */
+export class Link {
+  readonly connection: Connection;
+  /** Wakes or fails the one call that is under way. */
+  readonly waiter = new Waiter();
+
+  constructor(config: ConnectionOptions) {
+    this.connection = createConnection(config).on('error', this.waiter.fail);
+  }
+
+  get socket(): Socket {
+    return (this.connection as Connection & { stream: Socket }).stream;
+  }
+
+  connect(): Promise<void> {
+    return this.call((done) => this.connection.connect(done));
+  }
+
+  query<Result>(options: QueryOptions): Promise<Result> {
+    return this.call((done) => this.connection.query(options, done));
+  }
+
+  async call<Result>(start: (done: (error: unknown, result?: unknown) => void) => void): Promise<Result> {
+    let answer!: { error: unknown; result: unknown };
+    await this.waiter.sleep(() =>
+      start((error, result) => {
+        answer = { error, result };
+        this.waiter.wake();
+      }),
+    );
+    if (answer.error) throw answer.error as Error;
+    return answer.result as Result;
+  }
+
+  /** Waits that long for the server to close its side, and tells whether it did. */
+  async close(seconds: number): Promise<boolean> {
+    const { socket, connection } = this;
+    this.waiter.fail(new Error('the connection was closed'));
+    let isConfirmed = false;
+    if (seconds > 0 && socket.writable) {
+      connection.end(() => {});
+      const signal = AbortSignal.timeout(Math.ceil(1000 * seconds));
+      // A server that is leaving may reset the connection.
+      await once(socket, 'close', { signal }).catch(() => {});
+      isConfirmed = !signal.aborted;
+    }
+    connection.destroy();
+    socket.destroy();
+    return isConfirmed;
+  }
+}

@@ -1,0 +1,131 @@
+import type { ConnectOptions, Query, Selection } from '../../../lib/core/contracts/database.js';
+import { ServerError } from '../../../lib/core/contracts/server-error.js';
+import type { SourceColumn } from '../../../lib/core/contracts/source.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
+import { ZERO } from '../../../lib/core/ascii.js';
+import type { Batch } from '../../../lib/core/batch.js';
+import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import { binaryText } from '../../../lib/core/binary.js';
+import { firstRepeated } from '../../../lib/core/names.js';
+import { isCutValue } from './errors.js';
+import { withExactColumns } from './exact-query.js';
+import { describeQuery } from './fields.js';
+import { isFlag, markNumbers, withTrueFlags } from './flags.js';
+import { addOffset, type Respell } from './offset.js';
+import { takeRows } from './row-packets.js';
+import type { Session } from './session.js';
+import { markedScaleOf } from './types.js';
+
+/** Opens the transaction that all reads of a connection share. Its snapshot dates from the first row that is read. */
+export async function beginReading(session: Session, { leader }: ConnectOptions): Promise<void> {
+  if (leader) await session.query(`SET lock_wait_timeout = ${leader.lockSeconds}`);
+  // At the server's default level, a reader might see uncommitted rows, or lock writers out.
+  await session.query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+  await session.query('START TRANSACTION READ ONLY');
+}
+
+export async function select(session: Session, query: Query): Promise<Selection> {
+  // Describing also finds a wrong condition, before any target is touched.
+  const described = await describeQuery(session, query.sql);
+  const declared = query.columns ?? described;
+  const { sampleRows } = query;
+  // The engine refuses a repeated name, which no derived table can have.
+  const looks =
+    sampleRows !== 0 && firstRepeated(declared.map(({ name }) => name.toLowerCase())) === undefined;
+  const columns = looks ? await withTrueFlags(session, query.sql, declared, sampleRows) : declared;
+  const statement = query.columns ? query.sql : withExactColumns(query.sql, columns);
+  return {
+    columns: columns.map(asSource),
+    tableColumns: query.columns && columns,
+    sampled: sampleRows !== undefined && columns.some(isFlag),
+    statement,
+    batches: batchesOf(session, { ...query, sql: statement }, columns),
+  };
+}
+
+/** Dates may be zero and times have trailing zeros, so little but text and plain numbers is canonical as it comes. */
+function asSource({ validate: _onlyForWriting, range, ...column }: TableColumn): SourceColumn {
+  const { type, storage, declaration } = column;
+  const isPlainNumber = (range !== undefined || type === 'DECIMAL') && !/zerofill|unsigned/.test(declaration);
+  const isCanonical = isPlainNumber || type === 'TEXT' || type === 'BINARY' || storage === 'json';
+  const cells = isCanonical ? 'canonical' : 'unchecked';
+  if (markedScaleOf(column) === undefined) return { ...column, cells };
+  return { ...column, cells, precision: undefined, scale: undefined };
+}
+
+async function* batchesOf(
+  session: Session,
+  { sql, origin, cursorRows = Infinity }: Query,
+  columns: readonly TableColumn[],
+): AsyncGenerator<Batch> {
+  const { connection, socket, waiter } = session.link;
+  const builder = new BatchBuilder(origin, columns.length);
+  const ready: Batch[] = [];
+  let count = 0;
+  let ended = false;
+  let warnings = 0;
+
+  const query = connection.query(sql).on('error', waiter.fail);
+  query.on('end', () => {
+    ended = true;
+    waiter.wake();
+  });
+  const onRow = (): void => {
+    builder.endRow(++count);
+    if (!builder.full && builder.rows < cursorRows) return;
+    ready.push(builder.take());
+    socket.pause();
+    waiter.wake();
+  };
+  takeRows(query, builder, onRow, (given) => (warnings = given));
+
+  const decoders = columns.flatMap((column, index) => {
+    const decode = decoderOf(column, session.offset);
+    return decode ? [{ index, decode }] : [];
+  });
+  for (;;) {
+    if (waiter.failed) await session.await(waiter.sleep());
+    const batch = ready.shift() ?? (ended && builder.rows > 0 ? builder.take() : undefined);
+    if (ready.length === 0) socket.resume();
+    if (batch) {
+      for (const { index, decode } of decoders) batch.eachCell(index, decode);
+      yield batch;
+    } else if (ended) return warnings > 0 ? refuseCutValues(session) : undefined;
+    else await session.await(waiter.sleep());
+  }
+}
+
+/** The server only warns of a value that it has cut short, or replaced by NULL, for its size. */
+async function refuseCutValues(session: Session): Promise<void> {
+  const cut = (await session.rows<[string, number, string]>('SHOW WARNINGS')).find(([, errno]) =>
+    isCutValue(errno),
+  );
+  if (cut) throw new ServerError('other', session.label, cut[2]);
+}
+
+/** For a column whose values do not come as text that tells them whole. */
+function decoderOf(column: TableColumn, offset: number): Respell | undefined {
+  const { name, type, storage, length = 1, scale = 0 } = column;
+  if (isFlag(column)) return markNumbers(name);
+  const seenScale = markedScaleOf(column);
+  if (seenScale !== undefined && seenScale < scale)
+    return withoutSpareZeros(scale - seenScale, seenScale === 0);
+  if (storage === 'bit') {
+    return (batch, at) => batch.rewrite(at, BigInt(batch.text(at)!).toString(2).padStart(length, '0'));
+  }
+  if (type === 'BINARY') return (batch, at) => batch.rewrite(at, binaryText(raw(batch, at)));
+  return type === 'TIMESTAMPTZ' ? addOffset(storage === 'timestamp' ? offset : 0) : undefined;
+}
+
+function withoutSpareZeros(sparePlaces: number, mayBeWhole: boolean): Respell {
+  return ({ bytes, cells }, at) => {
+    let end = cells[at + 1]!;
+    const least = end - sparePlaces;
+    while (end > least && bytes[end - 1] === ZERO) end--;
+    cells[at + 1] = end === least && mayBeWhole ? end - 1 : end;
+  };
+}
+
+function raw({ bytes, cells }: Batch, at: number): Buffer {
+  return bytes.subarray(cells[at], cells[at + 1]);
+}

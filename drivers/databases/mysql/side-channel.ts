@@ -1,0 +1,73 @@
+import type { ConnectionOptions } from 'mysql2';
+import { failedAs } from '../../../lib/core/contracts/server-error.js';
+import { isFull, serverError } from './errors.js';
+import { Link } from './link.js';
+
+// What is asked about a session over a second connection. A session is known by a named lock that it holds: its
+// number may be another session's after a restart, or on another server behind the same address.
+
+/** What the process list shows of a session that waits for its client. */
+const WAITS_FOR_CLIENT = /^(?:Writing to net|Sending to client|Reading from net|Receiving from client)$/;
+
+/** An ended session keeps its locks while it rolls back, which may take long. */
+const EVICTION_WAIT_SECONDS = 1;
+
+type Rows = (sql: string) => Promise<unknown[][]>;
+
+async function briefly<Result>(
+  config: ConnectionOptions,
+  seconds: number,
+  work: (rows: Rows) => Promise<Result>,
+): Promise<Result> {
+  const link = new Link(config);
+  const timer = setTimeout(() => void link.close(0), 1000 * seconds);
+  try {
+    await link.connect();
+    return await work((sql) => link.query({ sql, rowsAsArray: true }));
+  } finally {
+    await link.close(seconds);
+    clearTimeout(timer);
+  }
+}
+
+/** `id` is the SQL for the session's number. */
+export function isAtWork(config: ConnectionOptions, id: string, seconds: number): Promise<boolean> {
+  const ask = async (rows: Rows): Promise<boolean> => {
+    const [session] = await rows(
+      `SELECT command, state FROM information_schema.processlist WHERE id = ${id}`,
+    );
+    if (session) return session[0] !== 'Sleep' && !WAITS_FOR_CLIENT.test(String(session[1]));
+    // While a trigger or routine runs, the session is listed only for its definer, but still holds its lock.
+    return !/^\d+$/.test(id) && (await rows(`SELECT ${id}`))[0]![0] !== null;
+  };
+  // A server that is merely full is alive, and gets the benefit of the doubt.
+  return briefly(config, seconds, ask).catch(isFull);
+}
+
+/** Ends the session that holds the lock, if one does. It fails only if the connection that it uses is lost. */
+export async function evict(rows: Rows, lock: string): Promise<void> {
+  try {
+    const [[id] = []] = await rows(`SELECT is_used_lock('${lock}')`);
+    if (id === null) return;
+    await rows(`KILL ${Number(id)}`);
+    await rows(`DO get_lock('${lock}', ${EVICTION_WAIT_SECONDS}), release_lock('${lock}')`);
+  } catch (error) {
+    if (failedAs('lost', serverError('', error))) throw error;
+  }
+}
+
+/** Evicts a session and undoes what it left, and tells whether it is gone. */
+export async function cleanUp(
+  config: ConnectionOptions,
+  lock: string,
+  undo: string | undefined,
+  seconds: number,
+): Promise<boolean> {
+  let isGone = false;
+  await briefly(config, seconds, async (rows) => {
+    await evict(rows, lock);
+    isGone = true;
+    if (undo !== undefined) await rows(undo);
+  }).catch(() => {});
+  return isGone;
+}

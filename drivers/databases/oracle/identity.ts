@@ -1,0 +1,37 @@
+import type { Load, Step } from '../../../lib/core/contracts/dialect.js';
+import { standardSql } from '../../../lib/core/contracts/sql.js';
+import { quoted } from '../../../lib/core/errors.js';
+import { partsOf, quoteColumn } from './names.js';
+
+/** Beyond this, drawing ids would take minutes. */
+const MAX_DRAWN_IDS = 10_000_000;
+
+/** A query whose finding a row is worth a warning. */
+export interface WarningStep extends Step {
+  readonly warning?: string;
+}
+
+/**
+ * Moves an identity past the loaded ids, and up to the source's next. ALTER TABLE would commit, so this draws ids from
+ * its sequence, which can never set it back.
+ */
+export function advancingIdentity({ table, columns }: Load): WarningStep[] {
+  const { name, sequence, nextId = '1' } = columns.find((column) => column.sequence !== undefined) ?? {};
+  if (name === undefined || sequence === undefined) return [];
+  const { literal } = standardSql;
+  const parts = partsOf(sequence);
+  const goal = `SELECT greatest(nvl(max(${quoteColumn(name)}), 0), ${BigInt(nextId) - 1n})`;
+  const own = `FROM all_sequences WHERE sequence_owner = ${literal(parts.owner)} AND sequence_name = ${literal(parts.name)}`;
+  const draw = `DECLARE goal NUMBER; gap NUMBER; BEGIN ${goal} INTO goal FROM ${table.sql};
+    SELECT (goal - last_number) / increment_by INTO gap ${own};
+    IF gap < ${MAX_DRAWN_IDS} THEN WHILE ${sequence}.NEXTVAL < goal LOOP NULL; END LOOP; END IF; END;`;
+  return [
+    // A failure is reported by the next step.
+    { sql: `BEGIN EXECUTE IMMEDIATE ${literal(draw)}; EXCEPTION WHEN OTHERS THEN NULL; END;` },
+    { sql: `SELECT 1 ${own} AND last_number <= (${goal} FROM ${table.sql})`, warning: idsMayRepeat(name) },
+  ];
+}
+
+export function idsMayRepeat(column: string): string {
+  return `column ${quoted(column)} was given ids, which its identity may give again; see START WITH LIMIT VALUE`;
+}

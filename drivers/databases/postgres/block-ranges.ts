@@ -1,0 +1,116 @@
+import type { QueryConfig } from 'pg';
+import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
+import type {
+  DivisionRequest,
+  KeyRules,
+  TableDivision,
+  TableSplit,
+} from '../../../lib/core/contracts/table-division.js';
+import type { Session } from './session.js';
+
+/** Before it, each range of blocks would cost a scan of the whole table. */
+const TID_RANGE_SCAN_VERSION = 140_000;
+
+/** The table, then its partitions and heirs. */
+const FAMILY = `
+  WITH RECURSIVE family (id) AS (
+    SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = id)
+  SELECT nspname AS schema, relname AS name, id = $1::regclass AS "isRoot",
+    relkind = 'p' OR amname IS NOT DISTINCT FROM 'heap' AS "hasBlocks",
+    has_table_privilege(id, 'SELECT') AS "isReadable", row_security_active(id) AS "hasPolicies",
+    coalesce(pg_relation_size(id) / current_setting('block_size')::int, 0)::float8 AS blocks
+  FROM family JOIN pg_catalog.pg_class c ON c.oid = id JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+    LEFT JOIN pg_catalog.pg_am a ON a.oid = relam
+  ORDER BY id`;
+
+const SERVER = `SELECT current_setting('server_version_num')::int AS version, current_setting('block_size')::int AS "blockBytes"`;
+
+/** A name in three parts, which would not find the table under an alias. */
+const QUALIFIED_COLUMN = /\.\s*(?:"[^"]*"|[^\s.]+)\s*\./;
+
+const UNORDERED = new Set(['JSON', 'FLOAT', 'DOUBLE']);
+
+const KEY_RULES: KeyRules = {
+  literalOf: (value, { type, storage }) =>
+    UNORDERED.has(type) || (type === 'TEXT' && !/^(?:text|varchar|bpchar|name|enum|citext)$/.test(storage))
+      ? undefined
+      : `quote_literal(${value})`,
+};
+
+interface Member {
+  readonly schema: string;
+  readonly name: string;
+  readonly isRoot: boolean;
+  readonly hasBlocks: boolean;
+  readonly isReadable: boolean;
+  readonly hasPolicies: boolean;
+  readonly blocks: number;
+}
+
+interface PlanNode {
+  readonly Schema?: string;
+  readonly 'Relation Name'?: string;
+  readonly Plans?: readonly PlanNode[];
+}
+
+/** Ranges of blocks, where the server can read them directly. */
+export async function divide(session: Session, request: DivisionRequest): Promise<TableDivision> {
+  const { table, where = '', byColumn, sizeOf } = request;
+  const { version, blockBytes } = (await session.query<{ version: number; blockBytes: number }>(SERVER))
+    .rows[0]!;
+  if (byColumn || version < TID_RANGE_SCAN_VERSION) return KEY_RULES;
+  const { rows } = await session.query<Member>(FAMILY, [table.sql]);
+  const family = rows.filter(({ isRoot }) => isRoot || table.ownRows === undefined);
+  // A grant on some columns does not cover ctid.
+  if (!family.every(({ hasBlocks, isRoot, isReadable }) => hasBlocks && (isReadable || !isRoot)))
+    return KEY_RULES;
+
+  const stepFor = (members: readonly Member[]): number =>
+    Math.ceil(sizeOf(blockBytes * members.reduce((sum, { blocks }) => sum + blocks, 0)) / blockBytes);
+  // Only through the parent do its own grants and policies apply.
+  const needsParent =
+    family.some(({ isReadable, hasPolicies }) => hasPolicies || !isReadable) || QUALIFIED_COLUMN.test(where);
+  if (family.length === 1 || needsParent) return { splits: acrossMembers(family, stepFor(family)) };
+
+  const members = (await scanned(session, request, family)).filter(({ blocks }) => blocks > 0);
+  const step = stepFor(members);
+  const splits = members.flatMap((member) => {
+    const from = `ONLY ${doubleQuoted(member.schema)}.${doubleQuoted(member.name)} AS ${doubleQuoted(table.name)}`;
+    return acrossMembers([member], step).map((split) => ({ ...split, from }));
+  });
+  return { splits: splits.length > 0 ? splits : [{}] };
+}
+
+/** Ranges that each take about `step` blocks from the members together. The last has no end. */
+function acrossMembers(members: readonly Member[], step: number): TableSplit[] {
+  const splits: TableSplit[] = [];
+  for (let start = 0; ;) {
+    const left = members.filter(({ blocks }) => blocks > start);
+    const end = start + Math.ceil(step / left.length);
+    const lower = `ctid >= '(${start},0)'`;
+    if (!left.some(({ blocks }) => blocks > end)) return [...splits, { condition: lower }];
+    splits.push({ condition: `${lower} AND ctid < '(${end},0)'` });
+    start = end;
+  }
+}
+
+/** The members that the condition does not rule out, in the order in which one query would read them. */
+async function scanned(
+  session: Session,
+  { table, where = 'true' }: DivisionRequest,
+  family: readonly Member[],
+): Promise<Member[]> {
+  const text = `EXPLAIN (VERBOSE, FORMAT JSON) SELECT ctid FROM ${table.sql} WHERE ${where}`;
+  // A parallel plan would put the largest first.
+  await session.query('SET LOCAL enable_parallel_append = off');
+  const { rows } = await session.query<{ 'QUERY PLAN': [{ Plan: PlanNode }] }>({
+    text,
+    queryMode: 'extended',
+  } as QueryConfig);
+  const byName = new Map(family.map((member) => [`${member.schema}\0${member.name}`, member]));
+  const membersIn = (node: PlanNode): Member[] => [
+    ...[byName.get(`${node.Schema}\0${node['Relation Name']}`) ?? []].flat(),
+    ...(node.Plans ?? []).flatMap(membersIn),
+  ];
+  return [...new Set(membersIn(rows[0]!['QUERY PLAN'][0].Plan))];
+}

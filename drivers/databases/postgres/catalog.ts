@@ -1,0 +1,160 @@
+import type { QueryConfig } from 'pg';
+import type { ConnectOptions } from '../../../lib/core/contracts/database.js';
+import { failedAs } from '../../../lib/core/contracts/server-error.js';
+import type { Table, WantedColumn } from '../../../lib/core/contracts/table.js';
+import { codeOf, quoted, WindlassError } from '../../../lib/core/errors.js';
+import { type TableName, nameFinder } from '../../../lib/core/names.js';
+import { referencesTo, triggersOf } from './dependents.js';
+import { COUNTER, withNextIds } from './sequences.js';
+import type { Session } from './session.js';
+import { type Counter, type PostgresColumn, type PostgresTable, qualified } from './table.js';
+import { columnsOf, type Field } from './type-catalog.js';
+import { declarationOf, MAX_NAME_BYTES } from './types.js';
+
+const sameName = (column: string): string => `lower(${column}::text COLLATE "default") = lower($1::text)`;
+
+const SCHEMAS = `SELECT nspname AS name FROM pg_catalog.pg_namespace WHERE ${sameName('nspname')}`;
+
+const TABLES = `
+  SELECT c.oid, n.nspname AS schema, c.relname AS name, c.reltuples AS "estimatedRows",
+    c.relkind = 'v' AS "isView", row_security_active(c.oid) AS "hasRowSecurity",
+    c.relkind = 'r' AND c.relhassubclass AS "isInherited",
+    c.relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'UPDATE, DELETE, TRUNCATE') AS "mayLock",
+    c.relkind IN ('r', 'p') AND has_table_privilege(c.oid, 'TRUNCATE') AS "mayTruncate",
+    c.relkind = 'v' OR c.relhasrules OR row_security_active(c.oid) AS "needsInserts",
+    c.relkind IN ('v', 'p') OR c.relhasrules
+      OR EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal) AS "hasTriggers",
+    EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f')
+      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid) AS "checksRowsLate"
+  FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ${sameName('c.relname')}
+    AND CASE WHEN $2::text IS NULL THEN pg_table_is_visible(c.oid) ELSE n.nspname = $2 END`;
+
+const COLUMNS = `
+  SELECT attname AS name, atttypid AS "dataTypeID", atttypmod AS "dataTypeModifier", attnotnull AS "notNull",
+    attgenerated <> '' AS computed, attidentity = 'a' AS "insertOnly", ${COUNTER} AS counter,
+    (SELECT format('%s.%I', collnamespace::regnamespace, collname) FROM pg_catalog.pg_collation
+      WHERE oid = attcollation AND NOT collisdeterministic) AS "inexactCollation",
+    (SELECT array_position(conkey, attnum) FROM pg_catalog.pg_constraint WHERE conrelid = attrelid AND contype = 'p') AS "keyPart"
+  FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
+
+const KNOWN_TYPES = `SELECT name FROM unnest($1::text[]) AS name WHERE to_regtype(name) IS NOT NULL`;
+
+type TableRow = Required<
+  Pick<PostgresTable, 'oid' | 'name' | 'estimatedRows' | 'isView' | 'hasRowSecurity'>
+> &
+  Pick<PostgresTable, 'needsInserts' | 'hasTriggers' | 'checksRowsLate' | 'mayLock' | 'mayTruncate'> & {
+    schema: string;
+    isInherited: boolean;
+  };
+
+interface ColumnRow extends Field {
+  readonly notNull: boolean;
+  readonly computed: boolean;
+  readonly insertOnly: boolean;
+  readonly counter: Counter | null;
+  readonly inexactCollation: string | null;
+  readonly keyPart: number | null;
+}
+
+export async function findTable(
+  session: Session,
+  { schema, name }: TableName,
+  { purpose, rowSecurity = false, childTables = true }: ConnectOptions & { childTables?: boolean },
+): Promise<PostgresTable | undefined> {
+  const { rows } = await session.query<TableRow>(TABLES, [name, await findSchema(session, schema)]);
+  const found = rows[nameFinder(rows.map((row) => row.name))(name)];
+  if (!found) return undefined;
+  const { schema: foundSchema, isInherited, ...traits } = found;
+  const sql = qualified(foundSchema, found.name);
+  const { rows: fields } = await session.query<ColumnRow>(COLUMNS, [found.oid]);
+  const columns = (await columnsOf(session, fields)).map((column, at): PostgresColumn => {
+    const { computed, insertOnly, counter, inexactCollation, notNull } = fields[at]!;
+    return {
+      ...column,
+      computed,
+      ...(insertOnly && { insertOnly }),
+      ...(counter && { counter, sequence: counter.name }),
+      inexactCollation: inexactCollation ?? undefined,
+      nullable: notNull ? false : undefined,
+    };
+  });
+  const table = {
+    ...traits,
+    sql,
+    ownRows: isInherited && !childTables ? `ONLY ${sql}` : undefined,
+    estimatedRows: Math.max(found.estimatedRows, 0),
+    columns,
+    key: fields
+      .filter(({ keyPart }) => keyPart !== null)
+      .toSorted((a, b) => a.keyPart! - b.keyPart!)
+      .map((field) => field.name),
+  };
+  if (purpose === 'read') return { ...table, references: [], columns: await withNextIds(session, columns) };
+  return {
+    ...table,
+    references: await referencesTo(session, found.oid, { childTables, rowSecurity }),
+    ...((found.hasTriggers || isInherited) && (await triggersOf(session, found.oid, childTables))),
+    hasRowSecurity: found.isView ? await isFiltered(session, sql) : found.hasRowSecurity,
+  };
+}
+
+/** Whether a policy applies to a table behind a view. That depends on the owner of each view, so the server is asked. */
+async function isFiltered(session: Session, view: string): Promise<boolean> {
+  const outcome = await session
+    .query(`SAVEPOINT probe; SET LOCAL row_security = off; SELECT FROM ${view} LIMIT 0`)
+    .catch((error: unknown) => {
+      if (codeOf(error) === 'UNSAFE' || failedAs('denied', error)) return error;
+      throw error;
+    });
+  await session.query('ROLLBACK TO SAVEPOINT probe; RELEASE SAVEPOINT probe');
+  return codeOf(outcome) === 'UNSAFE';
+}
+
+export async function designTable(
+  session: Session,
+  { schema, name }: TableName,
+  columns: readonly WantedColumn[],
+): Promise<Omit<Table, 'key'>> {
+  const tooLong = [{ name }, ...columns].find((named) => Buffer.byteLength(named.name) > MAX_NAME_BYTES);
+  if (tooLong) {
+    const message = `the name ${quoted(tooLong.name)} is longer than the ${MAX_NAME_BYTES} bytes that PostgreSQL keeps`;
+    throw new WindlassError('COLUMN_MISMATCH', message);
+  }
+  // A type of the source's own making, such as an enum, may not exist here.
+  const natives = columns.map(({ native }) => (native?.database === 'postgres' ? native.declaration : null));
+  const known = new Set(
+    (await session.query<{ name: string }>(KNOWN_TYPES, [natives])).rows.map((row) => row.name),
+  );
+  const declarations = columns.map(
+    (column, at) => column.override ?? (known.has(natives[at]!) ? natives[at]! : declarationOf(column)),
+  );
+  const described = await describeQuery(
+    session,
+    `SELECT ${declarations.map((type) => `NULL::${type}`).join(', ')}`,
+  );
+  return {
+    name,
+    sql: qualified(await findSchema(session, schema), name),
+    columns: described.map((column, at) => ({
+      ...column,
+      name: columns[at]!.name,
+      declaration: declarations[at]!,
+    })),
+  };
+}
+
+/** Runs nothing, but inside a transaction it takes the locks that reading will need. */
+export async function describeQuery(session: Session, sql: string): Promise<PostgresColumn[]> {
+  // The extended protocol refuses a second statement.
+  const query = { text: `SELECT * FROM (${sql}\n) AS query LIMIT 0`, queryMode: 'extended' } as QueryConfig;
+  return columnsOf(session, (await session.query(query)).fields);
+}
+
+export async function findSchema(session: Session, schema: string | undefined): Promise<string | undefined> {
+  if (schema === undefined) return undefined;
+  const names = (await session.query<{ name: string }>(SCHEMAS, [schema])).rows.map(({ name }) => name);
+  const found = names[nameFinder(names)(schema)];
+  if (found === undefined) throw new WindlassError('NOT_FOUND', `${session.label}: there is no such schema`);
+  return found;
+}

@@ -1,0 +1,73 @@
+import type { QueryConfig } from 'pg';
+import type { Connect } from '../../../lib/core/contracts/database.js';
+import type { Step } from '../../../lib/core/contracts/dialect.js';
+import { ServerError } from '../../../lib/core/contracts/server-error.js';
+import { divide } from './block-ranges.js';
+import { designTable, findTable } from './catalog.js';
+import { dialect } from './dialect.js';
+import { inlineRows } from './inline-rows.js';
+import { listTables } from './list-tables.js';
+import { loaderFor } from './loaders.js';
+import { beforeOpenTransactions } from './open-transactions.js';
+import { select } from './select.js';
+import { Session } from './session.js';
+import { clientConfigs } from './settings.js';
+import { columnOf, declarationOf } from './types.js';
+
+/** A copy of a cluster keeps its system identifier, but not the microsecond at which it was started. */
+const DATABASE_IDENTITY = `SELECT concat_ws(' ', 'postgres', extract(epoch FROM pg_postmaster_start_time()),
+  current_setting('port'), current_database()) AS id`;
+
+export const connect: Connect = async (url, options, context) => {
+  const session = await Session.open(clientConfigs(url, options.timeout), options, context);
+  // A reader's catalog, locks and rows are those of one transaction. A writer's begins only when its load does.
+  const reading = async <Result>(work: () => Promise<Result>): Promise<Result> => {
+    await session.begin();
+    return work();
+  };
+  const lookUp = options.purpose === 'read' ? reading : session.inTransaction.bind(session);
+  return {
+    dialect,
+    findTable: (name, wanted) => lookUp(() => findTable(session, name, { ...options, ...wanted })),
+    identity: () => lookUp(async () => (await session.query<{ id: string }>(DATABASE_IDENTITY)).rows[0]!.id),
+    designTable: (name, columns) => lookUp(() => designTable(session, name, columns)),
+    select: (query) => reading(() => select(session, query)),
+    exportSnapshot: () =>
+      reading(
+        async () => (await session.query<{ id: string }>('SELECT pg_export_snapshot() AS id')).rows[0]!.id,
+      ),
+    beforeOpenTransactions: (rows, graceSeconds) =>
+      reading(() => beforeOpenTransactions(session, rows, graceSeconds)),
+    divide: (request) => reading(() => divide(session, request)),
+    listTables: (schema) => lookUp(() => listTables(session, schema)),
+    plainColumn: (name, type) =>
+      columnOf(name, {
+        base: type === 'LONG' ? 'int8' : 'text',
+        modifier: -1,
+        declaration: declarationOf({ name, type }),
+      }),
+    execute: (step) => execute(session, step),
+    firstRow: (sql) =>
+      session.inTransaction(
+        async () => (await session.query<unknown[]>({ text: sql, rowMode: 'array' } as QueryConfig)).rows[0],
+      ),
+    async commit() {
+      if (!(await session.commit()))
+        throw new ServerError('other', options.label, 'the transaction was rolled back');
+    },
+    loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
+    inlineRows,
+    close: () => session.close(),
+  };
+};
+
+async function execute(session: Session, { sql }: Step): Promise<number> {
+  if (sql === 'BEGIN') await session.begin();
+  else if (sql === 'COMMIT' || sql === 'ROLLBACK') await session.end(sql);
+  else {
+    // The extended protocol refuses a second statement.
+    const query = { text: sql, queryMode: 'extended' } as QueryConfig;
+    return (await session.inTransaction(() => session.query(query))).rowCount ?? 0;
+  }
+  return 0;
+}

@@ -1,0 +1,65 @@
+import { DatabaseError } from 'pg';
+import { type Failure, ServerError } from '../../../lib/core/contracts/server-error.js';
+import { messageOf, WindlassError } from '../../../lib/core/errors.js';
+import { type TableName, unquotedName } from '../../../lib/core/names.js';
+import { isNetworkError } from '../../shared/network.js';
+
+const NAME = String.raw`"(?:[^"]|"")+"|[\w$\P{ASCII}]+`;
+const QUALIFIED_NAME = new RegExp(String.raw`^(?:${NAME})(?:\s*\.\s*(?:${NAME}))*`, 'u');
+
+/** Sorts an error of pg. Whatever is not the server's own word means that the connection has failed. */
+export function serverError(label: string, error: unknown, statement?: string): WindlassError {
+  if (error instanceof WindlassError) return error;
+  if (!(error instanceof DatabaseError))
+    return new ServerError('lost', label, messageOf(error), { cause: error });
+  if (error.routine === 'check_enable_rls') {
+    const message = `${label}: ${error.message}; to read only the rows that this account sees, pass --in rowSecurity=true`;
+    return new WindlassError('UNSAFE', message, { cause: error });
+  }
+  // The wording of the context depends on the server's language, but not its shape.
+  const [, line, column] =
+    /^(?:.*\n)*.*COPY .*?, \S+ (\d+)(?:, \S+ (.+?): ["«»].*)?/.exec(error.where ?? '') ?? [];
+  const detail = error.detail ? ` (${error.detail.replace(/\.$/, '').slice(0, 300)})` : '';
+  return new ServerError(failureOf(error.code ?? ''), label, error.message + detail, {
+    row: line === undefined ? undefined : Number(line) - 1,
+    column: error.column ?? column,
+    badValue: error.code?.startsWith('22'),
+    // A broken constraint has its values in the detail, and a bad value is in the message itself.
+    redactedReason: error.code?.startsWith('22') ? undefined : error.message,
+    missingTable: missingTableOf(error, statement),
+    cause: error,
+  });
+}
+
+/** The name that stands at the error's position, which counts characters from 1. */
+function missingTableOf({ code, routine, position }: DatabaseError, statement = ''): TableName | undefined {
+  // The same code is given for an alias that is missing.
+  if (code !== '42P01' || routine !== 'parserOpenTable' || position === undefined) return undefined;
+  const rest = Array.from(statement)
+    .slice(Number(position) - 1)
+    .join('');
+  const [name, schema] = (QUALIFIED_NAME.exec(rest)?.[0].match(new RegExp(NAME, 'gu')) ?? [])
+    .map((part) =>
+      part.startsWith('"') ? unquotedName(part) : part.replace(/[A-Z]+/g, (text) => text.toLowerCase()),
+    )
+    .toReversed();
+  return name === undefined ? undefined : { schema, name };
+}
+
+function failureOf(state: string): Failure {
+  if (/^2[23]/.test(state)) return 'data';
+  if (state === '42501') return 'denied';
+  if (/^(?:55P03|40001|40P01)/.test(state)) return 'busy';
+  return /^(?:08|57P0|25P03)/.test(state) ? 'lost' : 'other';
+}
+
+/** Whether the server is down, starting or full, rather than refusing this client. */
+export function isUnavailable(error: unknown): boolean {
+  if (error instanceof DatabaseError) return /^(?:08|53|57P0)/.test(error.code ?? '');
+  return isNetworkError(error) || /timeout expired|Connection terminated/.test(messageOf(error));
+}
+
+/** pg gives this failure of its own no code. */
+export function refusesTls(error: unknown): boolean {
+  return messageOf(error).includes('does not support SSL');
+}

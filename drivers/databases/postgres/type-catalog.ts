@@ -1,0 +1,104 @@
+import type { Nesting } from '../../../lib/core/nesting.js';
+import type { Session } from './session.js';
+import type { PostgresColumn } from './table.js';
+import { columnOf } from './types.js';
+
+/** The given types and all that they are made of. Servers before 14 have no multiranges, nor the column for them. */
+const TYPES = `
+  WITH RECURSIVE parts (whole, type, modifier, position) AS (
+    SELECT 0::oid, type, modifier, position::int
+    FROM unnest($1::oid[], $2::int[]) WITH ORDINALITY AS given (type, modifier, position)
+    UNION
+    SELECT t.oid, part.* FROM parts JOIN pg_catalog.pg_type t ON t.oid = parts.type, LATERAL (
+      SELECT typbasetype, typtypmod, 0 WHERE typtype = 'd'
+      UNION ALL SELECT typelem, -1, 0 WHERE typtype = 'b' AND typlen = -1 AND typelem <> 0 AND typstorage <> 'p'
+      UNION ALL SELECT rngsubtype, -1, 0 FROM pg_catalog.pg_range WHERE typtype = 'r' AND rngtypid = t.oid
+      UNION ALL SELECT rngtypid, -1, 0 FROM pg_catalog.pg_range r
+        WHERE typtype = 'm' AND to_jsonb(r) ->> 'rngmultitypid' = t.oid::text
+      UNION ALL SELECT atttypid, atttypmod, attnum FROM pg_catalog.pg_attribute
+        WHERE typtype = 'c' AND attrelid = typrelid AND attnum > 0 AND NOT attisdropped) AS part)
+  SELECT whole, type, modifier, typtype AS kind, typdelim AS delimiter,
+    format_type(type, modifier) AS declaration, format_type(type, -1) AS "bareType",
+    CASE WHEN typtype = 'e' THEN 'enum' WHEN typnamespace = 'pg_catalog'::regnamespace THEN typname::text END AS base,
+    CASE WHEN type = 'pg_catalog.money'::regtype THEN json_build_object('scale', scale(0::money::numeric),
+      'point', coalesce(substring(1.5::money::text FROM '1(.)5'), '.')) END AS money
+  FROM parts JOIN pg_catalog.pg_type ON oid = type ORDER BY position`;
+
+interface TypeRow extends Pick<PostgresColumn, 'declaration'> {
+  /** The type that it is a part of, or 0 for a column's own. */
+  readonly whole: number;
+  readonly type: number;
+  readonly modifier: number;
+  /** Base, composite, domain, enum, multirange or range, by its first letter. */
+  readonly kind: string;
+  readonly delimiter: string;
+  readonly bareType: string;
+  readonly base: string | null;
+  readonly money: PostgresColumn['money'] | null;
+}
+
+export interface Field {
+  readonly name: string;
+  readonly dataTypeID: number;
+  readonly dataTypeModifier: number;
+}
+
+export async function columnsOf(session: Session, fields: readonly Field[]): Promise<PostgresColumn[]> {
+  const { rows } = await session.query<TypeRow>(TYPES, [
+    fields.map(({ dataTypeID }) => dataTypeID),
+    fields.map(({ dataTypeModifier }) => dataTypeModifier),
+  ]);
+  const types = new Types(rows);
+  const own = rows.filter(({ whole }) => whole === 0);
+  return fields.map(({ name }, at) => types.column(name, own[at]!));
+}
+
+class Types {
+  private readonly rows: readonly TypeRow[];
+
+  constructor(rows: readonly TypeRow[]) {
+    this.rows = rows;
+  }
+
+  column(name: string, given: TypeRow): PostgresColumn {
+    const type = this.baseOf(given);
+    const element = this.elementOf(type);
+    const nesting = this.nestingOf(type);
+    return {
+      ...columnOf(name, { ...type, money: type.money ?? undefined }),
+      bareType: type.bareType,
+      ...(element && { elementType: columnOf(name, { ...element, money: undefined }).type }),
+      ...(nesting && nesting.kind !== 'value' && { nesting }),
+    };
+  }
+
+  private partsOf({ type }: TypeRow): TypeRow[] {
+    return this.rows.filter(({ whole }) => whole === type).map((part) => this.baseOf(part));
+  }
+
+  private baseOf(type: TypeRow): TypeRow {
+    return type.kind === 'd' ? this.partsOf(type)[0]! : type;
+  }
+
+  /** An array's modifier is that of its elements. An array of boxes has its own syntax, and is left as text. */
+  private elementOf(type: TypeRow): TypeRow | undefined {
+    const [element] = type.kind === 'b' ? this.partsOf(type) : [];
+    if (element?.delimiter !== ',') return undefined;
+    return type.modifier < 0 ? element : { ...element, modifier: type.modifier };
+  }
+
+  /** Where its values hold dates, times or decimals, which the server would read by its own settings, or round. */
+  private nestingOf(type: TypeRow): Nesting | undefined {
+    const element = this.elementOf(type);
+    const parts = (element ? [element] : this.partsOf(type)).map((part) => this.nestingOf(part));
+    if (parts.length === 0) return valueNesting(columnOf('', { ...type, money: undefined }));
+    if (parts.every((part) => part === undefined)) return undefined;
+    if (type.kind === 'c') return { kind: 'record', fields: parts.map((part) => part ?? null) };
+    return { kind: element ? 'array' : type.kind === 'm' ? 'multirange' : 'range', of: parts[0]! };
+  }
+}
+
+function valueNesting({ type, precision, scale }: PostgresColumn): Nesting | undefined {
+  const isChecked = /^(?:DATE|TIME)/.test(type) || (type === 'DECIMAL' && scale !== undefined);
+  return isChecked ? { kind: 'value', column: { name: '', type, precision, scale } } : undefined;
+}

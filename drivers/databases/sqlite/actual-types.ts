@@ -1,0 +1,174 @@
+import type { Batch } from '../../../lib/core/batch.js';
+import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import type { Rules } from '../../../lib/core/checks/cell-check.js';
+import { checkFor } from '../../../lib/core/checks/check-for.js';
+import { integerRange } from '../../../lib/core/checks/integer.js';
+import type { Zone } from '../../../lib/core/time/zone.js';
+import { isNumber, type TypeName } from '../../../lib/core/types.js';
+import type { Session } from './session.js';
+import { over } from './stored-types.js';
+import type { SqliteColumn } from './types.js';
+
+// SQLite enforces no declaration, so a column is given the type of what it really holds.
+
+const TYPES_OF_STORED: Record<string, TypeName> = {
+  '': 'TEXT',
+  text: 'TEXT',
+  integer: 'LONG',
+  real: 'DOUBLE',
+  'integer,real': 'DECIMAL',
+  blob: 'BINARY',
+};
+
+const DAY = '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]';
+const CLOCK = '[0-9][0-9]:[0-9][0-9]:[0-9][0-9]';
+
+export interface ActualColumn extends SqliteColumn {
+  /** Its values are of several kinds, which only text holds. */
+  readonly isMixed?: boolean;
+  /** It has only NULLs, and no declared type. */
+  readonly isEmpty?: boolean;
+  /** Its declared type, if that has nothing to do with its values. */
+  readonly declaredType?: TypeName;
+}
+
+/** SQL that is true at least of every value that a wider or another type might hold better. */
+function misfitSql({ type, length, precision, scale }: SqliteColumn, value: string): string | undefined {
+  const isNumeric = `typeof(${value}) IN ('integer', 'real')`;
+  const notTime = (shape: string, text = value): string =>
+    `${text} NOT GLOB '${shape}' AND (${text} NOT GLOB '${shape}.[0-9]*' OR substr(${text}, instr(${text}, '.') + 1) GLOB '*[^0-9]*' OR length(${text}) - instr(${text}, '.') > ${scale ?? 9})`;
+  switch (type) {
+    case 'TEXT':
+      return length === undefined ? undefined : `length(${value}) > ${length}`;
+    case 'BYTE':
+    case 'SHORT':
+    case 'INT':
+      return `${isNumeric} AND ${value} NOT BETWEEN ${integerRange(type).join(' AND ')}`;
+    case 'DECIMAL':
+      return precision === undefined
+        ? undefined
+        : `${isNumeric} AND (abs(${value} + 0.0) >= 1e${precision - scale!} OR round(${value}, ${scale}) <> ${value} + 0.0)`;
+    case 'BOOLEAN':
+      return `${value} NOT IN (0, 1)`;
+    case 'JSON':
+      return `typeof(${value}) = 'text' AND NOT json_valid(${value})`;
+    case 'UUID':
+      return `typeof(${value}) <> 'blob' AND ${value} NOT GLOB '????????-????-????-????-????????????'`;
+    case 'DATE':
+      return `${value} NOT GLOB '${DAY}'`;
+    case 'TIME':
+      return notTime(CLOCK);
+    case 'DATETIME':
+      return notTime(`${DAY}[ T]${CLOCK}`);
+    case 'TIMESTAMPTZ':
+      return `${value} NOT GLOB '*Z' OR ${notTime(`${DAY}[ T]${CLOCK}`, `rtrim(${value}, 'Z')`)}`;
+    default:
+      return undefined;
+  }
+}
+
+/** What a column may be, in order of preference. */
+function candidatesOf(column: SqliteColumn): SqliteColumn[] {
+  const { type } = column;
+  const unlimited = (...types: TypeName[]): SqliteColumn[] => [
+    column,
+    ...types.map((each) => ({
+      ...column,
+      type: each,
+      length: undefined,
+      precision: undefined,
+      scale: undefined,
+    })),
+  ];
+  if (type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ')
+    return unlimited(type, 'DATETIME', 'TIMESTAMPTZ');
+  return unlimited(isNumber(type) && type !== 'DECIMAL' ? 'LONG' : type);
+}
+
+function storedType(kinds: readonly string[]): TypeName | undefined {
+  return TYPES_OF_STORED[kinds.toSorted().join()];
+}
+
+/** One pass in SQLite itself clears most columns. Only the others have their values checked. */
+export async function actualColumns(
+  session: Session,
+  sql: string,
+  declared: readonly SqliteColumn[],
+  { zone, trustsDeclared }: { zone: Zone | undefined; trustsDeclared: boolean },
+): Promise<ActualColumn[]> {
+  const probes = declared.map((column, at) => {
+    if (column.typeless) return `group_concat(DISTINCT nullif(typeof(c${at}), 'null'))`;
+    const misfit = trustsDeclared ? undefined : misfitSql(column, `c${at}`);
+    return misfit === undefined ? 'NULL' : `max(${misfit})`;
+  });
+  if (probes.every((probe) => probe === 'NULL')) return [...declared];
+  const found = await session.run((connection) =>
+    connection
+      .prepare<[], (string | number | null)[]>(over(sql, declared.length, probes.join(', ')))
+      .raw()
+      .get()!,
+  );
+  const columns: ActualColumn[] = [];
+  for (const [at, column] of declared.entries()) {
+    const finding = found[at];
+    if (column.typeless) {
+      const type = storedType(typeof finding === 'string' ? finding.split(',') : []);
+      columns.push({ ...column, type: type ?? 'TEXT', isMixed: !type, isEmpty: finding === null });
+    } else if (finding !== 1) columns.push(column);
+    else if (column.type === 'TEXT') columns.push({ ...column, length: undefined });
+    else columns.push(await checked(session, over(sql, declared.length, `c${at} AS value`), column, zone));
+  }
+  return columns;
+}
+
+/** Text in a column of numbers, and a blob anywhere, says nothing of the type: it is a bad value. */
+async function checked(
+  session: Session,
+  values: string,
+  column: SqliteColumn,
+  zone: Zone | undefined,
+): Promise<ActualColumn> {
+  const counted = isNumber(column.type) ? `'integer', 'real'` : `'integer', 'real', 'text'`;
+  const sql = `SELECT value FROM (${values}) WHERE typeof(value) IN (${counted})`;
+  const cursor = await session.run((connection) =>
+    session.track(connection.prepare<[], bigint | number | string>(sql).pluck().safeIntegers().iterate()),
+  );
+  const builder = new BatchBuilder({ name: column.name, unit: 'row' }, 1);
+  const kinds = new Set<string>();
+  // A date that is not in the calendar is still meant as one, and an option says what becomes of it.
+  const rules: Rules = { invalidDates: 'null', onLoss() {} };
+  let candidates = candidatesOf(column);
+
+  function fill(): boolean {
+    for (let next; !builder.full; builder.endRow(0)) {
+      if ((next = cursor.next()).done) return false;
+      const { value } = next;
+      kinds.add(typeof value === 'string' ? 'text' : typeof value === 'number' ? 'real' : 'integer');
+      builder.add(String(value));
+    }
+    return true;
+  }
+
+  for (let more = true; more;) {
+    more = await session.run(fill);
+    const batch = builder.take();
+    candidates = candidates.filter((each) =>
+      fits(batch, each, { ...rules, zone: each.type === column.type ? zone : undefined }),
+    );
+  }
+  if (candidates[0]) return candidates[0];
+  const widest = candidatesOf(column).at(-1)!;
+  return isNumber(column.type)
+    ? widest
+    : { ...widest, type: storedType([...kinds]) ?? 'TEXT', declaredType: column.type };
+}
+
+function fits(values: Batch, column: SqliteColumn, rules: Rules): boolean {
+  const check = checkFor(column, rules)!;
+  const batch = values.withOwnCells();
+  for (let at = 0; at < 2 * batch.rows; at += 2) {
+    const isCanonical = check.isCanonical(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!);
+    if (!isCanonical && check.repair(batch, at) !== undefined) return false;
+  }
+  return true;
+}

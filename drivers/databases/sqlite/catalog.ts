@@ -1,0 +1,115 @@
+import type Sqlite from 'better-sqlite3';
+import type { Table, WantedColumn } from '../../../lib/core/contracts/table.js';
+import { codeOf, quoted, WindlassError } from '../../../lib/core/errors.js';
+import { type TableName, firstRepeated, nameFinder } from '../../../lib/core/names.js';
+import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
+import { tokensOf } from './tokens.js';
+import { triggersOf } from './triggers.js';
+import { columnOf, createdColumn, type SqliteColumn } from './types.js';
+
+const TABLES = `SELECT name, type, sql FROM sqlite_schema WHERE type IN ('table', 'view')`;
+const COLUMNS = `SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1`;
+const NEXT_ID = `SELECT CAST(seq + (seq < 9223372036854775807) AS TEXT) FROM sqlite_sequence WHERE name = ?`;
+const REFERENCES = `
+  SELECT DISTINCT child.name FROM sqlite_schema AS child, pragma_foreign_key_list(child.name) AS key
+  WHERE child.type = 'table' AND instr(lower(child.sql), lower(?)) AND key."table" = ? COLLATE NOCASE`;
+
+interface ColumnRow {
+  name: string;
+  type: string;
+  notnull: number;
+  pk: number;
+  hidden: number;
+}
+
+export function findTable(
+  connection: Sqlite.Database,
+  wanted: TableName,
+  isWritten: boolean,
+): Table | undefined {
+  type Row = { name: string; type: string; sql: string };
+  const exact = connection.prepare<[string], Row>(`${TABLES} AND name = ?`).get(plainName(wanted));
+  const tables = exact ? [exact] : connection.prepare<[], Row>(TABLES).all();
+  const found = tables[nameFinder(tables.map(({ name }) => name))(plainName(wanted))];
+  if (!found) return undefined;
+  const { name } = found;
+  const rows = connection.prepare<[string], ColumnRow>(COLUMNS).all(name);
+  const key = rows.filter(({ pk }) => pk > 0).toSorted((a, b) => a.pk - b.pk);
+  const rowId = key.length === 1 && key[0]!.type.toUpperCase() === 'INTEGER' ? key[0] : undefined;
+  const isView = found.type === 'view';
+  const triggers = triggersOf(connection, name);
+  const countsIds = rowId !== undefined && hasWord(found.sql, 'AUTOINCREMENT');
+  const nextId = countsIds ? connection.prepare<[string], string>(NEXT_ID).pluck().get(name) : undefined;
+  const mayCollate = isWritten && (isView || hasWord(found.sql, 'COLLATE'));
+  return {
+    name,
+    sql: doubleQuoted(name),
+    key: key.map((row) => row.name),
+    columns: rows.map((row) => ({
+      ...columnOf(row.name, row.type),
+      computed: row.hidden > 1,
+      nullable: row.notnull ? false : undefined,
+      generatesIds: row === rowId,
+      ...(row === rowId && countsIds && { sequence: 'sqlite_sequence', nextId }),
+      ...(mayCollate && { collation: collationOf(connection, name, row.name) }),
+    })),
+    isView,
+    hasTriggers: triggers.length > 0,
+    // A view's triggers are the only way to write it.
+    triggers: isView ? [] : triggers,
+    hidesConflicts: /\bON\s+CONFLICT\b/i.test(found.sql),
+    // Only a table whose SQL holds the name, up to any quote that it may have doubled, is asked for its keys.
+    references: connection
+      .prepare<[string, string], { name: string }>(REFERENCES)
+      .all(name.split(/["'`]/)[0]!, name)
+      .map((child) => ({ child: doubleQuoted(child.name) })),
+  };
+}
+
+function hasWord(sql: string, word: string): boolean {
+  return sql.toUpperCase().includes(word) && tokensOf(sql).some(({ text }) => text.toUpperCase() === word);
+}
+
+/** The catalog does not name a column's collation, but a UNION tells its rows apart by that of its first SELECT. */
+function collationOf(connection: Sqlite.Database, table: string, column: string): SqliteColumn['collation'] {
+  const none = `SELECT ${doubleQuoted(column)} FROM ${doubleQuoted(table)} WHERE false`;
+  const sql = `SELECT count(*) FROM (${none} UNION VALUES ('a'), ('A'), ('b'), ('b '), ('b  '))`;
+  try {
+    const count = connection.prepare<[], number>(sql).pluck().get();
+    return count === 4 ? 'NOCASE' : count === 3 ? 'RTRIM' : undefined;
+  } catch (error) {
+    // An application's own collation matters only to a statement that compares, and that one will fail.
+    if (codeOf(error) === 'SQLITE_ERROR_MISSING_COLLSEQ') return undefined;
+    throw error;
+  }
+}
+
+export function designTable(wanted: TableName, columns: readonly WantedColumn[]): Omit<Table, 'key'> {
+  const repeated = firstRepeated(
+    columns.map(({ name }) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase())),
+  );
+  if (repeated !== undefined) {
+    throw new WindlassError(
+      'COLUMN_MISMATCH',
+      `SQLite cannot hold two columns ${quoted(repeated)} that differ only in case`,
+    );
+  }
+  const name = plainName(wanted);
+  return {
+    name,
+    sql: doubleQuoted(name),
+    columns: columns.map(createdColumn),
+  };
+}
+
+export function plainName({ schema, name }: TableName): string {
+  if (schema === undefined || schema.toLowerCase() === 'main') return name;
+  throw new WindlassError(
+    'USAGE',
+    `SQLite has no schema ${quoted(schema)}; put a name that has a dot in double quotes`,
+  );
+}
+
+export function isUtf8Database(connection: Sqlite.Database): boolean {
+  return connection.prepare('SELECT * FROM pragma_encoding').pluck().get() === 'UTF-8';
+}

@@ -1,0 +1,52 @@
+import { resolve } from 'node:path';
+import { unescape } from 'node:querystring';
+import type Sqlite from 'better-sqlite3';
+import type { Connect } from '../../../lib/core/contracts/database.js';
+import { WindlassError } from '../../../lib/core/errors.js';
+import { blocksWriters } from './blocks-writers.js';
+import { designTable, findTable } from './catalog.js';
+import { fitDecimals } from './decimals.js';
+import { dialect } from './dialect.js';
+import { keyRules } from './key-rules.js';
+import { listTables } from './list-tables.js';
+import { loaderFor } from './loaders.js';
+import { select } from './select.js';
+import { Session } from './session.js';
+import { columnOf, declarationOf } from './types.js';
+
+export const connect: Connect = async (url, options, context) => {
+  if (url.includes('?'))
+    throw new WindlassError(
+      'USAGE',
+      "a SQLite location takes no parameters; a ? in the file's name is written %3F",
+    );
+  const path = unescape(url.replace(/^sqlite:(?:\/\/)?/i, ''));
+  if (path === '' || path === ':memory:')
+    throw new WindlassError('USAGE', 'a SQLite location needs a file, as in sqlite:shop.db#orders');
+  const session = new Session(resolve(path), options, context);
+  return {
+    dialect,
+    findTable: async (name) =>
+      session.exists
+        ? session.run((connection) => findTable(connection, name, options.purpose === 'write'))
+        : undefined,
+    designTable: async (name, columns) => designTable(name, columns),
+    fitColumns: (table) => session.run((connection) => fitDecimals(connection, table)),
+    identity: async () => `sqlite:${session.realPath}`,
+    select: (query) => select(session, query, options.zone, context),
+    blocksWriters: () => session.run(blocksWriters),
+    keepsSnapshot: true,
+    divide: ({ table }) => session.run((connection) => keyRules(connection, table)),
+    listTables: (schema) => session.run((connection) => listTables(connection, schema)),
+    plainColumn: (name, type) => columnOf(name, declarationOf({ name, type })),
+    execute: ({ sql, atOnce }) => session.run((connection) => execute(connection, sql), atOnce),
+    firstRow: (sql) => session.run((connection) => connection.prepare<[], unknown[]>(sql).raw().get()),
+    commit: (sql) => session.commit(sql),
+    loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
+    close: async () => session.close(),
+  };
+};
+
+function execute(connection: Sqlite.Database, sql: string): number {
+  return sql === 'ROLLBACK' && !connection.inTransaction ? 0 : connection.prepare(sql).run().changes;
+}

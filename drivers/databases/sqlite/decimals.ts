@@ -1,0 +1,124 @@
+import type Sqlite from 'better-sqlite3';
+import { createTable } from '../../../lib/core/contracts/sql.js';
+import type { Table } from '../../../lib/core/contracts/table.js';
+import { MINUS, POINT, skipDigits, ZERO } from '../../../lib/core/ascii.js';
+import { quoted } from '../../../lib/core/errors.js';
+import {
+  decimalText,
+  doubleValue,
+  isInt64,
+  parseDecimal,
+  rescale,
+  SAFE_DIGITS,
+  survivesAsNumber,
+} from '../../../lib/core/numbers.js';
+import { dialect } from './dialect.js';
+import { decimalDeclaration, type SeenDecimals, type SqliteColumn } from './types.js';
+
+// A created DECIMAL column is numeric unless it gets a value that no number holds, which may be the last of a stream.
+// Such a value waits as a blob, which no affinity changes, until `fitDecimals` makes its column text.
+
+/** The parameter for a canonical DECIMAL. SQLite's own reading of digits does not always give the nearest double. */
+export function decimalValue(
+  bytes: Buffer,
+  start: number,
+  end: number,
+  seen: SeenDecimals | undefined,
+): number | bigint | string | Buffer {
+  const first = bytes[start] === MINUS ? start + 1 : start;
+  const point = skipDigits(bytes, first, end);
+  if (point === first) {
+    const special = Number(bytes.toString('latin1', start, end));
+    // SQLite would store NaN as NULL.
+    return Number.isNaN(special) ? 'NaN' : special;
+  }
+  let last = end;
+  if (point < end) while (bytes[last - 1] === ZERO) last--;
+  if (seen) {
+    const places = Math.max(end - point - 1, 0);
+    if (places < seen.fewestPlaces) seen.fewestPlaces = places;
+    if (last < end && places > seen.paddedPlaces) seen.paddedPlaces = places;
+  }
+  if (bytes[last - 1] === POINT) last--;
+  if (last - first <= SAFE_DIGITS) return doubleValue(bytes, start, last);
+  const text = bytes.toString('latin1', start, last);
+  if (isInt64(text)) return BigInt(text);
+  const double = Number(text);
+  if (!seen || String(double) === text || survivesAsNumber(parseDecimal(text)!, false)) return double;
+  seen.hasLongValue = true;
+  return Buffer.from(bytes.subarray(start, end));
+}
+
+/** A stored number with at least so many digits after the point. */
+export function paddedText(value: number | bigint, places: number): string {
+  const text = String(value);
+  if (text.includes('e')) {
+    const number = parseDecimal(text)!;
+    return decimalText(rescale(number, Math.max(places, -number.exponent)));
+  }
+  if (places <= 0 || value === Infinity || value === -Infinity) return text;
+  const point = text.indexOf('.');
+  return point < 0 ? `${text}.${'0'.repeat(places)}` : text.padEnd(point + 1 + places, '0');
+}
+
+/** Declares the DECIMAL columns of a table that this transaction has created and filled as their values need. */
+export function fitDecimals(connection: Sqlite.Database, table: Table): string[] {
+  const columns: readonly SqliteColumn[] = table.columns;
+  const holdsBlob = ({ name }: SqliteColumn): boolean =>
+    connection.prepare(`SELECT 1 FROM ${table.sql} WHERE typeof(${dialect.quote(name)}) = 'blob'`).get() !==
+    undefined;
+  // The row of a long value may have been rejected.
+  const long = columns.filter((column) => column.seen?.hasLongValue && holdsBlob(column));
+  const declared = (asText: (column: SqliteColumn) => string): SqliteColumn[] =>
+    columns.map((column) => {
+      if (!column.seen) return column;
+      const declaration = long.includes(column)
+        ? asText(column)
+        : decimalDeclaration(column, placesOf(column));
+      return { ...column, declaration };
+    });
+
+  if (long.length > 0) {
+    // Without an affinity, a column may hold numbers and text at once.
+    redeclare(connection, { ...table, columns: declared(() => 'BLOB') });
+    connection.function('windlass_decimal', { safeIntegers: true }, (value: unknown, places: unknown) =>
+      typeof value === 'number' || typeof value === 'bigint'
+        ? paddedText(value, Number(places))
+        : (value?.toString() ?? null),
+    );
+    const changes = long.map((column) => {
+      const name = dialect.quote(column.name);
+      return `${name} = windlass_decimal(${name}, ${placesOf(column)})`;
+    });
+    connection.exec(`UPDATE ${table.sql} SET ${changes.join(', ')}`);
+  }
+  const fitted = declared((column) => decimalDeclaration(column, 'text'));
+  if (fitted.some(({ declaration }, at) => declaration !== columns[at]!.declaration))
+    redeclare(connection, { ...table, columns: fitted });
+  return long.map(
+    ({ name }) =>
+      `column ${quoted(name)} was created as text, since a value has more digits than SQLite's numbers hold; SQLite itself compares and sorts it as text`,
+  );
+}
+
+/** The fewest places that drop no zero which a value was written with. */
+function placesOf({ scale, seen }: SqliteColumn): number {
+  const { fewestPlaces, paddedPlaces } = seen!;
+  return scale ?? (fewestPlaces === Infinity ? 0 : Math.max(fewestPlaces, paddedPlaces));
+}
+
+/** SQLite's procedure for a change that leaves every stored row valid, from its manual's page on ALTER TABLE. */
+function redeclare(connection: Sqlite.Database, table: Table): void {
+  const version = connection.pragma('schema_version', { simple: true }) as number;
+  connection.unsafeMode(true);
+  try {
+    connection.pragma('writable_schema = ON');
+    connection
+      .prepare(`UPDATE sqlite_schema SET sql = ? WHERE type = 'table' AND name = ?`)
+      .run(createTable(dialect, table), table.name);
+    connection.pragma(`schema_version = ${version + 1}`);
+  } finally {
+    connection.pragma('writable_schema = RESET');
+    connection.unsafeMode(false);
+  }
+}

@@ -1,0 +1,120 @@
+import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import type { Context } from '../../../lib/core/contracts/context.js';
+import type { ConnectOptions } from '../../../lib/core/contracts/database.js';
+import { failedAs, ServerError } from '../../../lib/core/contracts/server-error.js';
+import { WindlassError } from '../../../lib/core/errors.js';
+import { serverError } from './errors.js';
+import { addOrdinalFunction } from './ordering.js';
+
+const LOCK_POLL_MS = 20;
+
+/** One connection, opened at its first use so that looking for a table creates no file. */
+export class Session {
+  readonly label: string;
+  private readonly path: string;
+  private readonly lockWaitMs: number;
+  private readonly readonly: boolean;
+  private readonly signal: AbortSignal;
+  private readonly cursors = new Set<Iterator<unknown>>();
+  private connection: Sqlite.Database | undefined;
+  private inode: bigint | undefined;
+  private created = false;
+  private closed = false;
+
+  constructor(path: string, { purpose, label, timeout }: ConnectOptions, { signal }: Context) {
+    this.path = path;
+    this.label = label;
+    this.lockWaitMs = 1000 * timeout || Infinity;
+    this.readonly = purpose === 'read';
+    this.signal = signal;
+    if (this.readonly && !this.exists)
+      throw new WindlassError('NOT_FOUND', `${label}: there is no such database file`);
+  }
+
+  get exists(): boolean {
+    return existsSync(this.path);
+  }
+
+  /** The same under every name that links give the file, even before it exists. */
+  get realPath(): string {
+    const real = (path: string): string =>
+      existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
+    return real(this.path);
+  }
+
+  /**
+   * Runs synchronous work after letting the event loop turn, so that signals and other streams are served. A
+   * lock is waited for here too: SQLite's own waiting would block a holder in this very process.
+   */
+  async run<Result>(work: (connection: Sqlite.Database) => Result, atOnce = false): Promise<Result> {
+    await setImmediate();
+    for (
+      const deadline = performance.now() + (atOnce ? 0 : this.lockWaitMs);
+      ;
+      await setTimeout(LOCK_POLL_MS)
+    ) {
+      this.signal.throwIfAborted();
+      try {
+        return work(this.open());
+      } catch (cause) {
+        const error = serverError(this.label, cause, this.connection?.inTransaction ?? false);
+        if (!failedAs('busy', error) || performance.now() >= deadline) throw error;
+      }
+    }
+  }
+
+  /** SQLite would commit to a new file that has been removed, as one is by a failed load that created it. */
+  commit(sql: string): Promise<void> {
+    if (this.inodeNow() !== this.inode)
+      return Promise.reject(
+        new ServerError('busy', this.label, 'the file was removed or replaced during the load'),
+      );
+    return this.run((connection) => void connection.exec(sql));
+  }
+
+  /** A connection cannot close while a statement is being iterated. */
+  track<Cursor extends Iterator<unknown>>(cursor: Cursor): Cursor {
+    this.cursors.add(cursor);
+    return cursor;
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const cursor of this.cursors) cursor.return?.();
+    if (this.created) this.removeIfEmpty();
+    this.created = false;
+    this.connection?.close();
+  }
+
+  /** A file is empty until its first commit, so the lock shows that no other load is filling it. */
+  private removeIfEmpty(): void {
+    try {
+      if (this.connection!.inTransaction) this.connection!.exec('ROLLBACK');
+      if (statSync(this.path).size > 0) return;
+      this.connection!.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+      if (statSync(this.path).size === 0) rmSync(this.path);
+    } catch {
+      // It stays for whoever has it.
+    }
+  }
+
+  private inodeNow(): bigint | undefined {
+    return statSync(this.path, { bigint: true, throwIfNoEntry: false })?.ino;
+  }
+
+  private open(): Sqlite.Database {
+    if (this.closed) throw new WindlassError('ABORTED', `${this.label} is closed`);
+    if (this.connection) return this.connection;
+    this.created = !this.exists;
+    if (this.created) mkdirSync(dirname(this.path), { recursive: true });
+    // A reader opens the file for writing if it may: only so can it roll back what a killed writer left.
+    this.connection = new Sqlite(this.path, { fileMustExist: this.readonly, timeout: 0 });
+    this.inode = this.inodeNow();
+    addOrdinalFunction(this.connection);
+    if (this.readonly) this.connection.pragma('query_only = ON');
+    return this.connection;
+  }
+}

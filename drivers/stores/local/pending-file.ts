@@ -1,0 +1,84 @@
+import type { Stats } from 'node:fs';
+import { type FileHandle, open, readlink, realpath, rename, rm } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
+import { temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
+import { fileError } from './errors.js';
+import { inheritAccess } from './inherit-access.js';
+import { removeLeftovers } from './leftovers.js';
+import { syncFolder } from './sync-folder.js';
+import { makeFolders } from './writable.js';
+
+/** Syncing as the file grows leaves little for the last sync to wait for. */
+const SYNC_EVERY_BYTES = 8 * 1024 * 1024;
+
+/** A file written under a temporary name beside the one that it replaces. */
+export class LocalPendingFile implements PendingFile {
+  readonly atomic = true;
+  private readonly path: string;
+  private readonly old: Stats | undefined;
+  private readonly mode: number | undefined;
+  private names: { temporary: string; final: string } | undefined;
+  private handle: FileHandle | undefined;
+
+  constructor(path: string, old: Stats | undefined, { isPrivate }: Access) {
+    this.path = path;
+    this.old = old;
+    this.mode = old?.mode ?? (isPrivate ? 0o600 : undefined);
+  }
+
+  async write(chunks: AsyncIterable<Buffer>): Promise<void> {
+    try {
+      const handle = (this.handle = await this.open());
+      let writing: Promise<void> | undefined;
+      let syncing: Promise<void> | undefined;
+      let unsynced = 0;
+      for await (const chunk of chunks) {
+        await writing;
+        writing = inBackground(handle.writeFile(chunk));
+        if ((unsynced += chunk.length) >= SYNC_EVERY_BYTES) {
+          unsynced = 0;
+          syncing = inBackground(Promise.resolve(syncing).then(() => handle.datasync()));
+        }
+      }
+      await Promise.all([writing, syncing]);
+      await handle.sync();
+      await handle.close();
+    } catch (error) {
+      throw fileError('write', this.path, error);
+    }
+  }
+
+  async publish(): Promise<void> {
+    const { temporary, final } = this.names!;
+    await rename(temporary, final).catch((error: unknown) =>
+      Promise.reject(fileError('write', this.path, error)),
+    );
+    this.names = undefined;
+    await syncFolder(dirname(final));
+  }
+
+  async discard(): Promise<void> {
+    await this.handle?.close().catch(() => {});
+    if (this.names) await rm(this.names.temporary, { force: true }).catch(() => {});
+  }
+
+  private async open(): Promise<FileHandle> {
+    const { path, old } = this;
+    const final = old
+      ? await realpath(path)
+      : resolve(dirname(path), await readlink(path).catch(() => resolve(path)));
+    await makeFolders(dirname(final));
+    await removeLeftovers(final).catch(() => {});
+    this.names = { temporary: temporaryPathFor(final), final };
+    const handle = await open(this.names.temporary, 'wx', this.mode);
+    if (old) await inheritAccess(this.names.temporary, old);
+    return handle;
+  }
+}
+
+/** Its failure is heard when it is awaited, which may be after other work. */
+function inBackground(work: Promise<void>): Promise<void> {
+  work.catch(() => {});
+  return work;
+}

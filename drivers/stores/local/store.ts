@@ -1,0 +1,44 @@
+import { realpath, stat } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import type {
+  Access,
+  FolderStore,
+  PendingFile,
+  StoreContext,
+} from '../../../lib/core/contracts/file-store.js';
+import { codeOf, WindlassError } from '../../../lib/core/errors.js';
+import { fileError } from './errors.js';
+import { list, namesStartingWith } from './list.js';
+import { moveEach, removeEach, writeEach } from './many-files.js';
+import { openFile } from './open-file.js';
+import { LocalPendingFile } from './pending-file.js';
+import { unreplaceable } from './pipes.js';
+import { checkWritable } from './writable.js';
+
+/** These lead to whatever the shell opened, such as a log that is being appended to. */
+const DESCRIPTOR = /^\/(?:dev\/(?:stdout|stderr|fd\/\d+)|proc\/self\/fd\/\d+)$/;
+
+export const localStore: FolderStore = {
+  list,
+  namesStartingWith,
+  writeEach,
+  moveEach,
+  removeEach,
+  open: (path, context) =>
+    openFile(path, context).catch((error: unknown) => Promise.reject(fileError('read', path, error))),
+  create: (path, context, access) =>
+    createFile(path, context, access).catch((error: unknown) =>
+      Promise.reject(fileError('write', path, error)),
+    ),
+};
+
+async function createFile(path: string, { signal }: StoreContext, access: Access = {}): Promise<PendingFile> {
+  const old = await stat(path).catch((error: unknown) =>
+    codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),
+  );
+  if (old?.isDirectory() || path.endsWith('/'))
+    throw new WindlassError('IO', `cannot write ${path}: it is a folder`);
+  if (old && (!old.isFile() || DESCRIPTOR.test(path))) return unreplaceable(path, old.isFIFO(), signal);
+  await checkWritable(dirname(old ? await realpath(path) : resolve(path)));
+  return new LocalPendingFile(path, old, access);
+}

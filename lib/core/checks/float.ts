@@ -1,0 +1,107 @@
+import { MINUS, POINT, skipDigits, ZERO } from '../ascii.js';
+import {
+  type DecimalParts,
+  doubleText,
+  floatText,
+  MOST_DIGITS,
+  nearestFloat,
+  parseDecimal,
+  SAFE_DIGITS,
+  withoutTrailingZeros,
+} from '../numbers.js';
+import type { TargetColumn } from '../target-column.js';
+import { type CellCheck, type Repair, repairText, ROUNDING_HINT, type Rules } from './cell-check.js';
+
+/** A FLOAT holds every decimal of this many digits. */
+const SAFE_FLOAT_DIGITS = 6;
+
+/** Smaller numbers are written with an exponent. */
+const MAX_LEADING_ZEROS = 5;
+
+export function parseNonFinite(text: string): number | undefined {
+  if (/^[+-]?nan$/i.test(text)) return Number.NaN;
+  if (/^[+-]?inf(?:inity)?$/i.test(text)) return text.startsWith('-') ? -Infinity : Infinity;
+  return undefined;
+}
+
+export function withoutNonFinite({ nonFinite, onLoss }: Rules): Repair {
+  if (nonFinite !== 'null')
+    return { refusal: 'cannot be held by this database; --out nonFinite=null stores NULL instead' };
+  onLoss('NaN or an infinity became NULL');
+  return { text: null };
+}
+
+/**
+ * A number fits when the nearest float, written with as many digits, gives the same number again. So `0.1`
+ * and `0.10000000000000001` fit a DOUBLE, and `9007199254740993` does not.
+ */
+export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck {
+  const single = targetColumn.type === 'FLOAT';
+  const safeDigits = single ? SAFE_FLOAT_DIGITS : SAFE_DIGITS;
+
+  function repair(text: string): Repair {
+    const double = Number(text);
+    // The shortest digits of a computed double are too many to be judged on bytes, yet common.
+    if (!single && Number.isFinite(double) && String(double) === text) return { text };
+    const parsed = parseDecimal(text);
+    if (!parsed) {
+      const special = parseNonFinite(text);
+      if (special === undefined) return { refusal: 'is not a number' };
+      return targetColumn.finiteOnly ? withoutNonFinite(rules) : { text: String(special) };
+    }
+    const value = single ? nearestFloat(double, () => text) : double;
+    if (!Number.isFinite(value)) return { refusal: `is too large for a ${targetColumn.type}` };
+    const canonical = single ? floatText(value) : doubleText(value);
+    const number = withoutTrailingZeros(parsed);
+    if (!isSame(number, canonical) && !isNearest(number, value)) {
+      if (!rules.round)
+        return { refusal: `would become ${canonical} as a ${targetColumn.type}; ${ROUNDING_HINT}` };
+      rules.onLoss(`rounded to the nearest ${targetColumn.type}`);
+    }
+    return { text: canonical };
+  }
+
+  function isCanonical(bytes: Buffer, start: number, end: number): boolean {
+    const first = bytes[start] === MINUS ? start + 1 : start;
+    const point = skipDigits(bytes, first, end);
+    if (point === first || (bytes[first] === ZERO && point - first > 1)) return false;
+    if (point === end) return point - first <= safeDigits;
+    if (bytes[point] !== POINT || point + 1 === end || skipDigits(bytes, point + 1, end) < end) return false;
+    if (bytes[end - 1] === ZERO) return false;
+    if (bytes[first] !== ZERO) return end - first - 1 <= safeDigits;
+    let significant = point + 1;
+    while (bytes[significant] === ZERO) significant++;
+    return significant - point - 1 <= MAX_LEADING_ZEROS && end - significant <= safeDigits;
+  }
+
+  return {
+    isCanonical,
+    repair(batch, at) {
+      const { bytes, cells } = batch;
+      const start = cells[at]!;
+      const point = skipDigits(bytes, bytes[start] === MINUS ? start + 1 : start, cells[at + 1]!);
+      let end = cells[at + 1]!;
+      if (point < end && bytes[point] === POINT) {
+        while (bytes[end - 1] === ZERO) end--;
+        if (end === point + 1) end = point;
+      }
+      if (!isCanonical(bytes, start, end)) return repairText(batch, at, repair);
+      cells[at + 1] = end;
+      return undefined;
+    },
+  };
+}
+
+function isSame(number: DecimalParts, text: string): boolean {
+  const other = withoutTrailingZeros(parseDecimal(text)!);
+  return other.digits === number.digits && other.exponent === number.exponent;
+}
+
+/** Whether the number is `value` rounded to its own digits. A tie may have been rounded either way. */
+function isNearest(number: DecimalParts, value: number): boolean {
+  const { length } = number.digits;
+  if (length >= MOST_DIGITS || value === 0) return false;
+  if (isSame(number, value.toPrecision(length))) return true;
+  const tie = { ...number, digits: `${number.digits}5`, exponent: number.exponent - 1 };
+  return isSame(tie, value.toPrecision(MOST_DIGITS));
+}

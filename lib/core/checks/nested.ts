@@ -1,0 +1,113 @@
+import { BatchBuilder } from '../batch-builder.js';
+import { quoted } from '../errors.js';
+import type { Nesting } from '../nesting.js';
+import type { Limits, TargetColumn } from '../target-column.js';
+import type { CellCheck, Rules } from './cell-check.js';
+import { checkFor } from './check-for.js';
+
+// PostgreSQL's literals of arrays, ranges and records. Only their items are rewritten: what is not such a literal is
+// left for the server to refuse.
+
+/** Gives an item its canonical text, or null, or throws a Refusal. */
+type Rewrite = (text: string) => string | null;
+
+class Refusal extends Error {}
+
+const SERVER_LIMITS: Limits = { extended: true, timeRange: [0, 86_400] };
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const ARRAY_ITEM = new RegExp(String.raw`^\s*\[[^{]*|(?<item>(?:${QUOTED}|\\.|[^{},"\\])+)`, 'gs');
+const FIELD = new RegExp(String.raw`((?:${QUOTED}|\\.|[^,"\\])*)(,|$)`, 'gs');
+const RANGE = new RegExp(String.raw`[[(](?:${QUOTED}|\\.|[^\])"\\])*[\])]`, 'gs');
+const BRACKETED = /^(\s*[[(])(.*)([\])]\s*)$/s;
+
+/** Holds each date, time and decimal inside a cell to the rules of a column of its type. */
+export function nestedCheck(nesting: Nesting, rules: Rules): CellCheck {
+  const rewrite = rewriterOf(nesting, rules);
+  return {
+    isCanonical: () => false,
+    repair(batch, at) {
+      const text = batch.text(at)!;
+      try {
+        const rewritten = rewrite(text);
+        if (rewritten !== text) batch.rewrite(at, rewritten);
+        return undefined;
+      } catch (error) {
+        if (error instanceof Refusal) return error.message;
+        throw error;
+      }
+    },
+  };
+}
+
+function rewriterOf(nesting: Nesting, rules: Rules): Rewrite {
+  if (nesting.kind === 'value') return valueRewriter({ ...nesting.column, ...SERVER_LIMITS }, rules);
+  if (nesting.kind === 'record')
+    return fieldsRewriter(nesting.fields.map((field) => (field ? rewriterOf(field, rules) : undefined)));
+  const inner = rewriterOf(nesting.of, rules);
+  if (nesting.kind === 'array') return arrayRewriter(inner);
+  if (nesting.kind === 'multirange') return (text) => text.replace(RANGE, (range) => inner(range)!);
+  const bound: Rewrite = (text) => {
+    const rewritten = inner(text);
+    if (rewritten === null)
+      throw new Refusal(`has the bound ${quoted(text)}, without which it would have no end`);
+    return rewritten;
+  };
+  return fieldsRewriter([bound, bound]);
+}
+
+function arrayRewriter(rewrite: Rewrite): Rewrite {
+  return (text) =>
+    text.replace(ARRAY_ITEM, (whole, item: string | undefined) => {
+      if (item === undefined || /^\s*(?:null\s*)?$/i.test(item)) return whole;
+      return quote(rewrite(unquote(item.trim()))) ?? 'NULL';
+    });
+}
+
+/** For the fields of a record or the bounds of a range. An empty one is NULL, or no bound. */
+function fieldsRewriter(rewrites: readonly (Rewrite | undefined)[]): Rewrite {
+  return (text) =>
+    text.replace(BRACKETED, (_, opening: string, inside: string, closing: string) => {
+      let index = 0;
+      const fields = inside.replace(FIELD, (whole, field: string, comma: string) => {
+        const rewrite = rewrites[index++];
+        return rewrite && field !== '' ? (quote(rewrite(unquote(field))) ?? '') + comma : whole;
+      });
+      return opening + fields + closing;
+    });
+}
+
+function unquote(item: string): string {
+  let isQuoted = false;
+  return item.replace(/\\(.)|""?/gs, (mark, escaped: string | undefined) => {
+    if (mark === '"') isQuoted = !isQuoted;
+    return escaped ?? (mark === '""' && isQuoted ? '"' : '');
+  });
+}
+
+function quote(item: string | null): string | undefined {
+  if (item === null) return undefined;
+  return /^[\w.:+-]+$/.test(item) ? item : `"${item.replace(/["\\]/g, String.raw`\$&`)}"`;
+}
+
+/** A file's date pattern comes first. ISO is read too, since that is how such a literal is written to any file. */
+function valueRewriter(targetColumn: TargetColumn, rules: Rules): Rewrite {
+  const { date, datetime } = rules.spelling ?? {};
+  const checks = [checkFor(targetColumn, { ...rules, spelling: rules.spelling && { date, datetime } })!];
+  if (date ?? datetime) checks.push(checkFor(targetColumn, { ...rules, spelling: undefined })!);
+  const builder = new BatchBuilder({ name: '', unit: 'row' }, 1, 256);
+  builder.endRow(1);
+  const cell = builder.take();
+  return (text) => {
+    cell.used = 0;
+    cell.rewrite(0, text);
+    let reason: string | undefined;
+    for (const check of checks) {
+      if (check.isCanonical(cell.bytes, 0, cell.cells[1]!)) return text;
+      const refusal = check.repair(cell, 0);
+      if (refusal === undefined) return cell.text(0);
+      reason ??= refusal;
+    }
+    throw new Refusal(`holds ${quoted(text)}, which ${reason}`);
+  };
+}

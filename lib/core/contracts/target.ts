@@ -1,0 +1,61 @@
+import type { Batch } from '../batch.js';
+import type { TargetColumn } from '../target-column.js';
+import type { Model } from '../types.js';
+import type { Codec } from './codec.js';
+import type { Context } from './context.js';
+import type { Piece } from './format.js';
+import type { Source } from './source.js';
+
+export type Description = Pick<Source, 'origin' | 'name' | 'columns' | 'key' | 'positional'>;
+
+/** Calls come in this order: `plan`, `write`, `commit`. `close` comes last, whatever happened. */
+export interface Target {
+  /** Whether types change what is stored, so that those of untyped text are worth guessing. */
+  readonly wantsTypes: boolean;
+  /** Nothing written shows before `commit`, so a failed attempt can be repeated. */
+  readonly atomic: boolean;
+  /** Decides where each source column goes, and changes nothing. */
+  plan(source: Description): Promise<Plan>;
+  /** Undoes what was not committed and releases everything. It never fails. */
+  close(): Promise<void>;
+}
+
+export interface Plan {
+  /** For each source column, the column that receives it, or nothing if it is skipped. */
+  readonly targetColumns: readonly (TargetColumn | undefined)[];
+  /** The SQL that writing will run. */
+  readonly statements: readonly string[];
+  /** Takes batches that fit the slots, does all but the commit, and returns the number of rows stored. */
+  write(batches: AsyncIterable<Batch>): Promise<number>;
+  /** Present if tasks can encode the rows themselves. Its `write` then stands for the plan's own. */
+  readonly pieces?: {
+    readonly recipe: Recipe;
+    write(pieces: AsyncIterable<Piece>): Promise<number>;
+    /** Present with the recipe's `file`. It stands for `write`, and takes pieces whose entries are `MadeFile`s. */
+    readonly adopt?: (pieces: AsyncIterable<Piece>) => Promise<number>;
+  };
+  /** Resolves once the commit is confirmed. Any error but COMMIT_UNKNOWN means that nothing changed. */
+  commit(): Promise<void>;
+}
+
+/** How to encode batches that fit a plan's slots. It can be cloned to another thread. */
+export interface Recipe {
+  /** The name of a built-in format. */
+  readonly format: string;
+  readonly options: object;
+  readonly model: Model | undefined;
+  readonly columns: readonly TargetColumn[];
+  /** For each of the columns, its index in a batch. */
+  readonly order: readonly number[];
+  /** Present if each task may make a file of its own. Its number goes between the parts of the name. */
+  readonly file?: { readonly nameParts: readonly string[]; readonly codec: Codec | undefined };
+}
+
+/** A finished file on the target's store, and all that its folder holds. */
+export interface MadeFile {
+  readonly folder: string;
+  readonly name: string;
+}
+
+/** Opens a target without changing it. `sourceName` names a table whose location does not. */
+export type OpenTarget = (context: Context, sourceName: string | undefined) => Promise<Target>;

@@ -1,0 +1,85 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { posix } from 'node:path';
+import { codeOf } from '../errors.js';
+
+// Unfinished work is named for what it will become and for the run that owns it, so that a later run can clear it.
+// Hadoop's tools pass over names that start with a dot or an underscore.
+
+/** After this long, work is given up even if its owner cannot be asked. */
+const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
+
+const WORK_NAME = /^[._]windlass-[\da-f]{12}-([\da-f]{8})-(\d+)-([\da-z]+)-[\da-f]{8}(?:\.tmp)?$/;
+
+function hash(text: string, length: number): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, length);
+}
+
+function owner(): string {
+  return [hash(hostname(), 8), process.pid, Date.now().toString(36), randomBytes(4).toString('hex')].join(
+    '-',
+  );
+}
+
+function temporaryPrefix(path: string): string {
+  return `.windlass-${hash(posix.basename(path), 12)}-`;
+}
+
+/** A new path beside a file's own, and short whatever the file is called. */
+export function temporaryPathFor(path: string): string {
+  return `${path.slice(0, path.lastIndexOf('/') + 1)}${temporaryPrefix(path)}${owner()}.tmp`;
+}
+
+/** Whether a name in a file's folder is what a killed run left of that file. */
+export function isLeftoverOf(path: string, name: string): boolean {
+  return isAbandoned(name) && name.startsWith(temporaryPrefix(path));
+}
+
+/** A new name for the folder in which a set of files is staged. */
+export function stagingNameFor(pattern: string): string {
+  return `_windlass-${hash(pattern, 12)}-${owner()}`;
+}
+
+export function isWorkName(name: string): boolean {
+  return WORK_NAME.test(name);
+}
+
+export function isStagingName(name: string): boolean {
+  return name.startsWith('_') && isWorkName(name);
+}
+
+/** When the work was begun, in milliseconds since 1970. */
+export function startOf(workName: string): number {
+  return Number.parseInt(WORK_NAME.exec(workName)![3]!, 36);
+}
+
+export function isAbandoned(name: string): boolean {
+  return isWorkName(name) && (ownerOf(name) === 'dead' || isExpired(name));
+}
+
+export function isExpired(workName: string): boolean {
+  return Date.now() - startOf(workName) > MAX_AGE_MS;
+}
+
+/** The same for all work that is to become the same thing. */
+export function subjectOf(workName: string): string {
+  return workName.split('-')[1]!;
+}
+
+/** What is known of the run that began the work. */
+export function ownerOf(workName: string): 'this process' | 'running' | 'dead' | 'elsewhere' {
+  const [, host, pid] = WORK_NAME.exec(workName)!;
+  if (host !== hash(hostname(), 8)) return 'elsewhere';
+  // In a container, every run may have the same process id.
+  if (Number(pid) === process.pid)
+    return startOf(workName) < performance.timeOrigin ? 'dead' : 'this process';
+  return isRunning(Number(pid)) ? 'running' : 'dead';
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
+}

@@ -1,0 +1,106 @@
+import type { Codec } from '../../core/contracts/codec.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { ListedFile, OpenFile } from '../../core/contracts/file-store.js';
+import type { DecodedFile, Decoder } from '../../core/contracts/format.js';
+import type { Rows } from '../../core/contracts/source.js';
+import { decompressed } from '../../formats/compression.js';
+import type { Origin } from '../../core/fault.js';
+
+export interface SourceFile extends Pick<ListedFile, 'path'> {
+  readonly origin: Origin;
+  readonly codec: Codec | undefined;
+  readonly range: DecodedFile['range'];
+  /** Opens it once more, while it is being read. */
+  readonly reopen: () => Promise<OpenFile>;
+}
+
+/** Decodes files in turn, with one of them open at a time. */
+export class FileReader {
+  bytesRead = 0;
+  /** The size of the file that was opened last. */
+  size: number | undefined;
+  private readonly files: readonly SourceFile[];
+  private readonly opened: AsyncIterator<OpenFile>;
+  private readonly decode: Decoder;
+  private readonly context: Context;
+  private current: OpenFile | undefined;
+  private rows: Rows | undefined;
+  private index = 0;
+  private isClosed = false;
+
+  constructor(
+    files: readonly SourceFile[],
+    opened: AsyncIterable<OpenFile>,
+    decode: Decoder,
+    context: Context,
+  ) {
+    this.files = files;
+    this.opened = opened[Symbol.asyncIterator]();
+    this.decode = decode;
+    this.context = context;
+  }
+
+  /** The rows of the next file, if there is one. Those of the last must have been read. */
+  async next(
+    settled: Pick<DecodedFile, 'columns' | 'survey'>,
+  ): Promise<(Rows & Pick<SourceFile, 'origin' | 'path'>) | undefined> {
+    await this.closeCurrent();
+    // A store may learn only at the end that the files were not read whole.
+    const next = await this.opened.next();
+    if (next.done) return undefined;
+    const { chunks, size, read } = (this.current = next.value);
+    if (this.isClosed) await this.current.close();
+    const file = this.files[this.index++]!;
+    const { origin, codec } = file;
+    const counted = this.counted(chunks);
+    this.size = size;
+    const rows = await this.decode(
+      codec ? decompressed(counted, codec, origin.name) : counted,
+      origin,
+      this.context,
+      {
+        ...settled,
+        name: origin.name,
+        range: file.range,
+        reread: size === undefined ? undefined : () => bytesOf(file),
+        ...(codec ? { size: undefined } : { size, read: read && this.countedRead(read) }),
+      },
+    );
+    this.rows = rows;
+    return { ...rows, origin, path: file.path };
+  }
+
+  /** It never fails. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.closeCurrent();
+    await this.opened.return?.().catch(() => {});
+  }
+
+  private async closeCurrent(): Promise<void> {
+    await Promise.all([this.rows?.close?.(), this.current?.close()]);
+  }
+
+  private async *counted(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      this.bytesRead += chunk.length;
+      yield chunk;
+    }
+  }
+
+  private countedRead(read: NonNullable<OpenFile['read']>): OpenFile['read'] {
+    return (start, end) => {
+      this.bytesRead += end - start;
+      return read(start, end);
+    };
+  }
+}
+
+async function* bytesOf({ reopen, codec, origin }: SourceFile): AsyncGenerator<Buffer> {
+  const file = await reopen();
+  try {
+    yield* codec ? decompressed(file.chunks, codec, origin.name) : file.chunks;
+  } finally {
+    await file.close();
+  }
+}

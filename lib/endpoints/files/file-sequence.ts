@@ -1,0 +1,120 @@
+import type { Source, SourceColumn } from '../../core/contracts/source.js';
+import { emptySource } from '../empty-source.js';
+import { withColumns } from '../source-columns.js';
+import { KeylessSample } from '../../formats/jsonl/keyless-sample.js';
+import type { Batch } from '../../core/batch.js';
+import type { FileReader } from './file-reader.js';
+import { type Partitioning, withPartitions } from './partitions.js';
+import { sameColumns } from './sets/same-columns.js';
+
+/** How the first file described a source. */
+export interface FileDescription extends Pick<Source, 'origin' | 'columns'> {
+  readonly settled: readonly SourceColumn[] | undefined;
+}
+
+/** The rows of files in turn, under the columns of the first. */
+export class FileSequence {
+  /** The inferred columns, for a format that has no header. */
+  settled: readonly SourceColumn[] | undefined;
+  private readonly newReader: () => FileReader;
+  private readonly chosen: readonly string[] | undefined;
+  private readonly partitioning: Partitioning | undefined;
+  private reader: FileReader;
+
+  constructor(
+    newReader: () => FileReader,
+    chosen: readonly string[] | undefined,
+    partitioning: Partitioning | undefined,
+  ) {
+    this.newReader = newReader;
+    this.chosen = chosen;
+    this.partitioning = partitioning;
+    this.reader = newReader();
+  }
+
+  /** The size of the file that was opened last, if it can be read again. */
+  get size(): number | undefined {
+    return this.reader.size;
+  }
+
+  get bytesRead(): number {
+    return this.reader.bytesRead;
+  }
+
+  /** Nothing, if no file has columns. */
+  async open(isThorough: boolean): Promise<Source | undefined> {
+    let isKeyless = false;
+    let first = await this.nextFile().catch((error: unknown) => {
+      isKeyless = error instanceof KeylessSample && this.size !== undefined;
+      if (!isKeyless) throw error;
+      return undefined;
+    });
+    if (isKeyless || (first?.sampled && first.rereadable && isThorough)) {
+      await this.close();
+      this.settled = await surveyed(this.newReader());
+      this.reader = this.newReader();
+      first = await this.nextFile();
+    }
+    return first && { ...first, batches: this.batches(first, first) };
+  }
+
+  /** Opens some of a source's files, under the columns that it has already. */
+  async openAs({ origin, columns, settled }: FileDescription): Promise<Source> {
+    this.settled = settled;
+    const first = await this.nextFile();
+    const described = {
+      ...(first ?? emptySource(origin)),
+      origin,
+      columns: columns.map((column): SourceColumn => ({ ...column, notations: new WeakMap() })),
+    };
+    return { ...described, batches: this.batches(described, first) };
+  }
+
+  close(): Promise<void> {
+    return this.reader.close();
+  }
+
+  /** A file with no columns has no rows either, and is passed over. */
+  private async nextFile(): Promise<Source | undefined> {
+    for (let rows; (rows = await this.reader.next({ columns: this.settled }));) {
+      if (rows.columns.length === 0) continue;
+      if (rows.sampled) this.settled = rows.columns;
+      const file = { ...rows, rereadable: this.size !== undefined, close: () => this.close() };
+      if (this.partitioning) return withPartitions(file, rows.path, this.partitioning, this.chosen);
+      return this.chosen ? withColumns(file, this.chosen) : file;
+    }
+    return undefined;
+  }
+
+  private async *batches(described: Source, first: Source | undefined): AsyncGenerator<Batch> {
+    for (let file = first; file; file = await this.nextFile()) {
+      if (file === described) {
+        yield* file.batches;
+        continue;
+      }
+      const indexes = sameColumns(described, file);
+      shareNotations(described, file, indexes);
+      for await (const batch of file.batches) yield batch.project(indexes);
+    }
+  }
+}
+
+/** The columns of the first file describe the set, so they must know how a later one spells its values. */
+function shareNotations(first: Source, { columns, origin }: Source, indexes: readonly number[]): void {
+  first.columns.forEach(({ notations }, at) => {
+    const notation = columns[indexes[at]!]!.notations?.get(origin);
+    if (notation) notations?.set(origin, notation);
+  });
+}
+
+/** Inferred columns that fit every row of every file. */
+async function surveyed(reader: FileReader): Promise<readonly SourceColumn[] | undefined> {
+  let columns: readonly SourceColumn[] | undefined;
+  try {
+    for (let rows; (rows = await reader.next({ columns, survey: true }));)
+      if (rows.columns.length > 0) columns = rows.columns;
+    return columns;
+  } finally {
+    await reader.close();
+  }
+}

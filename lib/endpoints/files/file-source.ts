@@ -1,0 +1,176 @@
+import { parse } from 'node:path';
+import type { Context } from '../../core/contracts/context.js';
+import { type FileStore, holdsFolders, type ListedFile } from '../../core/contracts/file-store.js';
+import { type OpenSource, portableColumns, type Source } from '../../core/contracts/source.js';
+import { emptySource } from '../empty-source.js';
+import { withoutCodecExtension } from '../../formats/compression.js';
+import { type Encoding, encodingOf } from '../../formats/formats.js';
+import type { Batch } from '../../core/batch.js';
+import { codeOf, WindlassError } from '../../core/errors.js';
+import type { Model } from '../../core/types.js';
+import type { FileSourceOptions, StoreOptions } from '../../core/options/definitions.js';
+import { divideFile, divideSet, type FileSplit } from './file-division.js';
+import type { FileEndpoint } from './file-endpoint.js';
+import { FileReader, type SourceFile } from './file-reader.js';
+import { type FileDescription, FileSequence } from './file-sequence.js';
+import { findFiles, type FoundSet, noMatch } from './find-files.js';
+import { type FolderColumns, folderColumnsOf, forDecoder } from './folder-columns.js';
+import { setPathOf } from './sets/set-path.js';
+import { blameChange, ListedFiles, SingleFile, type SourceFiles, type Version } from './source-files.js';
+
+type Options = FileSourceOptions & StoreOptions;
+
+/** What a task is told besides its split. */
+interface Common extends FileDescription {
+  /** That of the source's one file. */
+  readonly version: Version | undefined;
+  readonly folders: FolderColumns | undefined;
+}
+
+/** A source's files, found and ready to be decoded. */
+interface Opened {
+  readonly store: FileStore;
+  /** Nothing for one file. */
+  readonly listed: readonly ListedFile[] | undefined;
+  readonly set: FoundSet | undefined;
+  readonly files: SourceFiles;
+  readonly folders: FolderColumns | undefined;
+  readonly sequence: FileSequence;
+}
+
+export function fileSource(end: FileEndpoint, options: Options, model?: Model): OpenSource {
+  const mayBeSet = end.select ?? setPathOf(end, options, 'source');
+  if (!mayBeSet) encodingOf(end, options, model);
+
+  return async (context) => {
+    const split: FileSplit | undefined = context.assignment?.split;
+    const common = context.assignment?.common as Common | undefined;
+    const store = await end.store(options);
+    const set = split ? undefined : await findFiles(end, options, store, context);
+    const listed = split?.files ?? set?.files;
+    if (listed?.length === 0) {
+      if (options.optional) return nothingAt(end);
+      throw noMatch(end, options);
+    }
+    const files = listed
+      ? new ListedFiles(store, end, listed, set?.listAgain, context)
+      : new SingleFile(store, end, common?.version, context);
+    const described = (listed ?? [end]).map(({ path }): SourceFile & Encoding => ({
+      path,
+      origin: { name: listed ? end.root + path : end.label, unit: 'line' },
+      range: split?.range,
+      reopen: () => files.open(path),
+      ...encodingOf({ ...end, path }, options, model),
+    }));
+    refuseTwoFormats(described);
+    let sequence: FileSequence | undefined;
+    try {
+      const folders = common
+        ? common.folders
+        : await folderColumnsOf(end, set, described, options, model, context);
+      const own = forDecoder(folders, options, model);
+      const { format } = encodingOf({ ...end, path: described[0]!.path }, options, own.model);
+      const decode = await format.decoder(own.options);
+      const newReader = (): FileReader => new FileReader(described, files.openEach(), decode, context);
+      sequence = new FileSequence(newReader, options.columns, folders);
+      return await read(end, { store, listed, set, files, folders, sequence }, common, context);
+    } catch (error) {
+      await sequence?.close();
+      if (options.optional && !listed && !split && codeOf(error) === 'NOT_FOUND') return nothingAt(end);
+      return blameChange(files, error, context);
+    }
+  };
+}
+
+/** The name that a file gives to a table. */
+export function tableNameOf(path: string): string | undefined {
+  return parse(withoutCodecExtension(path)).name || undefined;
+}
+
+function refuseTwoFormats(files: readonly (SourceFile & Encoding)[]): void {
+  const first = files[0]!;
+  const other = files.find(({ name }) => name !== first.name);
+  if (!other) return;
+  const message = `${first.origin.name} is ${first.name} and ${other.origin.name} is ${other.name}, but a set has one format`;
+  throw new WindlassError('USAGE', message);
+}
+
+async function read(
+  end: FileEndpoint,
+  opened: Opened,
+  given: Common | undefined,
+  context: Context,
+): Promise<Source> {
+  const { store, listed, files, folders, sequence } = opened;
+  const rows = await (given ? sequence.openAs(given) : sequence.open(context.thorough));
+  const size = listed?.reduce((sum, file) => sum + file.size, 0) ?? sequence.size;
+  const rereadable = sequence.size !== undefined;
+  const base = rows ?? { ...nothingAt(end), emptyByDesign: false };
+  const source: Source = {
+    ...base,
+    // A later file may allow NULL where the first does not.
+    ...(rows && listed && { columns: rows.columns.map(({ nullable: _nullable, ...column }) => column) }),
+    origin: { name: end.label, unit: 'line' },
+    name: listed ? undefined : tableNameOf(end.path),
+    rereadable,
+    batches: ofOneVersion(base.batches, files, context),
+    checkUnchanged: () => files.checkUnchanged(),
+    progress: () => (size ? Math.min(1, sequence.bytesRead / size) : undefined),
+  };
+  if (!rows || !rereadable || !holdsFolders(store)) return source;
+  const { origin, columns } = rows;
+  return {
+    ...source,
+    divide: async (sizeOf) => ({
+      common: {
+        origin,
+        columns: portableColumns(columns),
+        settled: sequence.settled,
+        version: files instanceof SingleFile ? files.seen : undefined,
+        folders,
+      } satisfies Common,
+      splits: listed
+        ? divideSet(listed, sizeOf)
+        : divideFile(rows, size!, () => files.open(end.path), sizeOf, context),
+    }),
+    files: () => listNow(end, opened, context),
+  };
+}
+
+/** The batches end only if all were of one version of the files, so that every reader of a source learns of a change. */
+async function* ofOneVersion(
+  batches: AsyncIterable<Batch>,
+  files: SourceFiles,
+  context: Context,
+): AsyncGenerator<Batch> {
+  try {
+    yield* batches;
+  } catch (error) {
+    await blameChange(files, error, context);
+  }
+  await files.checkUnchanged();
+}
+
+/** Those of the source's files that are still there, as they are now. */
+async function listNow(
+  { path }: FileEndpoint,
+  { store, set }: Opened,
+  context: Context,
+): Promise<ListedFile[]> {
+  if (set) {
+    const own = new Set(set.files.map((file) => file.path));
+    return (await set.listAgain()).filter((file) => own.has(file.path));
+  }
+  try {
+    const file = await store.open(path, context);
+    await file.close();
+    return [{ path, size: file.size!, version: file.version ?? '' }];
+  } catch (error) {
+    if (codeOf(error) === 'NOT_FOUND') return [];
+    throw error;
+  }
+}
+
+function nothingAt({ label }: FileEndpoint): Source {
+  return emptySource({ name: label, unit: 'line' });
+}

@@ -1,0 +1,111 @@
+import { Readable } from 'node:stream';
+import type { NewFile } from '../../core/contracts/file-store.js';
+import type { Encoder, Piece } from '../../core/contracts/format.js';
+import { portableColumns, type SourceColumn } from '../../core/contracts/source.js';
+import type { MadeFile, OpenTarget } from '../../core/contracts/target.js';
+import { compressed } from '../../formats/compression.js';
+import { encodingOf } from '../../formats/formats.js';
+import { counted } from '../../formats/joined-encoder.js';
+import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
+import type { Model } from '../../core/types.js';
+import type { FileTargetOptions, StoreOptions } from '../../core/options/definitions.js';
+import { splitNames } from '../../core/options/parse-options.js';
+import type { FileEndpoint } from './file-endpoint.js';
+import { type Division, divider } from './sets/divider.js';
+import { outputOf } from './sets/output-of.js';
+import { OutputPattern } from './sets/output-pattern.js';
+import { below, setPathOf } from './sets/set-path.js';
+
+export function fileTarget(
+  end: FileEndpoint,
+  options: FileTargetOptions & StoreOptions,
+  model?: Model,
+): OpenTarget {
+  const set = setPathOf(end, options, 'target');
+  const path = set ? below(set.base, set.pattern) : end.path;
+  const { name: formatName, format, codec } = encodingOf({ ...end, path }, options, model);
+  const order = typeof options.order === 'string' ? splitNames(options.order, ',') : options.order;
+  const division: Division = { pattern: set && new OutputPattern(set.pattern), order };
+  const { wantsTypes, onlyName, divide } = divider(division);
+  const file = division.pattern?.hasTask ? { nameParts: division.pattern.aroundTask, codec } : undefined;
+  const openOutput = outputOf(end, set, options);
+  const packed = (chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> =>
+    codec ? compressed(chunks, codec) : chunks;
+
+  return async (context) => {
+    const encoder = await format.encoder(options);
+    const output = await openOutput(context);
+    const isTyped = encoder.wantsTypes || wantsTypes;
+    return {
+      wantsTypes: isTyped,
+      atomic: output.atomic,
+      async plan({ columns }) {
+        const targetColumns = columns.map((column) => targetColumnOf(column, encoder, isTyped));
+        const filesOf = divide(targetColumns, output.refusalOf, context);
+        let written = 0;
+        const onRows = (rows: number): number => (written += rows);
+        const write = (files: AsyncIterable<NewFile>): Promise<number> =>
+          output.write(files, () => written).then(() => written);
+        const { piecewise } = encoder;
+        return {
+          targetColumns,
+          statements: [],
+          write: (batches) =>
+            write(filesOf(batches, (own) => packed(encoder.encode(targetColumns, own, context, onRows)))),
+          pieces:
+            piecewise && onlyName !== undefined
+              ? {
+                  recipe: {
+                    format: formatName,
+                    options,
+                    model,
+                    columns: portableColumns(targetColumns),
+                    order: [...targetColumns.keys()],
+                    file,
+                  },
+                  adopt:
+                    file &&
+                    ((pieces) =>
+                      output.adopt!(madeFiles(counted(pieces, onRows)), () => written).then(() => written)),
+                  write: (pieces) =>
+                    write(
+                      Readable.from([
+                        {
+                          name: onlyName,
+                          chunks: packed(piecewise.join(targetColumns, counted(pieces, onRows), context)),
+                        },
+                      ]),
+                    ),
+                }
+              : undefined,
+          commit: () => output.publish(),
+        };
+      },
+      close: () => output.discard(),
+    };
+  };
+}
+
+/** A file of no rows is wanted only if there is no other. */
+async function* madeFiles(pieces: AsyncIterable<Piece>): AsyncGenerator<MadeFile> {
+  let empty: MadeFile | undefined;
+  let hasRows = false;
+  for await (const { rows, entry } of pieces) {
+    if (rows === 0) empty ??= entry as MadeFile;
+    else yield entry as MadeFile;
+    hasRows ||= rows > 0;
+  }
+  if (empty && !hasRows) yield empty;
+}
+
+function targetColumnOf(column: SourceColumn, encoder: Encoder, isTyped: boolean): TargetColumn {
+  const { name, type, cells } = column;
+  // Untyped values are text already, unless the format spells some types its own way.
+  return (
+    encoder.targetColumnOf?.(column) ?? {
+      name,
+      type: cells === 'untyped' && !isTyped && type !== 'BINARY' ? 'TEXT' : type,
+      ...HOLDS_ANY_TEXT,
+    }
+  );
+}

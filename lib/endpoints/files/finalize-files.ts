@@ -1,0 +1,44 @@
+import { holdsFolders, type StoreContext } from '../../core/contracts/file-store.js';
+import { isLeftoverOf, ownerOf } from '../../core/contracts/work-names.js';
+import { WindlassError } from '../../core/errors.js';
+import type { FileTargetOptions, StoreOptions } from '../../core/options/definitions.js';
+import type { FileEndpoint } from './file-endpoint.js';
+import { recover } from './sets/recovery.js';
+import { below, setPathOf, splitBefore } from './sets/set-path.js';
+
+/**
+ * Completes the interrupted publishes in a set's base path, which the end names by itself or with its pattern, and
+ * returns their number. It is run when nothing else is at work there, so it spares no owner's.
+ */
+export async function finalizeSet(
+  end: FileEndpoint,
+  options: FileTargetOptions & StoreOptions,
+  context: StoreContext,
+): Promise<number> {
+  const store = await end.store(options);
+  if (!holdsFolders(store)) throw new WindlassError('USAGE', 'a stream holds no set of files');
+  const base = setPathOf(end, options, 'target')?.base ?? end.path.replace(/(?<=.)\/+$/, '');
+  const entries = await store.list(base, { depth: 1 }, context);
+  return recover(
+    { store, root: end.root, base },
+    entries,
+    (name) => ownerOf(name) === 'this process',
+    context,
+  );
+}
+
+/** Removes what killed runs left of one file. */
+export async function removeLeftovers(
+  end: FileEndpoint,
+  options: StoreOptions,
+  context: StoreContext,
+): Promise<void> {
+  const store = await end.store(options);
+  if (!holdsFolders(store)) return;
+  const { base } = splitBefore(end.path, end.path.length);
+  const entries = await store.list(base, { depth: 1 }, context);
+  const left = entries
+    .filter(({ name }) => isLeftoverOf(end.path, name))
+    .map(({ name }) => below(base, name));
+  if (left.length > 0) await store.removeEach(left, context);
+}

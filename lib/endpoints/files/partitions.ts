@@ -1,0 +1,147 @@
+import { isUtf8 } from 'node:buffer';
+import type { Source, SourceColumn } from '../../core/contracts/source.js';
+import { withColumns } from '../source-columns.js';
+import type { Batch } from '../../core/batch.js';
+import { checkFor } from '../../core/checks/check-for.js';
+import { columnIndexes } from '../../core/names.js';
+import type { Column } from '../../core/types.js';
+
+// Hive, Spark and DuckDB keep a table's partition columns in the names of its folders, as in `year=2024/`.
+
+const PARTITION = /^([^=]+)=([^=]*)$/s;
+
+const NULL_VALUE = /^(?:__HIVE_DEFAULT_PARTITION__|null)$/i;
+
+const TYPES: readonly Omit<Column, 'name'>[] = [
+  { type: 'LONG' },
+  { type: 'DATE' },
+  { type: 'DATETIME', scale: 6 },
+];
+
+/** The columns that a source's folders name. It can be cloned to another thread. */
+export interface Partitioning {
+  /** The level of a path from which folders count. */
+  readonly start: number;
+  readonly columns: readonly Column[];
+}
+
+/** The folder that holds all the partitions, if `folder` is one of them. Otherwise, the folder itself. */
+export function tableFolderOf(folder: string): string {
+  const levels = folder.split('/');
+  while (PARTITION.test(levels.at(-1) ?? '')) levels.pop();
+  return levels.join('/') || (folder.startsWith('/') ? '/' : '.');
+}
+
+/**
+ * The columns of the folders below `base`, and of those partitions that `base` ends with. Each has the first type
+ * that spells all of its values exactly as they are.
+ */
+export function partitioningOf(base: string, paths: readonly string[], guesses: boolean): Partitioning {
+  const table = tableFolderOf(base);
+  const start = table === '.' ? 0 : table === '/' ? 1 : table.split('/').length;
+  const found = new Map<string, { name: string; texts: Set<string> }>();
+  for (const path of paths) {
+    for (const [key, { name, value }] of valuesIn(path, start)) {
+      if (!found.has(key)) found.set(key, { name, texts: new Set() });
+      if (value !== null) found.get(key)!.texts.add(value);
+    }
+  }
+  const columns = [...found.values()].map(({ name, texts }): Column => {
+    const type = guesses && texts.size > 0 && TYPES.find((each) => spellsAll({ name, ...each }, texts));
+    return { name, ...(type || { type: 'TEXT' }) };
+  });
+  return { start, columns };
+}
+
+/** Adds the folders' columns that a file lacks, and keeps the `chosen` ones. */
+export function withPartitions(
+  given: Source,
+  path: string,
+  { start, columns }: Partitioning,
+  chosen: readonly string[] | undefined,
+): Source {
+  // The chosen names of a file with no header are those of its own columns, and perhaps of its folders'.
+  const namesAll = given.positional && chosen?.length === given.columns.length;
+  const file =
+    given.positional && chosen
+      ? withColumns(given, namesAll ? chosen : withoutNames(chosen, columns))
+      : given;
+  const own = columnIndexes(
+    columns.map(({ name }) => name),
+    file.positional ? [] : file.columns.map(({ name }) => name),
+  );
+  const added = columns.filter((_column, at) => own[at]! < 0);
+  const values = valuesIn(path, start);
+  const isUntyped = file.columns.every(({ cells }) => cells === 'untyped');
+  // A pattern that is stated for the files' dates is not that of the folders' names.
+  const hasPattern = ({ type }: Column): boolean =>
+    (type === 'DATE' || type === 'DATETIME') &&
+    (file.spelling?.date ?? file.spelling?.datetime) !== undefined;
+  const described = added.map((column): SourceColumn =>
+    isUntyped && !hasPattern(column)
+      ? { name: column.name, type: 'TEXT', cells: 'untyped', fromPath: true }
+      : { ...column, cells: 'canonical', fromPath: true },
+  );
+  const texts = added.map(({ name }) => values.get(name.toLowerCase())?.value ?? null);
+  const whole =
+    added.length === 0
+      ? file
+      : { ...file, columns: [...file.columns, ...described], batches: withConstants(file.batches, texts) };
+  return chosen && !namesAll ? withColumns(whole, chosen) : whole;
+}
+
+/** The names that are not those of the columns. */
+export function withoutNames(names: readonly string[], columns: readonly Pick<Column, 'name'>[]): string[] {
+  const indexes = columnIndexes(
+    names,
+    columns.map(({ name }) => name),
+  );
+  return names.filter((_name, at) => indexes[at]! < 0);
+}
+
+/** By name in lower case. Of two folders with one name, the outer counts. */
+function valuesIn(path: string, start: number): Map<string, { name: string; value: string | null }> {
+  const values = new Map<string, { name: string; value: string | null }>();
+  for (const level of path.split('/').slice(start, -1)) {
+    const [, key, value = ''] = PARTITION.exec(level) ?? [];
+    if (key === undefined) continue;
+    const name = unescaped(key);
+    if (!values.has(name.toLowerCase()))
+      values.set(name.toLowerCase(), { name, value: NULL_VALUE.test(value) ? null : unescaped(value) });
+  }
+  return values;
+}
+
+/** A `%` that starts no escape of UTF-8 is itself. */
+function unescaped(text: string): string {
+  return text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
+    const bytes = Buffer.from(escapes.replaceAll('%', ''), 'hex');
+    return isUtf8(bytes) ? bytes.toString() : escapes;
+  });
+}
+
+function spellsAll(column: Column, texts: ReadonlySet<string>): boolean {
+  const { isCanonical } = checkFor(column, { onLoss: () => {} })!;
+  return [...texts].every((text) => isCanonical(Buffer.from(text), 0, Buffer.byteLength(text)));
+}
+
+async function* withConstants(
+  batches: AsyncIterable<Batch>,
+  texts: readonly (string | null)[],
+): AsyncGenerator<Batch> {
+  for await (const given of batches) {
+    const { width, rows } = given;
+    const batch = given.project(
+      Array.from({ length: width + texts.length }, (_, at) => (at < width ? at : -1)),
+    );
+    texts.forEach((text, index) => {
+      if (text === null) return;
+      // Each row gets bytes of its own, so that the batch's size still bounds the size of its cells.
+      const length = Buffer.byteLength(text);
+      batch.reserve(rows * length).fill(text, batch.used, batch.used + rows * length);
+      for (let row = 0; row < rows; row++)
+        batch.claim(2 * (row * batch.width + width + index), batch.used + length);
+    });
+    yield batch;
+  }
+}

@@ -1,0 +1,79 @@
+import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import * as v from 'valibot';
+import type { FolderStore, StoreContext } from '../../../core/contracts/file-store.js';
+import { codeOf, WindlassError } from '../../../core/errors.js';
+import { below } from './set-path.js';
+
+// A staging folder holds the new files under `files`. Once the mark is beside them, they must be published.
+
+const VERSION = 1;
+
+export const STAGED_FILES = 'files';
+export const MARK_NAME = 'commit.json';
+
+/** The folder of a set. */
+export interface Base {
+  readonly store: FolderStore;
+  /** What messages put before a path. */
+  readonly root: string;
+  readonly base: string;
+}
+
+const NAMES = v.array(
+  v.pipe(
+    v.string(),
+    v.check((name) => name.split('/').every((level) => !/^\.{0,2}$/.test(level))),
+  ),
+);
+
+const MARK = v.object({ version: v.literal(VERSION), files: NAMES, remove: NAMES });
+
+/** Paths below the base: of the new files, and of what they make obsolete. */
+export type Mark = Omit<v.InferOutput<typeof MARK>, 'version'>;
+
+export function writeMark(
+  { store }: Base,
+  staging: string,
+  mark: Mark,
+  context: StoreContext,
+): Promise<void> {
+  const chunks = Readable.from([Buffer.from(`${JSON.stringify({ version: VERSION, ...mark })}\n`)]);
+  return store.writeEach(staging, Readable.from([{ name: MARK_NAME, chunks }]), context);
+}
+
+/** A mark that was not written whole counts as none. */
+export async function readMark(
+  { store, root }: Base,
+  staging: string,
+  context: StoreContext,
+): Promise<Mark | undefined> {
+  const path = below(staging, MARK_NAME);
+  let json: unknown;
+  try {
+    const file = await store.open(path, context);
+    json = JSON.parse(await text(file.chunks).finally(() => file.close()));
+  } catch (error) {
+    if (error instanceof SyntaxError || codeOf(error) === 'NOT_FOUND') return undefined;
+    throw error;
+  }
+  if (v.is(MARK, json)) return json;
+  throw new WindlassError('IO', `${root}${path} is damaged, or was written by a later version of Windlass`);
+}
+
+/** `staged` are the files that are still to be moved. */
+export async function carryOut(
+  { store, base }: Base,
+  staging: string,
+  { files, remove }: Mark,
+  staged: readonly string[],
+  context: StoreContext,
+): Promise<void> {
+  // Once a file has moved, the removals are over, and one of their paths may be new.
+  if (staged.length === files.length && remove.length > 0)
+    await store.removeEach(
+      remove.map((name) => below(base, name)),
+      context,
+    );
+  if (staged.length > 0) await store.moveEach(below(staging, STAGED_FILES), base, staged, context);
+}

@@ -1,0 +1,111 @@
+import type { Context } from '../../../core/contracts/context.js';
+import type { NewFile } from '../../../core/contracts/file-store.js';
+import { isWorkName } from '../../../core/contracts/work-names.js';
+import type { Batch } from '../../../core/batch.js';
+import { quoted, WindlassError } from '../../../core/errors.js';
+import type { TargetColumn } from '../../../core/target-column.js';
+import { orderOf } from '../../../core/sort/order.js';
+import { RowSorter } from '../../../core/sort/row-sorter.js';
+import type { Output } from './output.js';
+import type { OutputPattern } from './output-pattern.js';
+
+const MAX_FILES = 100_000;
+const MAX_NAME_BYTES = 255;
+
+export interface Division {
+  readonly pattern: OutputPattern | undefined;
+  readonly order: readonly string[] | undefined;
+}
+
+/** Makes the bytes of one file. */
+type BytesOf = (batches: AsyncIterable<Batch>) => AsyncIterable<Buffer>;
+
+type FilesOf = (batches: AsyncIterable<Batch>, bytesOf: BytesOf) => AsyncIterable<NewFile>;
+
+interface Divider {
+  readonly wantsTypes: boolean;
+  /** Present if all rows go to one file, as they come. */
+  readonly onlyName: string | undefined;
+  readonly divide: (
+    columns: readonly TargetColumn[],
+    refusalOf: Output['refusalOf'],
+    context: Context,
+  ) => FilesOf;
+}
+
+/** Rows are sorted by their file, so that one file is open at a time however many there are. */
+export function divider({ pattern, order }: Division): Divider {
+  if (pattern?.hasTask && order)
+    throw new WindlassError('USAGE', `the pattern ${pattern.text} has a *, so it takes no order`);
+  const constant = pattern ? pattern.constant : '';
+
+  return {
+    wantsTypes: order !== undefined || (pattern?.wantsTypes ?? false),
+    onlyName: order ? undefined : constant,
+    divide(columns, refusalOf, context) {
+      if (columns.length === 0 || (constant !== undefined && !order)) {
+        return async function* (batches, bytesOf) {
+          if (constant !== undefined) yield { name: constant, chunks: bytesOf(batches) };
+          else for await (const batch of batches) if (batch.rows > 0) throw noColumns(pattern!);
+        };
+      }
+      const sorter = new RowSorter(columns, orderOf(order ?? [], columns));
+      const names = new FileNames(refusalOf);
+      const nameOf = constant === undefined ? pattern!.namer(columns) : undefined;
+
+      return async function* (batches, bytesOf) {
+        try {
+          for await (const batch of batches) {
+            const groups = nameOf && names.numbersOf(batch, nameOf);
+            await sorter.add(await context.removeRejects(batch), groups);
+          }
+          for await (const { group, batches: rows } of sorter.groups(context.signal, constant !== undefined))
+            yield { name: constant ?? names.all[group]!, chunks: bytesOf(rows) };
+        } finally {
+          await sorter.close();
+        }
+      };
+    },
+  };
+}
+
+function noColumns({ text }: OutputPattern): WindlassError {
+  return new WindlassError('COLUMN_MISMATCH', `the rows have no columns, so ${text} cannot name their files`);
+}
+
+/** The names of a set's files, numbered as they appear. */
+class FileNames {
+  readonly all: string[] = [];
+  private readonly numbers = new Map<string, number>();
+  private readonly refusalOf: Output['refusalOf'];
+
+  constructor(refusalOf: Output['refusalOf']) {
+    this.refusalOf = refusalOf;
+  }
+
+  /** The number of each row's file. A row that can have none gets a fault instead. */
+  numbersOf(batch: Batch, nameOf: (batch: Batch, row: number) => string): number[] {
+    const numbers: number[] = [];
+    for (let row = 0; row < batch.rows; row++) {
+      const name = nameOf(batch, row);
+      const number = this.numbers.get(name) ?? this.add(name);
+      if (typeof number === 'number') numbers.push(number);
+      else batch.refuse(row, { code: 'BAD_VALUE', reason: `its file, ${quoted(name)}, ${number}` });
+    }
+    return numbers;
+  }
+
+  /** The new number, or why there is none. */
+  private add(name: string): number | string {
+    const levels = name.split('/');
+    if (levels.includes('')) return 'would have an empty name';
+    if (levels.some((level) => Buffer.byteLength(level) > MAX_NAME_BYTES))
+      return `would have a name of more than ${MAX_NAME_BYTES} bytes`;
+    const refusal = levels.some(isWorkName) ? 'would have the name of unfinished work' : this.refusalOf(name);
+    if (refusal) return refusal;
+    if (this.all.length === MAX_FILES)
+      throw new WindlassError('USAGE', `the set would have more than ${MAX_FILES} files`);
+    this.numbers.set(name, this.all.length);
+    return this.all.push(name) - 1;
+  }
+}

@@ -1,0 +1,202 @@
+import { posix } from 'node:path';
+import type { Context } from '../../../core/contracts/context.js';
+import type { Entry, NewFile, StoreContext } from '../../../core/contracts/file-store.js';
+import type { MadeFile } from '../../../core/contracts/target.js';
+import { isStagingName, ownerOf, stagingNameFor } from '../../../core/contracts/work-names.js';
+import { messageOf, WindlassError } from '../../../core/errors.js';
+import {
+  type Base,
+  carryOut,
+  type Mark,
+  MARK_NAME,
+  readMark,
+  STAGED_FILES,
+  writeMark,
+} from './commit-mark.js';
+import type { InputPattern } from './input-pattern.js';
+import { foldersAbove, obsoleteNames } from './obsolete.js';
+import type { Output } from './output.js';
+import { inUse, recover } from './recovery.js';
+import { below } from './set-path.js';
+
+const CLEANUP_MS = 60_000;
+
+/** The latest recovery in each base path, while it runs. */
+const recoveries = new Map<string, Promise<unknown>>();
+
+interface Rules {
+  readonly pattern: string;
+  /** The pattern is the name of the set's one file. */
+  readonly isOneFile: boolean;
+  readonly deletes: InputPattern;
+  readonly allowEmpty: boolean;
+}
+
+/** Files that are written out of sight below their base, and moved into place once all are whole. */
+export class StagedSet implements Output {
+  readonly atomic = true;
+  private readonly folder: Base;
+  private readonly rules: Rules;
+  private readonly context: Context;
+  private readonly name: string;
+  private readonly staging: string;
+  private found: readonly Entry[] = [];
+  private mark: Mark | undefined;
+  private mustDiscard = false;
+
+  constructor(folder: Base, rules: Rules, context: Context) {
+    this.folder = folder;
+    this.rules = rules;
+    this.context = context;
+    this.name = stagingNameFor(rules.pattern);
+    this.staging = below(folder.base, this.name);
+  }
+
+  /** Comes first, and changes nothing. */
+  async look(): Promise<void> {
+    const { store, base } = this.folder;
+    const refusal = store.refusalOf?.(below(base, this.rules.isOneFile ? this.rules.pattern : this.name));
+    if (refusal) throw new WindlassError('USAGE', `${this.labelOf(this.rules.pattern)} ${refusal}`);
+    this.found = await store.list(base, { depth: 1 }, this.context);
+  }
+
+  readonly refusalOf = (name: string): string | undefined =>
+    this.folder.store.refusalOf?.(below(this.staging, `${STAGED_FILES}/${name}`));
+
+  async write(files: AsyncIterable<NewFile>, rowsWritten: () => number): Promise<void> {
+    const { pattern, isOneFile } = this.rules;
+    const names: string[] = [];
+
+    async function* noted(): AsyncGenerator<NewFile> {
+      for await (const { name, chunks } of files) {
+        names.push(isOneFile ? pattern : name);
+        yield { name: names.at(-1)!, chunks };
+      }
+    }
+
+    await this.begin();
+    await this.folder.store.writeEach(below(this.staging, STAGED_FILES), noted(), this.context, {
+      isPrivate: true,
+    });
+    await this.settle(names, rowsWritten);
+  }
+
+  async adopt(files: AsyncIterable<MadeFile>, rowsWritten: () => number): Promise<void> {
+    const names: string[] = [];
+    await this.begin();
+    for await (const { folder, name } of files) {
+      // However the move ends, nothing shows yet.
+      await this.folder.store
+        .moveEach(folder, below(this.staging, STAGED_FILES), [name], this.context)
+        .catch((cause: unknown) => Promise.reject(new WindlassError('IO', messageOf(cause), { cause })));
+      names.push(name);
+    }
+    await this.settle(names, rowsWritten);
+  }
+
+  async publish(): Promise<void> {
+    const { folder, staging, context } = this;
+    const mark = this.mark!;
+    try {
+      await writeMark(folder, staging, mark, context);
+    } catch (error) {
+      // The mark may have arrived all the same. Only once it is gone is it certain that nothing will change.
+      await folder.store
+        .removeEach([below(staging, MARK_NAME)], this.cleanup())
+        .catch(() => Promise.reject(this.interrupted(error)));
+      throw error;
+    }
+    await carryOut(folder, staging, mark, mark.files, context).catch((error: unknown) =>
+      Promise.reject(this.interrupted(error)),
+    );
+    this.mustDiscard = false;
+    await folder.store
+      .removeEach([staging], context)
+      .catch((error: unknown) => context.warn(`the files are published, but ${messageOf(error)}`));
+  }
+
+  async discard(): Promise<void> {
+    if (this.mustDiscard) await this.folder.store.removeEach([this.staging], this.cleanup()).catch(() => {});
+    inUse.delete(this.name);
+  }
+
+  private async begin(): Promise<void> {
+    const { folder, context } = this;
+    if (await recoverInTurn(folder, this.found, context))
+      context.warn(`an interrupted publish in ${folder.root}${folder.base} was completed first`);
+    inUse.add(this.name);
+    this.mustDiscard = true;
+  }
+
+  /** Decides what publishing the staged files will do. */
+  private async settle(names: string[], rowsWritten: () => number): Promise<void> {
+    const { deletes, allowEmpty } = this.rules;
+    const entries = await this.entriesAround(names);
+    await this.refuseRival(entries, names);
+    const remove = obsoleteNames(entries, names, deletes, (name) => this.labelOf(name));
+    if (remove.length > 0 && rowsWritten() === 0 && !allowEmpty) {
+      const message = `there are no rows to write, but ${this.labelOf(remove[0]!)} would be deleted; set allowEmpty if that is meant`;
+      throw new WindlassError('EMPTY_SOURCE', message);
+    }
+    this.mark = { files: names, remove };
+  }
+
+  /** All that is in the way of the new files, or may be deleted. */
+  private entriesAround(names: readonly string[]): Promise<Entry[]> {
+    const { deletes } = this.rules;
+    const folders = new Set(names.flatMap(foldersAbove));
+    const depth = names.reduce(
+      (most, name) => Math.max(most, name.split('/').length),
+      Math.max(1, deletes.depth),
+    );
+    const enters = (name: string): boolean => folders.has(name) || deletes.enters(name);
+    return this.folder.store.list(this.folder.base, { depth, enters }, this.context);
+  }
+
+  /** Another run's publish, completed after this one, would put older files over ours. */
+  private async refuseRival(entries: readonly Entry[], names: readonly string[]): Promise<void> {
+    const { folder, rules, context } = this;
+    const ours = new Set(names);
+    for (const { name } of entries.filter((entry) => isStagingName(entry.name) && entry.name !== this.name)) {
+      const mark = await readMark(folder, below(folder.base, name), context);
+      if (mark?.files.some((file) => ours.has(file) || rules.deletes.matches(file))) {
+        const location = folder.root + folder.base;
+        const message = `another run is publishing the same files in ${location}; if none is at work, finalize --set ${location} completes that`;
+        throw new WindlassError('UNSAFE', message);
+      }
+    }
+  }
+
+  private interrupted(cause: unknown): WindlassError {
+    this.mustDiscard = false;
+    const location = this.folder.root + this.folder.base;
+    const message = `the files in ${location} are partly published, which the next run or finalize --set ${location} completes: ${messageOf(cause)}`;
+    return new WindlassError('COMMIT_UNKNOWN', message, { cause });
+  }
+
+  private cleanup(): StoreContext {
+    return { signal: AbortSignal.timeout(CLEANUP_MS), warn: (message) => this.context.warn(message) };
+  }
+
+  private labelOf(name: string): string {
+    return this.folder.root + below(this.folder.base, name);
+  }
+}
+
+/** Two transfers into one base path would otherwise move the same files. */
+async function recoverInTurn(folder: Base, entries: readonly Entry[], context: Context): Promise<number> {
+  const location = folder.root + posix.resolve(folder.base);
+  const recovery = Promise.allSettled([recoveries.get(location)]).then(() =>
+    recover(folder, entries, isAtWork, context),
+  );
+  recoveries.set(location, recovery);
+  try {
+    return await recovery;
+  } finally {
+    if (recoveries.get(location) === recovery) recoveries.delete(location);
+  }
+}
+
+function isAtWork(name: string): boolean {
+  return inUse.has(name) || ownerOf(name) === 'running';
+}

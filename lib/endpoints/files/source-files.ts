@@ -1,0 +1,143 @@
+import {
+  ChangedError,
+  type FileStore,
+  holdsFolders,
+  type ListedFile,
+  type OpenFile,
+  type StoreContext,
+} from '../../core/contracts/file-store.js';
+import { codeOf } from '../../core/errors.js';
+import type { FileEndpoint } from './file-endpoint.js';
+
+/** A check that takes longer than this is not repeated at once. The `hadoop` command needs seconds for each. */
+const SLOW_CHECK_MS = 500;
+
+const REMOVED = 'it was removed while it was read';
+
+export type Version = Pick<OpenFile, 'size' | 'version'>;
+
+/** The files that a source reads, each held to the version that was seen first. */
+export interface SourceFiles {
+  /** Opens the files in turn. */
+  openEach(): AsyncIterable<OpenFile>;
+  /** Opens one of them again. */
+  open(path: string): Promise<OpenFile>;
+  /** Fails with ChangedError unless what was read is one finished version. */
+  checkUnchanged(): Promise<void>;
+}
+
+/** One file. `seen` is the version that a task must find. */
+export class SingleFile implements SourceFiles {
+  seen: Version | undefined;
+  private readonly store: FileStore;
+  private readonly end: FileEndpoint;
+  private readonly context: StoreContext;
+  private check: (() => Promise<void>) | undefined;
+
+  constructor(store: FileStore, end: FileEndpoint, seen: Version | undefined, context: StoreContext) {
+    this.store = store;
+    this.end = end;
+    this.seen = seen;
+    this.context = context;
+  }
+
+  async *openEach(): AsyncGenerator<OpenFile> {
+    yield await this.open();
+  }
+
+  async open(): Promise<OpenFile> {
+    const { store, end, seen, context } = this;
+    const file = await store.open(end.path, context).catch((error: unknown) => {
+      throw seen && codeOf(error) === 'NOT_FOUND' ? new ChangedError(end.label, REMOVED) : error;
+    });
+    this.seen ??= { size: file.size, version: file.version };
+    this.check ??= file.checkUnchanged && paced(file.checkUnchanged);
+    return inVersion(file, this.seen, end.label);
+  }
+
+  async checkUnchanged(): Promise<void> {
+    await this.check?.();
+  }
+}
+
+/** The files of a listing. A task has only some of them, and leaves `listAgain` to the run that started it. */
+export class ListedFiles implements SourceFiles {
+  private readonly store: FileStore;
+  private readonly root: string;
+  private readonly files: readonly ListedFile[];
+  private readonly byPath: ReadonlyMap<string, ListedFile>;
+  private readonly listAgain: (() => Promise<readonly ListedFile[]>) | undefined;
+  private readonly context: StoreContext;
+
+  constructor(
+    store: FileStore,
+    { root }: FileEndpoint,
+    files: readonly ListedFile[],
+    listAgain: ListedFiles['listAgain'],
+    context: StoreContext,
+  ) {
+    this.store = store;
+    this.root = root;
+    this.files = files;
+    this.byPath = new Map(files.map((file) => [file.path, file]));
+    this.listAgain = listAgain;
+    this.context = context;
+  }
+
+  async *openEach(): AsyncGenerator<OpenFile> {
+    const { store, files, context } = this;
+    if (holdsFolders(store) && store.openEach) yield* store.openEach(files, context);
+    else for (const { path } of files) yield await this.open(path);
+  }
+
+  async open(path: string): Promise<OpenFile> {
+    return inVersion(await this.store.open(path, this.context), this.byPath.get(path)!, this.root + path);
+  }
+
+  /** A file that has arrived since the listing is no change: it is the next run's to read. */
+  readonly checkUnchanged = paced(async () => {
+    if (!this.listAgain) return;
+    const now = new Map((await this.listAgain()).map((file) => [file.path, file]));
+    for (const file of this.files) {
+      const current = now.get(file.path);
+      if (!current) throw new ChangedError(this.root + file.path, REMOVED);
+      if (!isSameVersion(current, file)) throw new ChangedError(this.root + file.path);
+    }
+  });
+}
+
+export function isSameVersion(a: Version, b: Version): boolean {
+  return a.size === b.size && a.version === b.version;
+}
+
+/** A pipe has no version. */
+async function inVersion(file: OpenFile, expected: Version, label: string): Promise<OpenFile> {
+  if (file.version === undefined || isSameVersion(file, expected)) return file;
+  await file.close();
+  throw new ChangedError(label);
+}
+
+function paced(check: () => Promise<void>): () => Promise<void> {
+  let validUntil = 0;
+  return async () => {
+    const started = performance.now();
+    if (started < validUntil) return;
+    await check();
+    const took = performance.now() - started;
+    if (took > SLOW_CHECK_MS) validUntil = started + 2 * took;
+  };
+}
+
+/** Throws ChangedError if the files have changed, as a missing or damaged file then only follows from that. */
+export async function blameChange(
+  files: SourceFiles,
+  error: unknown,
+  { signal }: StoreContext,
+): Promise<never> {
+  if (signal.aborted || !['NOT_FOUND', 'IO', 'BAD_RECORD'].includes(codeOf(error) ?? '')) throw error;
+  if (error instanceof ChangedError) throw error;
+  await files.checkUnchanged().catch((change: unknown) => {
+    if (change instanceof ChangedError) throw change;
+  });
+  throw error;
+}

@@ -1,0 +1,144 @@
+import * as v from 'valibot';
+import type { OpenSource } from '../core/contracts/source.js';
+import type { OpenTarget } from '../core/contracts/target.js';
+import { reshaped, withColumns, withModel } from './source-columns.js';
+import { writingOnly, type WrittenColumn } from './written-columns.js';
+import { fileSource } from './files/file-source.js';
+import { fileTarget } from './files/file-target.js';
+import { customFormatOf, layoutKindOf } from '../formats/formats.js';
+import { WindlassError } from '../core/errors.js';
+import { findColumns } from '../core/names.js';
+import { type Column, type Model, sqlNamer } from '../core/types.js';
+import {
+  type OptionSet,
+  SOURCE_OPTIONS,
+  type SourceOptions,
+  type StoreName,
+  TARGET_OPTIONS,
+  type TargetOptions,
+} from '../core/options/definitions.js';
+import { parseOptions } from '../core/options/parse-options.js';
+import type { TableEndpoint } from './tables/table-endpoint.js';
+import { tableSource } from './tables/table-source.js';
+import { tableTarget } from './tables/table-target.js';
+import type { Endpoint } from './endpoint.js';
+import { parseTableName } from './resolve-location.js';
+
+interface Reading {
+  readonly model?: Model;
+  /** A source with no columns is an error, unless it is meant to have none. */
+  readonly refusesEmpty?: boolean;
+}
+
+/** Refuses a bad option at once, and opens nothing. */
+export function sourceAt(
+  endpoint: Endpoint,
+  given: object,
+  { model, refusesEmpty }: Reading = {},
+): OpenSource {
+  const options = sourceOptionsOf(endpoint, given);
+  return reshaped(untypedSourceAt(endpoint, options, model), (source, context) => {
+    if (refusesEmpty && source.columns.length === 0 && !source.emptyByDesign) {
+      throw new WindlassError(
+        'EMPTY_SOURCE',
+        `${source.origin.name} is empty; set allowEmpty if that is meant`,
+      );
+    }
+    if (!model) return source;
+    return withModel(source, model, context, {
+      nameOf: endpoint.kind === 'table' ? sqlNamer(model) : undefined,
+      isOptional: () => options.columns !== undefined,
+    });
+  });
+}
+
+function untypedSourceAt(endpoint: Endpoint, options: SourceOptions, model: Model | undefined): OpenSource {
+  const { columns, query } = options;
+  if (endpoint.kind === 'table') {
+    const sqlNames = model?.columns.flatMap(({ sqlName }) => sqlName ?? []) ?? [];
+    const selectsByModel = query === undefined && sqlNames.length > 0;
+    return tableSource(query === undefined ? withTableOf(model, endpoint) : endpoint, {
+      ...options,
+      columns: columns ?? (selectsByModel ? sqlNames : undefined),
+    });
+  }
+  if (endpoint.kind === 'file')
+    return fileSource({ ...endpoint, label: endpoint.label || 'standard input' }, options, model);
+  const open = endpoint.source(options);
+  return columns ? reshaped(open, (source) => withColumns(source, columns)) : open;
+}
+
+/** Refuses a bad option at once, and opens nothing. A source must have the columns of the model, if there is one. */
+export function targetAt(endpoint: Endpoint, given: object, model?: Model): OpenTarget {
+  const options = targetOptionsOf(endpoint, given);
+  const open =
+    endpoint.kind === 'table'
+      ? tableTarget(withTableOf(model, endpoint), options)
+      : endpoint.kind === 'file'
+        ? fileTarget(endpoint, options, model)
+        : endpoint.target(options);
+  const written = model
+    ? writtenColumns(endpoint, options, model)
+    : options.columns?.map((from) => ({ from }));
+  return written ? writingOnly(written, open) : open;
+}
+
+/** The columns of a model that a target takes, each with its name there. */
+export function writtenColumns(
+  endpoint: Endpoint,
+  { format, columns }: TargetOptions,
+  model: Model,
+): WrittenColumn[] {
+  const layout = endpoint.kind === 'file' ? layoutKindOf(endpoint, format, model) : undefined;
+  const nameOf =
+    endpoint.kind === 'table'
+      ? sqlNamer(model)
+      : (column: Column) => (layout && column[layout]?.role ? undefined : column.name);
+  const held = model.columns.flatMap((column) => {
+    const name = nameOf(column);
+    return name === undefined ? [] : [{ from: column.name, name }];
+  });
+  return columns ? findColumns(columns, held, 'the model').map((at) => held[at]!) : held;
+}
+
+export function withTableOf(model: Model | undefined, end: TableEndpoint): TableEndpoint {
+  if (end.table || model?.table === undefined) return end;
+  return { ...end, table: parseTableName(model.table), label: `${end.label}#${model.table}` };
+}
+
+export function sourceOptionsOf(endpoint: Endpoint, given: object): SourceOptions {
+  return optionsOf(endpoint, given, SOURCE_OPTIONS, 'source');
+}
+
+export function targetOptionsOf(endpoint: Endpoint, given: object): TargetOptions {
+  return optionsOf(endpoint, given, TARGET_OPTIONS, 'target');
+}
+
+/** The model is left out, since an end is given it loaded. */
+function optionsOf(
+  endpoint: Endpoint,
+  given: object,
+  sets: Record<'any' | 'file' | 'table' | StoreName, OptionSet>,
+  side: 'source' | 'target',
+): object {
+  const known = {
+    ...sets.any,
+    ...(endpoint.kind !== 'custom' && sets[endpoint.kind]),
+    ...(endpoint.kind === 'file' && endpoint.storeName && sets[endpoint.storeName]),
+    ...(endpoint.kind !== 'table' && plugInOptions(endpoint, given)),
+  };
+  const owner = { table: `a database ${side}`, file: `a file ${side}`, custom: endpoint.label }[
+    endpoint.kind
+  ];
+  const { model: _model, ...options } = parseOptions(known, given, owner);
+  return options;
+}
+
+/** A plug-in checks the values of its own options. */
+function plugInOptions(
+  endpoint: Exclude<Endpoint, { kind: 'table' }>,
+  { format }: { format?: unknown },
+): OptionSet {
+  const names = endpoint.kind === 'custom' ? endpoint.options : customFormatOf(endpoint, format)?.options;
+  return Object.fromEntries((names ?? []).map((name) => [name, v.optional(v.unknown())]));
+}

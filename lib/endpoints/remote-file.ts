@@ -1,0 +1,51 @@
+import { posix } from 'node:path';
+import type { FileEndpoint } from './files/file-endpoint.js';
+import { WindlassError } from '../core/errors.js';
+import type { StoreName } from '../core/options/definitions.js';
+import { STORES } from './drivers.js';
+import type { Endpoint } from './endpoint.js';
+
+export const REMOTE_STORES = new Map<string, StoreName>([
+  ['webhdfs', 'webhdfs'],
+  ['swebhdfs', 'webhdfs'],
+  ['hdfs', 'hadoop'],
+  ['s3', 's3'],
+]);
+
+/** What a URL that was copied from another tool may end in. It would pass for part of a name, and show in messages. */
+const PASTED_QUERY = /\?(?:.*&)?(?:op|delegation|user\.name|x-amz-[\w-]+)=/is;
+
+/** `within` is a path that may not leave the folder that the location names. */
+export function remoteFile(
+  scheme: string,
+  location: string,
+  within?: string,
+): FileEndpoint & Pick<Endpoint, 'identity'> {
+  const [, authority, given = ''] = /^\w+:\/\/([^/]*)(\/.*)?$/s.exec(location) ?? [];
+  // A password with a slash in it would pass for a port and a path.
+  if (authority === undefined || /:.*@|:\d*[^\d,]/.test(authority.replace(/\[[^\]]*\]/g, ''))) {
+    const example = scheme === 's3' ? 'bucket/key' : 'host:port/path';
+    throw new WindlassError('USAGE', `the location must look like ${scheme}://${example}, with no password`);
+  }
+  if (PASTED_QUERY.test(location))
+    throw new WindlassError(
+      'USAGE',
+      `a location that starts with ${scheme}:// takes no query; a token or key is an option`,
+    );
+  const root = `${scheme}://${authority}`;
+  const base = within === undefined ? '' : `${given.replace(/\/$/, '')}/`;
+  const path = within === undefined ? given : posix.join(base, within);
+  if (!path.startsWith(posix.join('/', base)) && within !== undefined)
+    throw new WindlassError('USAGE', `${within} is not inside the resource's base path, ${root}${base}`);
+  if (path === '') throw new WindlassError('USAGE', `${root} names no file`);
+  const storeName = REMOTE_STORES.get(scheme)!;
+  return {
+    store: (options) => STORES[storeName](root, options),
+    storeName,
+    root,
+    path,
+    baseLength: base.length,
+    label: root + path,
+    identity: root.replace(/\/\/.*@/, '//') + path,
+  };
+}

@@ -1,0 +1,154 @@
+import { join, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
+import { malformedUrl, parseServerUrl } from '../core/contracts/server-url.js';
+import type { TableName } from '../core/names.js';
+import type { FileEndpoint } from './files/file-endpoint.js';
+import { quoted, WindlassError } from '../core/errors.js';
+import { splitNames, suggestion } from '../core/options/parse-options.js';
+import { DATABASES, STORES } from './drivers.js';
+import type { Endpoint, Resource, Scope } from './endpoint.js';
+import { REMOTE_STORES, remoteFile } from './remote-file.js';
+import { voidEndpoint } from './void.js';
+
+export function resolveLocation(location: string, scope: Scope = {}): Endpoint {
+  return { ...resolved(location, scope), location };
+}
+
+function resolved(location: string, scope: Scope): Endpoint {
+  if (typeof location !== 'string' || location === '') {
+    throw new WindlassError('USAGE', 'a location must be a file path, a database URL or -');
+  }
+  if (location === '-')
+    return {
+      kind: 'file',
+      store: STORES.stdio,
+      root: '',
+      path: '',
+      label: '',
+      identity: '-',
+      formats: scope.formats,
+    };
+  if (location.startsWith('@')) return endpointInResource(location, scope);
+  const scheme = schemeOf(location);
+  if (DATABASES.has(scheme)) return tableEndpoint(scheme, location, scope);
+  if (REMOTE_STORES.has(scheme))
+    return { kind: 'file', ...remoteFile(scheme, location), formats: scope.formats };
+  const custom = scope.schemes?.get(scheme);
+  if (custom) return { kind: 'custom', identity: location, ...custom(location) };
+  const unknown = /^([a-z][a-z\d+]+)(?::|\/\/.*[@#])/i.exec(location)?.[1];
+  if (unknown !== undefined) {
+    const known = [...DATABASES.keys(), ...REMOTE_STORES.keys(), ...(scope.schemes?.keys() ?? [])].join(', ');
+    const message = `${quoted(unknown)} does not start a known kind of location (${known}); the path of a file of that name starts with ./`;
+    throw new WindlassError('USAGE', message);
+  }
+  return {
+    kind: 'file',
+    store: STORES.local,
+    root: '',
+    path: location,
+    label: location,
+    identity: resolve(location),
+    formats: scope.formats,
+  };
+}
+
+function endpointInResource(location: string, scope: Scope): Endpoint {
+  const [, name = '', mark = '', rest = ''] = /^@([^/#]*)([/#]?)(.*)$/s.exec(location)!;
+  const resource = scope.resources?.get(name);
+  if (!resource) {
+    const known = [...(scope.resources?.keys() ?? [])];
+    const hint =
+      known.length > 0
+        ? suggestion(name, known)
+        : `; a profile or job names resources, and a file of that name is ./${location}`;
+    throw new WindlassError('USAGE', `there is no resource ${quoted(name)}${hint}`);
+  }
+  return { in: resource.in, out: resource.out, ...endpointWithin(resource, name, mark, rest, scope) };
+}
+
+function endpointWithin(
+  resource: Resource,
+  name: string,
+  mark: string,
+  rest: string,
+  scope: Scope,
+): Endpoint {
+  switch (resource.kind) {
+    case 'void':
+      return { kind: 'custom', identity: '', ...voidEndpoint };
+    case 'unusable':
+      throw new WindlassError('USAGE', `the resource ${name} ${resource.reason}`);
+    case 'prefix':
+      return resolveLocation(resource.url + mark + rest, scope);
+    case 'database': {
+      if (mark === '/')
+        throw new WindlassError(
+          'USAGE',
+          `the resource ${name} is a database, so it takes a table and not a path`,
+        );
+      const endpoint = resolveLocation(resource.url + mark + rest, scope);
+      const { clearSqlFor } = resource;
+      return endpoint.kind === 'table' && clearSqlFor
+        ? { ...endpoint, clearSqlFor: (table) => clearSqlFor(rest || table) }
+        : endpoint;
+    }
+    default: {
+      if (mark === '#')
+        throw new WindlassError('USAGE', `the resource ${name} is a folder, so it takes the path of a file`);
+      const end = resource.kind === 'files' ? resource.fileAt(rest) : fileInFolder(resource.basePath, rest);
+      return { kind: 'file', ...end, formats: scope.formats };
+    }
+  }
+}
+
+export function schemeOf(location: string): string {
+  return /^([a-z][a-z\d+]+):/i.exec(location)?.[1]!.toLowerCase() ?? '';
+}
+
+function fileInFolder(basePath: string, name: string): FileEndpoint & Pick<Endpoint, 'identity'> {
+  if (REMOTE_STORES.has(schemeOf(basePath))) return remoteFile(schemeOf(basePath), basePath, name);
+  const base = resolve(basePath);
+  const path = join(base, name);
+  return {
+    store: () => STORES.folder(basePath),
+    root: '',
+    path,
+    baseLength: base.length,
+    label: path,
+    identity: path,
+  };
+}
+
+function tableEndpoint(scheme: string, location: string, { bind }: Scope): Endpoint {
+  const [url = '', ...afterHash] = location.split('#');
+  const fragment = afterHash.join('#');
+  const base = scheme === 'sqlite' ? url : serverLabel(url, fragment);
+  const table = fragment ? parseTableName(fragment) : undefined;
+  const database = scheme === 'sqlite' ? resolve(unescape(url.replace(/^sqlite:(?:\/\/)?/i, ''))) : url;
+  return {
+    kind: 'table',
+    label: fragment ? `${base}#${fragment}` : base,
+    table,
+    database,
+    identity: `${database}#${table ? `${table.schema ?? ''}.${table.name}`.toLowerCase() : ''}`,
+    bind,
+    locksWholeDatabase: scheme === 'sqlite',
+    connect: async (options, context) => (await DATABASES.get(scheme)!()).connect(url, options, context),
+  };
+}
+
+function serverLabel(url: string, fragment: string): string {
+  const { label, port, database } = parseServerUrl(url);
+  // A password of digits and a bare # would pass for a port and a table.
+  if (port !== undefined && database === undefined && fragment.includes('@')) throw malformedUrl(url);
+  return label;
+}
+
+export function parseTableName(text: string): TableName {
+  const parts = splitNames(text, '.');
+  if (parts.length > 2 || parts.includes('')) {
+    const message = `${quoted(text)} is not a table or schema.table; put a part that has a dot in double quotes`;
+    throw new WindlassError('USAGE', message);
+  }
+  return { name: parts.at(-1)!, schema: parts.at(-2) };
+}

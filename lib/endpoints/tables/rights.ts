@@ -1,0 +1,57 @@
+import type { Database } from '../../core/contracts/database.js';
+import { failedAs, ServerError } from '../../core/contracts/server-error.js';
+import { anyRowOf, rowsOf } from '../../core/contracts/sql.js';
+import type { Step } from '../../core/contracts/dialect.js';
+import type { Table } from '../../core/contracts/table.js';
+import type { LoadPlan } from './load-plan.js';
+import { executeAll } from './steps.js';
+
+const RIGHTS: Record<LoadPlan['mode'], string> = {
+  append: 'INSERT on the table',
+  truncate: 'INSERT and DELETE on the table',
+  merge: 'INSERT and UPDATE on the table, and SELECT, without which the server matches no keys',
+  delete: 'DELETE on the table, and SELECT, without which the server matches no keys',
+};
+
+/** Adds the rights that the mode needs to the server's refusal for lack of one. Other errors stay as they are. */
+export function withNeededRights(error: unknown, { mode, creates, label }: LoadPlan): unknown {
+  if (!failedAs('denied', error)) return error;
+  const needs = creates
+    ? 'a missing table needs the right to create it'
+    : `mode=${mode} needs ${RIGHTS[mode]}`;
+  return new ServerError('denied', label, `${error.reason}; ${needs}`, {
+    cause: error,
+  });
+}
+
+/** Whether the table has a row, or nothing if the account may not look. It leaves an open transaction as it was. */
+export async function hasRows(
+  database: Database,
+  table: Table,
+  inTransaction: boolean,
+): Promise<boolean | undefined> {
+  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
+  if (inTransaction) await executeAll(database, savepoint);
+  const found = await database.firstRow(anyRowOf(database.dialect, rowsOf(table))).then(Boolean, orNothing);
+  // This also releases the query's lock, which two jobs could otherwise each wait for.
+  if (inTransaction) await executeAll(database, [...rollbackToSavepoint, ...releaseSavepoint]);
+  return found;
+}
+
+/** Runs the steps and returns true, or returns false if the account may not. An open transaction stays usable. */
+export async function runIfAllowed(
+  database: Database,
+  steps: readonly Step[],
+  inTransaction: boolean,
+): Promise<boolean> {
+  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
+  if (inTransaction) await executeAll(database, savepoint);
+  const hasRun = await executeAll(database, steps).then(() => true, orNothing);
+  if (inTransaction)
+    await executeAll(database, [...(hasRun ? [] : rollbackToSavepoint), ...releaseSavepoint]);
+  return hasRun === true;
+}
+
+function orNothing(error: unknown): undefined {
+  if (!failedAs('denied', error)) throw error;
+}

@@ -1,0 +1,139 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { Database } from '../../core/contracts/database.js';
+import type { Step } from '../../core/contracts/dialect.js';
+import type { Batch } from '../../core/batch.js';
+import { WindlassError } from '../../core/errors.js';
+import { executeAll } from './steps.js';
+import type { TableLoad } from './table-load.js';
+
+/** One transaction for several loads of a database. They stage their rows in turn, and are then published as one. */
+export class SharedTransaction {
+  private readonly context: Context;
+  private readonly loads: TableLoad[] = [];
+  private readonly published: Promise<Map<TableLoad, number>>;
+  private settle!: (counts: Map<TableLoad, number>) => void;
+  private onStaged: (() => void) | undefined;
+  private turn = Promise.resolve();
+  private database: Promise<Database> | undefined;
+  private begun: Promise<void> | undefined;
+  private committed: Promise<void> | undefined;
+
+  /** `context` outlives those of the loads, and fails with any of them. */
+  constructor(context: Context) {
+    this.context = context;
+    this.published = new Promise((resolve, reject) => {
+      this.settle = resolve;
+      context.signal.addEventListener('abort', () => reject(new WindlassError('ABORTED', 'the job failed')));
+    });
+    this.published.catch(() => {});
+  }
+
+  /** The connection, for one load to use until it has staged its rows. */
+  async borrow(connect: (context: Context) => Promise<Database>): Promise<Database> {
+    const database = await (this.database ??= connect(this.context));
+    // Where staging tables end with their transaction, it must be open before the first is made.
+    if (database.dialect.lock)
+      await (this.begun ??= executeAll(database, database.dialect.transaction.begin));
+    const staging = `${database.dialect.staging}_${this.loads.length}`;
+    return { ...database, dialect: { ...database.dialect, staging }, close: async () => {} };
+  }
+
+  /** Resolves when the connection is free. It is then taken until `done`; `onStaged` tells when the rows are in. */
+  async takeTurn(done: Promise<void>, onStaged: () => void): Promise<void> {
+    const previous = this.turn;
+    this.turn = previous.then(() => done);
+    await previous;
+    this.onStaged = onStaged;
+  }
+
+  /** Resolves once every load has been written, to the count of this one. */
+  async write(load: TableLoad, batches: AsyncIterable<Batch>): Promise<number> {
+    refuseSecond(load, this.loads);
+    await load.stage(batches);
+    this.loads.push(load);
+    this.onStaged?.();
+    return (await this.published).get(load)!;
+  }
+
+  /** Comes once every source has been read, as it takes locks that last until the commit. */
+  publish(): void {
+    publishAll(this.loads).then(this.settle, (error: unknown) => this.context.fail(error));
+  }
+
+  commit(load: TableLoad): Promise<void> {
+    return (this.committed ??= load.commit());
+  }
+
+  async close(): Promise<void> {
+    await this.database?.then(
+      (database) => database.close(),
+      () => {},
+    );
+  }
+}
+
+/** Rows leave children before their parents, and reach parents first. */
+async function publishAll(loads: readonly TableLoad[]): Promise<Map<TableLoad, number>> {
+  const parentsFirst = ordered(loads, pointsAt, loads);
+  // A circle is emptied against the order in which it is filled.
+  const childrenFirst = ordered(loads, (load, other) => pointsAt(other, load), parentsFirst.toReversed());
+  const counts = new Map<TableLoad, number>();
+  await loads[0]!.run(oneBeginning(loads.map(({ plan }) => plan.afterStaging)));
+  for (const load of childrenFirst) {
+    await load.prepare();
+    // A delete goes last, so that it cascades to no row that a merge moves away, unless its parent is to be emptied.
+    const freesParent = loads.some((parent) => parent.plan.mode === 'truncate' && pointsAt(load, parent));
+    if (load.plan.mode === 'delete' && freesParent) counts.set(load, await load.publish());
+  }
+  for (const load of [...parentsFirst.filter(({ plan }) => plan.mode !== 'delete'), ...childrenFirst]) {
+    if (!counts.has(load)) counts.set(load, await load.publish());
+  }
+  for (const load of loads) await load.finish(counts.get(load)!);
+  return counts;
+}
+
+/** All clearing comes before all rows, so a second load of a table can only add to the first. */
+function refuseSecond({ plan }: TableLoad, earlier: readonly TableLoad[]): void {
+  const first = earlier.find((load) => load.plan.table.sql === plan.table.sql)?.plan;
+  if (first && (plan.prepare.length > 0 || plan.mode === 'delete' || first.mode === 'delete')) {
+    const message = `${plan.label} is written twice in one transaction, which only a plain append or merge to an existing table can do`;
+    throw new WindlassError('UNSAFE', message);
+  }
+}
+
+function pointsAt({ plan: child }: TableLoad, { plan: parent }: TableLoad): boolean {
+  const { sql, references = [] } = parent.table;
+  return (
+    child.table.sql !== sql &&
+    references.some((reference) => [reference.child, ...(reference.partOf ?? [])].includes(child.table.sql))
+  );
+}
+
+/** The given order, but for loads that wait for others. Where all wait, in a circle, the earliest `inCircle` goes. */
+function ordered(
+  loads: readonly TableLoad[],
+  waitsFor: (load: TableLoad, other: TableLoad) => boolean,
+  inCircle: readonly TableLoad[],
+): TableLoad[] {
+  const waiting = new Map(
+    loads.map((load) => [load, new Set(loads.filter((other) => waitsFor(load, other)))]),
+  );
+  return loads.map(() => {
+    const next =
+      loads.find((load) => waiting.get(load)?.size === 0) ?? inCircle.find((load) => waiting.has(load))!;
+    waiting.delete(next);
+    for (const awaited of waiting.values()) awaited.delete(next);
+    return next;
+  });
+}
+
+/** What each load runs before its BEGIN, one BEGIN, and what each runs after it. */
+function oneBeginning(beginnings: readonly (readonly Step[])[]): Step[] {
+  const ranked = beginnings.flatMap((steps) => {
+    const begin = steps.findIndex(({ sql }) => sql.startsWith('BEGIN'));
+    return steps.map((step, at) => ({ step, rank: Math.sign(at - begin) }));
+  });
+  return [
+    ...new Map(ranked.toSorted((a, b) => a.rank - b.rank).map(({ step }) => [step.sql, step])).values(),
+  ];
+}

@@ -1,0 +1,195 @@
+import type { Database } from '../../core/contracts/database.js';
+import type { Join } from '../../core/contracts/dialect.js';
+import { ServerError } from '../../core/contracts/server-error.js';
+import { matching, rowsOf } from '../../core/contracts/sql.js';
+import type { TableColumn, TriggerEvent } from '../../core/contracts/table.js';
+import { hiddenRows } from './guards.js';
+import { KeySpellings } from './key-spellings.js';
+import type { LoadPlan } from './load-plan.js';
+
+/**
+ * The statements that take staged rows to the table, in the load's mode. Throughout, `staged` is what follows FROM
+ * to give some of those rows, with or without a WHERE clause. A table's alias has no AS, which Oracle refuses.
+ */
+export class StagedMerge {
+  /** The start of the names of the engine's own columns. No column of the load has it. */
+  readonly prefix: string;
+  /** The quoted name of the column that orders the staged rows. */
+  readonly number: string;
+  /** Present for a merge whose key the table compares inexactly. */
+  readonly spellings: KeySpellings | undefined;
+  /** What the statements so far have done to rows of the table. */
+  readonly events = new Set<TriggerEvent>();
+  /** Whether a row of the table has taken another spelling of its key. */
+  hasRespelled = false;
+  private readonly database: Database;
+  private readonly plan: LoadPlan;
+  private readonly key: string[];
+  private readonly columns: string[];
+  private unmatched = 0;
+
+  constructor(database: Database, plan: LoadPlan) {
+    const { dialect } = database;
+    this.database = database;
+    this.plan = plan;
+    this.prefix = 'windlass_';
+    while (plan.columns.some(({ name }) => name.toLowerCase().startsWith(this.prefix)))
+      this.prefix = `_${this.prefix}`;
+    this.number = dialect.quote(`${this.prefix}row`);
+    this.key = plan.key.map((name) => dialect.quote(name));
+    this.columns = plan.columns.map(({ name }) => dialect.quote(name));
+    this.spellings = KeySpellings.of(database, plan, this.number);
+  }
+
+  get statements(): string[] {
+    const staged = this.database.dialect.staging;
+    const { mode } = this.plan;
+    if (mode === 'delete') return [this.deleteSql(staged)];
+    if (mode !== 'merge') return [this.insertSql(staged)];
+    return [this.updateSql(staged, false), this.insertMissingSql(staged)].filter((sql) => sql !== undefined);
+  }
+
+  /** Returns how many of the rows the server's counts leave unaccounted for. */
+  async apply(staged: string): Promise<number> {
+    if (this.plan.mode === 'merge') return this.merge(staged);
+    if (this.plan.mode === 'delete') return this.delete(staged);
+    return (await this.count(staged)) - (await this.change('insert', this.insertSql(staged)));
+  }
+
+  /** What to say once all rows are applied, of which `replaced` gave way to a later one with their key. */
+  warnings(replaced: number): string[] {
+    const { unmatched } = this;
+    if (unmatched > 0)
+      return [`a key to delete matched no row (${unmatched} ${unmatched === 1 ? 'key' : 'keys'})`];
+    if (replaced === 0) return [];
+    return [
+      `a later row with the same key replaced an earlier one (${replaced} ${replaced === 1 ? 'row' : 'rows'})`,
+    ];
+  }
+
+  countKeys(staged: string): Promise<number> {
+    return this.count(`${this.keys(staged)} given`);
+  }
+
+  private async merge(staged: string): Promise<number> {
+    await this.refuseNewIds(staged);
+    const keys = await this.countKeys(staged);
+    const { missing, respells } = await this.match(staged);
+    const update = this.updateSql(staged, respells);
+    const updated = update === undefined ? Infinity : await this.change('update', update);
+    // MariaDB refuses an INSERT that leaves out a required column, even if it has no rows.
+    const inserted = missing > 0 ? await this.change('insert', this.insertMissingSql(staged)) : 0;
+    this.hasRespelled ||= respells;
+    return Math.max(keys - missing - updated, 0) + Math.max(missing - inserted, 0);
+  }
+
+  private async delete(staged: string): Promise<number> {
+    const keys = await this.countKeys(staged);
+    const unmatched = await this.countMissing(staged);
+    if (unmatched > 0 && this.plan.hidesRows)
+      throw hiddenRows(this.plan.label, 'a key that matches no row may be that of a hidden one');
+    const deleted = await this.change('delete', this.deleteSql(staged));
+    // A row that a cascade has removed first is not in the server's count.
+    const survivors = deleted < keys - unmatched ? keys - (await this.countMissing(staged)) : 0;
+    this.unmatched += unmatched;
+    return survivors;
+  }
+
+  /** How many keys the table lacks, and whether it spells any of the others differently. */
+  private async match(staged: string): Promise<{ missing: number; respells: boolean }> {
+    if (!this.spellings) return { missing: await this.countMissing(staged), respells: false };
+    const counts = `count(*) - count(target.${this.key[0]}), count(CASE WHEN ${this.spellings.differ} THEN 1 END)`;
+    const [missing, respelled] = (await this.database.firstRow(
+      `SELECT ${counts} FROM ${this.joined(this.keys(staged))}`,
+    ))!;
+    return { missing: Number(missing), respells: Number(respelled) > 0 };
+  }
+
+  /** A column that no UPDATE may set is left alone, which is right only where it has the given value already. */
+  private async refuseNewIds(staged: string): Promise<void> {
+    for (const { name } of this.values().filter(({ insertOnly }) => insertOnly)) {
+      const column = this.database.dialect.quote(name);
+      if (
+        (await this.count(
+          `${this.joined(this.latest(staged))} WHERE target.${column} <> given.${column}`,
+        )) === 0
+      )
+        continue;
+      const reason =
+        'the row with this key has another id, which the server lets no one change; to keep the stored ids, leave the column out with --columns';
+      throw new ServerError('data', this.plan.label, reason, { column: name, redactedReason: reason });
+    }
+  }
+
+  private insertSql(rows: string, qualifier = ''): string {
+    const { table, columns } = this.plan;
+    const list = this.columns.map((column) => qualifier + column).join(', ');
+    return `${this.database.dialect.insertInto(table, columns)} SELECT ${list} FROM ${rows} ORDER BY ${qualifier}${this.number}`;
+  }
+
+  private insertMissingSql(staged: string): string {
+    return this.insertSql(this.missing(this.latest(staged)), 'given.');
+  }
+
+  /** Setting a key is slower, so it is done only where a spelling differs. */
+  private updateSql(staged: string, respells: boolean): string | undefined {
+    const { dialect } = this.database;
+    const columns = [
+      ...this.values().filter(({ insertOnly }) => !insertOnly),
+      ...(respells ? this.spellings!.inexact : []),
+    ];
+    if (columns.length === 0) return undefined;
+    return dialect.update(
+      this.join(this.latest(staged)),
+      columns.map(({ name }) => dialect.quote(name)),
+    );
+  }
+
+  private deleteSql(staged: string): string {
+    return this.database.dialect.delete(this.join(this.keys(staged)));
+  }
+
+  private values(): TableColumn[] {
+    return this.plan.columns.filter(({ name }) => !this.plan.key.includes(name));
+  }
+
+  private join(rows: string): Join {
+    const { table } = this.plan;
+    return { table: rowsOf(table), hidesConflicts: table.hidesConflicts, given: rows, key: this.key };
+  }
+
+  private keys(staged: string): string {
+    return `(SELECT DISTINCT ${this.key.join(', ')} FROM ${staged})`;
+  }
+
+  /** The last row of each key. */
+  private latest(staged: string): string {
+    const name = this.database.dialect.quote(`${this.prefix}rank`);
+    const rank = `row_number() OVER (PARTITION BY ${this.key.join(', ')} ORDER BY ${this.number} DESC) AS ${name}`;
+    const ranked = `SELECT ${[...this.columns, this.number, rank].join(', ')} FROM ${staged}`;
+    return `(SELECT * FROM (${ranked}) ranked WHERE ${name} = 1)`;
+  }
+
+  private joined(given: string): string {
+    return `${given} given LEFT JOIN ${rowsOf(this.plan.table)} target ON ${matching(this.key)}`;
+  }
+
+  /** Those of the given rows whose key the table lacks. Without an index, NOT EXISTS would scan it for each. */
+  private missing(given: string): string {
+    return `${this.joined(given)} WHERE target.${this.key[0]} IS NULL`;
+  }
+
+  private async change(event: TriggerEvent, sql: string): Promise<number> {
+    const changed = await this.database.execute({ sql, exact: true });
+    if (changed > 0) this.events.add(event);
+    return changed;
+  }
+
+  private countMissing(staged: string): Promise<number> {
+    return this.count(this.missing(this.keys(staged)));
+  }
+
+  private async count(rows: string): Promise<number> {
+    return Number((await this.database.firstRow(`SELECT count(*) FROM ${rows}`))![0]);
+  }
+}

@@ -1,0 +1,73 @@
+import type { Database } from '../../core/contracts/database.js';
+import { failedAs } from '../../core/contracts/server-error.js';
+import type { Fault } from '../../core/fault.js';
+import { faultOf, isolateBadRows, type RangeWork } from './isolate.js';
+import type { LoadPlan } from './load-plan.js';
+import type { StagedMerge } from './staged-merge.js';
+
+/** All the rows of a load, kept aside until its table is locked. */
+export interface StagedRows {
+  /** Applies them to the table, and returns how many it took. */
+  publish(): Promise<number>;
+  /** It never fails. */
+  close?(): Promise<void>;
+}
+
+/** Rows that statements can read. Their numbers start at 0 and stay below `end`. */
+export interface NumberedRows {
+  readonly end: number;
+  /** How many there are at first. */
+  readonly count: number;
+  /** What follows FROM to give those with numbers from `from` up to `to`. */
+  range(from: number, to: number): string;
+  /** Rejects a row, or throws if that is not allowed. No range has the row afterwards. */
+  refuse(row: number, fault: Fault): Promise<void>;
+}
+
+/** Returns how many of the rows the table took, and how many of those gave way to a later row with their key. */
+export async function applyRows(
+  database: Database,
+  plan: LoadPlan,
+  stagedMerge: StagedMerge,
+  rows: NumberedRows,
+  rejectsRows: boolean,
+): Promise<{ taken: number; replaced: number }> {
+  const { spellings } = stagedMerge;
+  let left = rows.count;
+  const refuse = (row: number, fault: Fault): Promise<void> => (left--, rows.refuse(row, fault));
+  const countRepeats = async (): Promise<number> =>
+    plan.mode === 'merge' ? left - (await stagedMerge.countKeys(rows.range(0, rows.end))) : 0;
+
+  const repeats = await countRepeats();
+  if (spellings && repeats > 0) {
+    for (let found; (found = await spellings.collisions(rows.range(0, rows.end))).length > 0;)
+      for (const row of found) await refuse(row, spellings.fault);
+  }
+  const work: RangeWork = {
+    apply: (from, to) => stagedMerge.apply(rows.range(from, to)),
+    refuse: (row, error) => refuse(row, faultOf(error)),
+  };
+  const shortfall = await (plan.table.lacksTransactions === undefined
+    ? isolateBadRows(database, 0, rows.end, work)
+    : rejectsRows
+      ? applyOneByOne(rows.end, work)
+      : work.apply(0, rows.end));
+  return {
+    taken: left - shortfall,
+    replaced: repeats > 0 && left < rows.count ? await countRepeats() : repeats,
+  };
+}
+
+/** Where a failed statement keeps its earlier rows, none may be tried twice. */
+async function applyOneByOne(end: number, work: RangeWork): Promise<number> {
+  let shortfall = 0;
+  for (let row = 0; row < end; row++) {
+    try {
+      shortfall += await work.apply(row, row + 1);
+    } catch (error) {
+      if (!failedAs('data', error)) throw error;
+      await work.refuse(row, error);
+    }
+  }
+  return shortfall;
+}

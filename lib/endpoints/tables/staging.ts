@@ -1,0 +1,115 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { Database, Loader } from '../../core/contracts/database.js';
+import type { Step } from '../../core/contracts/dialect.js';
+import type { Table } from '../../core/contracts/table.js';
+import { Batch } from '../../core/batch.js';
+import type { Fault, Origin } from '../../core/fault.js';
+import { insertRows } from './insert-rows.js';
+import type { LoadPlan } from './load-plan.js';
+import type { StagedMerge } from './staged-merge.js';
+import { applyRows, type NumberedRows, type StagedRows } from './staged-rows.js';
+import { executeAll } from './steps.js';
+
+/**
+ * A temporary table that takes all of a load's rows before any reaches the real one. Beside its values, a row
+ * has a number, its line and, if rows may be rejected, its original text.
+ */
+export class Staging implements StagedRows {
+  readonly table: Table;
+  private readonly database: Database;
+  private readonly plan: LoadPlan;
+  private readonly context: Context;
+  private readonly stagedMerge: StagedMerge;
+  /** The quoted names of the added columns. */
+  private readonly added: string[];
+  private readonly origins: { readonly first: number; readonly origin: Origin }[] = [];
+  /** How many rows have been given a number, and how many of them the table holds. */
+  private count = 0;
+  private stored = 0;
+
+  constructor(database: Database, plan: LoadPlan, stagedMerge: StagedMerge, context: Context) {
+    const { dialect } = database;
+    this.database = database;
+    this.context = context;
+    this.plan = plan;
+    this.stagedMerge = stagedMerge;
+    const { prefix } = stagedMerge;
+    const added = [
+      database.plainColumn(`${prefix}row`, 'LONG'),
+      database.plainColumn(`${prefix}line`, 'LONG'),
+      ...(context.rejectsRows ? [database.plainColumn(`${prefix}text`, 'TEXT')] : []),
+    ];
+    const columns = plan.columns.map((column) => ({ ...column, nullable: undefined }));
+    this.table = {
+      sql: dialect.staging,
+      name: 'staging',
+      columns: [...columns, ...added],
+      key: [added[0]!.name],
+    };
+    this.added = added.map(({ name }) => dialect.quote(name));
+  }
+
+  get create(): Step[] {
+    return this.database.dialect.createStaging(this.table);
+  }
+
+  /** `loader` is that of the staging table. */
+  async fill(loader: Loader, batches: AsyncIterable<Batch>): Promise<void> {
+    this.stored = await insertRows(this.database, loader, this.numbered(batches), this.context);
+  }
+
+  async publish(): Promise<number> {
+    const { database, plan, stagedMerge, context, table } = this;
+    const key = plan.columns.filter(({ name }) => plan.key.includes(name));
+    if (key.length > 0)
+      await executeAll(database, database.dialect.alignKeys?.(plan.table, table.sql, key) ?? []);
+    const { number } = stagedMerge;
+    const rows: NumberedRows = {
+      end: this.count,
+      count: this.stored,
+      range: (from, to) => `${table.sql} WHERE ${number} >= ${from} AND ${number} < ${to}`,
+      refuse: (row, fault) => this.refuse(row, fault),
+    };
+    const { taken, replaced } = await applyRows(database, plan, stagedMerge, rows, context.rejectsRows);
+    for (const warning of stagedMerge.warnings(replaced)) context.warn(warning);
+    return taken;
+  }
+
+  private async *numbered(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+    const width = this.table.columns.length;
+    const { rejectsRows } = this.context;
+    for await (const given of batches) {
+      if (this.origins.at(-1)?.origin !== given.origin)
+        this.origins.push({ first: this.count, origin: given.origin });
+      const batch = rejectsRows ? withSpans(given) : given;
+      const wide = batch.project(this.table.columns.map((_, index) => (index < batch.width ? index : -1)));
+      for (let row = 0; row < batch.rows; row++) {
+        const at = 2 * (row * width + batch.width);
+        wide.rewrite(at, String(this.count++));
+        wide.rewrite(at + 2, String(batch.lines[row]));
+        // As JSON, since not every database holds every character.
+        if (rejectsRows) wide.rewrite(at + 4, JSON.stringify(batch.originalText(row)));
+      }
+      yield wide;
+    }
+  }
+
+  private async refuse(row: number, fault: Fault): Promise<void> {
+    const [number, ...rest] = this.added;
+    const staged = `${this.table.sql} WHERE ${number} = ${row}`;
+    const [line, text] = (await this.database.firstRow(`SELECT ${rest.join(', ')} FROM ${staged}`))!;
+    const { origin } = this.origins.findLast(({ first }) => first <= row)!;
+    await this.context.reject(origin, Number(line), fault, () => JSON.parse(text as string) as string);
+    await this.database.execute({ sql: `DELETE FROM ${staged}` });
+  }
+}
+
+/** Fixes each row's original text, which would otherwise be made of its cells, the added ones too. */
+function withSpans(batch: Batch): Batch {
+  if (batch.spans) return batch;
+  const { origin, width, rows, bytes, used, cells, lines } = batch;
+  const spans = new Int32Array(2 * rows);
+  const texts = new Batch({ origin, width: 1, rows, bytes, used, cells: spans, lines });
+  for (let row = 0; row < rows; row++) texts.rewrite(2 * row, batch.originalText(row));
+  return new Batch({ origin, width, rows, bytes: texts.bytes, used: texts.used, cells, lines, spans });
+}

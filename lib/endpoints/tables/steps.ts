@@ -1,0 +1,21 @@
+import type { Database } from '../../core/contracts/database.js';
+import type { Step } from '../../core/contracts/dialect.js';
+import { WindlassError } from '../../core/errors.js';
+
+/** Runs steps that have no refusal. */
+export async function executeAll(database: Database, steps: readonly Step[]): Promise<void> {
+  for (const step of steps) await database.execute(step);
+}
+
+/** Runs steps in order. One with a refusal fails if its query finds a row. */
+export async function runSteps(database: Database, steps: readonly Step[], label: string): Promise<void> {
+  for (const step of steps) {
+    if (step.refusal === undefined) await database.execute(step);
+    else if (await database.firstRow(step.sql))
+      throw new WindlassError('UNSAFE', `${label}: ${step.refusal}`);
+  }
+}
+
+export function sqlOf(steps: readonly Step[]): string[] {
+  return steps.map(({ sql }) => sql);
+}

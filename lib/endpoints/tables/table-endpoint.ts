@@ -1,0 +1,63 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Context } from '../../core/contracts/context.js';
+import type { ConnectOptions, Database } from '../../core/contracts/database.js';
+import type { Dialect, Step } from '../../core/contracts/dialect.js';
+import { isTransient } from '../../core/contracts/server-error.js';
+import type { TableName } from '../../core/names.js';
+import { Zone } from '../../core/time/zone.js';
+import type { ConnectionOptions, TableTargetOptions } from '../../core/options/definitions.js';
+import type { SharedTransaction } from './shared-transaction.js';
+
+export interface TableEndpoint {
+  readonly connect: (options: ConnectOptions, context: Context) => Promise<Database>;
+  readonly table: TableName | undefined;
+  /** In a job, the source's name that a target without `table` will take. */
+  readonly impliedName?: string;
+  /** The same for the tables of one database. It may hold a password. */
+  readonly database: string;
+  /** A writer keeps every other connection out of all of its tables. */
+  readonly locksWholeDatabase: boolean;
+  /** A job's options for a target that does not say otherwise. */
+  readonly defaults?: TableTargetOptions;
+  /** The target is to commit with others. */
+  readonly isShared?: boolean;
+  /** The transaction that it is then a part of, unless it is only being checked. */
+  readonly shared?: SharedTransaction;
+  /** Puts a job's arguments into a user's SQL. */
+  readonly bind?: (sql: string, dialect: Dialect) => string;
+  /** The resource's own statement for emptying a table, given its quoted name if the location has none. */
+  readonly clearSqlFor?: (table: string) => string;
+  /** The first step of a load of an existing table, once other writers are kept out. */
+  readonly guard?: Step;
+  /** Gives a check to run once the rows are written, before the user's `after`. It is asked only then, and not for a dry run. */
+  readonly finalGuard?: () => Step | undefined;
+  /** What messages call it; it holds no secret. */
+  readonly label: string;
+}
+
+/** Connects, trying again for as long as the options allow and the failure may pass. */
+export async function connectTo(
+  { connect, label }: TableEndpoint,
+  purpose: ConnectOptions['purpose'],
+  {
+    timeout = 60,
+    connectRetryCount = 0,
+    connectRetryInterval = 5,
+    zone,
+    rowSecurity,
+  }: ConnectionOptions & Pick<TableTargetOptions, 'zone' | 'rowSecurity'>,
+  context: Context,
+): Promise<Database> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await connect(
+        { purpose, label, timeout, rowSecurity, zone: zone === undefined ? undefined : new Zone(zone) },
+        context,
+      );
+    } catch (error) {
+      if (retries >= connectRetryCount || !isTransient(error)) throw error;
+      context.warn(`tried again after: ${error.message}`);
+      await setTimeout(1000 * connectRetryInterval, undefined, { signal: context.signal });
+    }
+  }
+}

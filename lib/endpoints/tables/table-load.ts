@@ -1,0 +1,251 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { Database, Loader } from '../../core/contracts/database.js';
+import type { Step } from '../../core/contracts/dialect.js';
+import { failedAs, ServerError } from '../../core/contracts/server-error.js';
+import { anyRowOf, rowsOf } from '../../core/contracts/sql.js';
+import type { Table, TableColumn } from '../../core/contracts/table.js';
+import type { Batch } from '../../core/batch.js';
+import { messageOf, WindlassError } from '../../core/errors.js';
+import { peek } from '../../core/peek.js';
+import { Spool } from '../../core/spool.js';
+import type { TableTargetOptions } from '../../core/options/definitions.js';
+import { modeRequired, modeRequiredUnseen } from './guards.js';
+import { insertRows } from './insert-rows.js';
+import type { LoadPlan } from './load-plan.js';
+import { LocalStaging } from './local-staging.js';
+import { StagedMerge } from './staged-merge.js';
+import { runIfAllowed, withNeededRights } from './rights.js';
+import type { StagedRows } from './staged-rows.js';
+import { Staging } from './staging.js';
+import { runSteps, sqlOf } from './steps.js';
+import { triggerNote } from './triggers.js';
+
+const DEFAULT_INSERT_ROWS = 1000;
+
+/** Carries out a plan: by `write` as a transaction of its own, or step by step as a part of a shared one. */
+export class TableLoad {
+  private readonly database: Database;
+  readonly plan: LoadPlan;
+  private readonly options: TableTargetOptions;
+  private readonly context: Context;
+  private readonly stagedMerge: StagedMerge;
+  private holdsRows: boolean;
+  private touchedTable = false;
+  private staged: StagedRows | undefined;
+
+  constructor(database: Database, plan: LoadPlan, options: TableTargetOptions, context: Context) {
+    this.database = database;
+    this.plan = plan;
+    this.options = options;
+    this.context = context;
+    this.holdsRows = plan.holdsRows;
+    this.stagedMerge = new StagedMerge(database, plan);
+  }
+
+  get statements(): string[] {
+    const { setUp, begin, afterStaging, prepare, finish, commit, stages, table, columns } = this.plan;
+    const closing = [...sqlOf(finish), commit];
+    if (!stages)
+      return [
+        ...sqlOf([...setUp, ...begin(true), ...prepare]),
+        this.loader(table, columns).statement,
+        ...closing,
+      ];
+    const staging = this.staging();
+    return [
+      ...sqlOf([...this.beforeStaging, ...staging.create]),
+      this.loader(staging.table, staging.table.columns).statement,
+      ...sqlOf([...setUp, ...afterStaging, ...prepare]),
+      ...this.stagedMerge.statements,
+      ...closing,
+    ];
+  }
+
+  async write(all: AsyncIterable<Batch>): Promise<number> {
+    const { database, plan, context } = this;
+    try {
+      // No lock is taken before the source has shown that it can deliver.
+      let isEmpty = true;
+      const batches = await peek(all, () => (isEmpty = false));
+      if (isEmpty) this.refuseToEmpty();
+      await this.run(plan.setUp);
+      const isDirect = !isEmpty && !plan.stages && (await this.explained(this.beginAtOnce()));
+      if (isEmpty) {
+        await this.explained(this.run(plan.begin(false)));
+      } else if (!isDirect) {
+        await this.run(this.beforeStaging);
+        await this.stage(batches);
+        await this.explained(this.run(plan.afterStaging));
+      }
+      await this.prepare().catch(async (error: unknown) => {
+        throw await this.creationError(error);
+      });
+      const written = await (isDirect
+        ? this.explained(insertRows(database, this.loader(plan.table, plan.columns), batches, context))
+        : this.publish());
+      await this.finish(written);
+      return written;
+    } catch (error) {
+      throw plan.atomic || !this.touchedTable ? error : this.partly(error);
+    }
+  }
+
+  /**
+   * Takes every row before the table is locked, so that a reader of it can finish and let go. Where the dialect has
+   * `lock`, the transaction must be open, and stays so.
+   */
+  async stage(batches: AsyncIterable<Batch>): Promise<void> {
+    const { database, plan, stagedMerge, context } = this;
+    const { dialect } = database;
+    const inTransaction = dialect.lock !== undefined;
+    const staging = this.staging();
+    if (!(await runIfAllowed(database, staging.create, inTransaction))) {
+      const loader = this.loader(plan.table, plan.columns);
+      this.staged = new LocalStaging(
+        { database, plan, stagedMerge },
+        await Spool.of(batches),
+        loader,
+        context,
+      );
+      return;
+    }
+    if (!inTransaction) await this.run(dialect.transaction.begin);
+    await staging.fill(this.loader(staging.table, staging.table.columns), batches);
+    if (!inTransaction) await this.run([{ sql: dialect.transaction.commit }]);
+    await this.run(dialect.analyze?.(staging.table.sql) ?? []);
+    this.staged = staging;
+  }
+
+  /** Comes once the table is locked. */
+  async prepare(): Promise<void> {
+    const { database, plan } = this;
+    // Others may have added rows since it was found empty.
+    if (!this.holdsRows && (plan.expectsEmpty || plan.clears))
+      this.holdsRows = Boolean(await database.firstRow(anyRowOf(database.dialect, rowsOf(plan.table))));
+    if (plan.expectsEmpty && this.holdsRows) throw modeRequired(plan.label);
+    this.touchedTable = true;
+    await this.explained(this.run(plan.prepare));
+  }
+
+  /** Moves the staged rows to the table, and returns how many it took. */
+  async publish(): Promise<number> {
+    return this.staged ? this.explained(this.staged.publish()) : 0;
+  }
+
+  async finish(written: number): Promise<void> {
+    const { database, plan, context } = this;
+    if (written === 0) this.refuseToEmpty();
+    if (this.discardsRows) await context.refuseMostlyRejected?.(written, plan.label);
+    const check = plan.finalGuard?.();
+    if (check) await this.run([check]);
+    if (plan.creates)
+      for (const warning of (await database.fitColumns?.(plan.table)) ?? []) context.warn(warning);
+    await this.run(plan.finish);
+    this.noteTriggers(written);
+  }
+
+  /** Releases what is kept outside the database. It never fails. */
+  async close(): Promise<void> {
+    await this.staged?.close?.();
+  }
+
+  async commit(): Promise<void> {
+    try {
+      await this.database.commit(this.plan.commit);
+    } catch (error) {
+      if (!this.plan.atomic) throw this.partly(error);
+      if (!(error instanceof ServerError) || (await this.wasRefused(error)))
+        throw await this.creationError(error);
+      const message = `${this.plan.label}: the outcome is unknown, as the connection was lost during the commit (${error.reason}); the table has all of its old rows or all of its new ones, so look before you run this again`;
+      throw new WindlassError('COMMIT_UNKNOWN', message, { cause: error });
+    }
+  }
+
+  /** The last words of a server that crashes, on a full disk say, tell nothing of what it will recover. */
+  private async wasRefused(error: ServerError): Promise<boolean> {
+    if (error.failure === 'lost') return false;
+    return this.database.firstRow(this.database.dialect.ping).then(
+      () => true,
+      (next: unknown) => !failedAs('lost', next),
+    );
+  }
+
+  /** The error of a step that may have created the table, unless another load was first to do so. */
+  private async creationError(error: unknown): Promise<unknown> {
+    const { database, plan } = this;
+    if (!plan.creates || !plan.atomic || !(error instanceof ServerError) || error.failure === 'lost')
+      return error;
+    const created = await this.run(database.dialect.transaction.rollback)
+      .then(() => database.findTable(plan.name))
+      .catch(() => undefined);
+    if (!created) return error;
+    if (this.options.mode === undefined)
+      return modeRequiredUnseen(plan.label, 'another load has just created it');
+    return new ServerError('busy', plan.label, 'another load created the table meanwhile', { cause: error });
+  }
+
+  private async beginAtOnce(): Promise<boolean> {
+    try {
+      await this.run(this.plan.begin(true));
+      return true;
+    } catch (error) {
+      if (!failedAs('busy', error)) throw error;
+      await this.run(this.database.dialect.transaction.rollback);
+      return false;
+    }
+  }
+
+  private get discardsRows(): boolean {
+    return this.plan.clears && this.holdsRows;
+  }
+
+  private get beforeStaging(): readonly Step[] {
+    const { dialect } = this.database;
+    return dialect.lock ? dialect.transaction.begin : [];
+  }
+
+  private noteTriggers(written: number): void {
+    const { database, plan, stagedMerge } = this;
+    if (this.options.triggers === false) return;
+    const events = [...stagedMerge.events];
+    if (written > 0 && plan.key.length === 0) events.push('insert');
+    if (this.discardsRows || plan.clearing === 'truncate') events.push(plan.clearing);
+    const note = triggerNote(database.dialect, plan.table, events, plan.label);
+    if (note !== undefined) this.context.warn(note);
+  }
+
+  private refuseToEmpty(): void {
+    if (!this.discardsRows || this.options.allowEmpty) return;
+    const message = `there are no rows to write, so ${this.plan.label} would be emptied; set allowEmpty if that is meant`;
+    throw new WindlassError('EMPTY_SOURCE', message);
+  }
+
+  private explained<Result>(work: Promise<Result>): Promise<Result> {
+    return work.catch((error: unknown) => {
+      throw withNeededRights(error, this.plan);
+    });
+  }
+
+  private partly(error: unknown): WindlassError {
+    const cause: unknown = this.context.signal.aborted ? this.context.signal.reason : error;
+    const message = `${messageOf(cause)}; with atomic=false, ${this.plan.label} may be partly changed`;
+    return new WindlassError('COMMIT_UNKNOWN', message, { cause });
+  }
+
+  private staging(): Staging {
+    return new Staging(this.database, this.plan, this.stagedMerge, this.context);
+  }
+
+  private loader(table: Table, columns: readonly TableColumn[]): Loader {
+    const { batchPutUnit, method = batchPutUnit === undefined ? 'bulk' : 'insert' } = this.options;
+    const inserts = method === 'insert' || table.needsInserts;
+    return this.database.loader(table, columns, {
+      insertRows: inserts ? (batchPutUnit ?? DEFAULT_INSERT_ROWS) : undefined,
+      directPath: this.options.directPath,
+    });
+  }
+
+  run(steps: readonly Step[]): Promise<void> {
+    return runSteps(this.database, steps, this.plan.label);
+  }
+}

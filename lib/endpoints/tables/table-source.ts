@@ -1,0 +1,147 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { Database, Query } from '../../core/contracts/database.js';
+import type { OpenSource, Source } from '../../core/contracts/source.js';
+import { rowsOf } from '../../core/contracts/sql.js';
+import type { Batch } from '../../core/batch.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { findColumns, firstRepeated } from '../../core/names.js';
+import type { Column } from '../../core/types.js';
+import type { TableSourceOptions } from '../../core/options/definitions.js';
+import { whereAll } from './key-ranges.js';
+import { following } from './following.js';
+import { connectTo, type TableEndpoint } from './table-endpoint.js';
+import { divideTable, shareOf, type TableRead } from './table-splits.js';
+
+const DEFAULT_CURSOR_ROWS = 1000;
+const PREVIEW_SAMPLE_ROWS = 10_000;
+
+type Reading = Pick<Query, 'sql' | 'columns'> &
+  Pick<Source, 'name' | 'key' | 'progress'> & { read?: TableRead };
+
+export function tableSource(endpoint: TableEndpoint, options: TableSourceOptions): OpenSource {
+  const { query, batchGetUnit, method = batchGetUnit === undefined ? 'bulk' : 'cursor' } = options;
+  if (query === undefined && !endpoint.table) {
+    throw new WindlassError('USAGE', `${endpoint.label} names no table; add #table to it, or give a query`);
+  }
+  if (query !== undefined && (options.where ?? options.columns) !== undefined) {
+    throw new WindlassError(
+      'USAGE',
+      'a query has its own columns and condition, so it takes no columns or where option',
+    );
+  }
+  const cursorRows = method === 'cursor' ? (batchGetUnit ?? DEFAULT_CURSOR_ROWS) : undefined;
+  const mayBecomeNull = ({ type }: Column): boolean =>
+    options.invalidDates === 'null' && (type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ');
+
+  return async (context) => {
+    const share = context.assignment && shareOf(context.assignment);
+    const origin = {
+      name: share ? `${endpoint.label}, split ${share.number}` : endpoint.label,
+      unit: 'row',
+    } as const;
+    const database = await connectTo(
+      share ? following(endpoint, share.snapshot) : endpoint,
+      'read',
+      options,
+      context,
+    );
+    try {
+      const { sql, columns, read, ...traits }: Reading =
+        query === undefined
+          ? (share?.query ?? (await tableReading(database, endpoint, options)))
+          : { sql: bound(query.trimEnd().replace(/;$/, ''), endpoint, database), name: endpoint.table?.name };
+      const selection = await database.select({
+        sql,
+        columns,
+        origin,
+        cursorRows,
+        asStored: options.asStored,
+        sampleRows: share ? 0 : sampleRowsOf(database, context),
+      });
+      const repeated = firstRepeated(selection.columns.map(({ name }) => name));
+      if (repeated !== undefined) {
+        throw new WindlassError(
+          'COLUMN_MISMATCH',
+          `the query has two columns ${quoted(repeated)}; rename one with AS`,
+        );
+      }
+      return {
+        ...traits,
+        origin,
+        columns: selection.columns.map((column, at) => ({
+          ...column,
+          nextId: columns?.[at]!.nextId,
+          nullable: mayBecomeNull(column) ? undefined : columns?.[at]!.nullable,
+        })),
+        statements: [selection.statement],
+        rereadable: true,
+        sampled: selection.sampled,
+        batches: thenClose(selection.batches, database),
+        divide: database.isSharedReader
+          ? undefined
+          : (sizeOf) =>
+              divideTable(
+                database,
+                read && { ...read, columns: selection.tableColumns ?? read.columns },
+                sizeOf,
+                { label: endpoint.label, context },
+              ),
+        close: () => database.close(),
+      };
+    } catch (error) {
+      await database.close();
+      throw error;
+    }
+  };
+}
+
+async function tableReading(
+  database: Database,
+  endpoint: TableEndpoint,
+  { columns: names, where: condition, splitColumn: splitName, childTables, rowSecurity }: TableSourceOptions,
+): Promise<Reading> {
+  const table = await database.findTable(endpoint.table!, { childTables });
+  if (!table) throw new WindlassError('NOT_FOUND', `${endpoint.label}: there is no such table`);
+  if (table.hasRowSecurity && !rowSecurity) {
+    const message = `${endpoint.label} has row-level security, which may hide rows from this account; to read only those that it shows, pass --in rowSecurity=true`;
+    throw new WindlassError('UNSAFE', message);
+  }
+  const columns = names
+    ? findColumns(names, table.columns, endpoint.label).map((at) => table.columns[at]!)
+    : table.columns;
+  const list = columns
+    .map((column) => database.dialect.readColumn?.(column) ?? database.dialect.quote(column.name))
+    .join(', ');
+  const given = condition === undefined ? undefined : bound(condition, endpoint, database);
+  const where = given && (database.dialect.comparingByValue?.(given, table) ?? given);
+  const splitColumn =
+    splitName === undefined
+      ? undefined
+      : table.columns[findColumns([splitName], table.columns, endpoint.label)[0]!];
+  const { estimatedRows, key } = table;
+  return {
+    sql: `SELECT ${list} FROM ${rowsOf(table)}${whereAll(where)}`,
+    columns,
+    read: { table, columns, list, where, splitColumn },
+    name: table.name,
+    key: key.length > 0 && key.every((part) => columns.some(({ name }) => name === part)) ? key : undefined,
+    progress: (rows) =>
+      estimatedRows && where === undefined ? Math.min(rows / estimatedRows, 1) : undefined,
+  };
+}
+
+/** A wrong type restarts the transfer, which then looks at every row. A borrowed snapshot cannot be read twice. */
+function sampleRowsOf({ isSharedReader }: Database, { isPreview, thorough }: Context): number | undefined {
+  if (isPreview) return PREVIEW_SAMPLE_ROWS;
+  return thorough || isSharedReader ? undefined : 0;
+}
+
+function bound(sql: string, { bind }: TableEndpoint, { dialect }: Database): string {
+  return bind?.(sql, dialect) ?? sql;
+}
+
+/** A target may be waiting for this reader's locks. */
+async function* thenClose(batches: AsyncIterable<Batch>, database: Database): AsyncGenerator<Batch> {
+  yield* batches;
+  await database.close();
+}

@@ -1,0 +1,156 @@
+import type { Database } from '../../core/contracts/database.js';
+import type { Table } from '../../core/contracts/table.js';
+import type { Description, OpenTarget } from '../../core/contracts/target.js';
+import { WindlassError } from '../../core/errors.js';
+import { type TableName, findColumns } from '../../core/names.js';
+import type { TableTargetOptions } from '../../core/options/definitions.js';
+import { hidesRows, modeRequired, modeRequiredUnseen } from './guards.js';
+import { type Destination, planLoad } from './load-plan.js';
+import { hasRows } from './rights.js';
+import { keyOf, targetColumnsIn } from './target-columns.js';
+import { connectTo, type TableEndpoint } from './table-endpoint.js';
+import { TableLoad } from './table-load.js';
+
+export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions): OpenTarget {
+  const stated = { ...endpoint.defaults, ...given };
+  const options: TableTargetOptions = {
+    ...stated,
+    mode: stated.mode ?? (given.clearSql === undefined ? undefined : 'truncate'),
+  };
+  if (options.clearSql !== undefined && options.mode !== 'truncate') {
+    throw new WindlassError(
+      'USAGE',
+      'clearSql is the clearing statement of mode=truncate, and of no other mode',
+    );
+  }
+  return async (context, sourceName) => {
+    const name = endpoint.table ?? (sourceName === undefined ? undefined : { name: sourceName });
+    if (!name) throw new WindlassError('USAGE', `${endpoint.label} names no table; add #table to it`);
+    const label = endpoint.table ? endpoint.label : `${endpoint.label}#${name.name}`;
+    // What goes wrong on a shared connection may concern any of its tables.
+    const database = await (endpoint.shared
+      ? endpoint.shared.borrow((owner) =>
+          connectTo({ ...endpoint, label: label.split('#')[0]! }, 'write', options, owner),
+        )
+      : connectTo({ ...endpoint, label }, 'write', options, context));
+    try {
+      const existing = await database.findTable(name, { childTables: options.childTables });
+      if (!existing && (options.mode === 'delete' || options.create === false))
+        throw new WindlassError('NOT_FOUND', `${label}: there is no such table`);
+      const inTransaction = endpoint.shared !== undefined && database.dialect.lock !== undefined;
+      const holdsRows =
+        existing !== undefined && (await mayHoldRows(database, existing, options, { label, inTransaction }));
+      let load: TableLoad | undefined;
+      return {
+        wantsTypes: !existing,
+        atomic: true,
+        async plan(source) {
+          const { shared, guard, finalGuard, isShared = false } = endpoint;
+          const table = existing ?? (await designTable(database, name, source, options, label));
+          const key = keyOf(table, options, label);
+          const keyOnly = options.mode === 'delete';
+          const targetColumns = targetColumnsIn(table, source, { key, keyOnly, label }, context);
+          const columns = targetColumns.filter((targetColumn) => targetColumn !== undefined);
+          const destination: Destination = {
+            name,
+            table,
+            columns,
+            key,
+            creates: !existing,
+            holdsRows,
+            guard,
+            finalGuard,
+            isShared,
+            label,
+          };
+          const bound = withSql(options, endpoint, table, database);
+          const own = (load = new TableLoad(
+            database,
+            await planLoad(database, destination, bound),
+            bound,
+            context,
+          ));
+          return {
+            targetColumns,
+            statements: own.statements,
+            write: (batches) => (shared ? shared.write(own, batches) : own.write(batches)),
+            commit: () => (shared ? shared.commit(own) : own.commit()),
+          };
+        },
+        async close() {
+          await Promise.all([database.close(), load?.close()]);
+        },
+      };
+    } catch (error) {
+      await database.close();
+      throw error;
+    }
+  };
+}
+
+/** The options with their SQL as it will run. */
+function withSql(
+  options: TableTargetOptions,
+  { bind, clearSqlFor }: TableEndpoint,
+  table: Table,
+  { dialect }: Database,
+): TableTargetOptions {
+  const bound = (sql: string | undefined): string | undefined => sql && (bind?.(sql, dialect) ?? sql);
+  const { before, after, clear, clearSql } = options;
+  return {
+    ...options,
+    before: bound(before),
+    after: bound(after),
+    clearSql: bound(clearSql) ?? (clear ? undefined : clearSqlFor?.(table.sql)),
+  };
+}
+
+/** Only the modes that depend on it look, so that the others need no right to. With no mode, it must hold none. */
+async function mayHoldRows(
+  database: Database,
+  table: Table,
+  options: TableTargetOptions,
+  { label, inTransaction }: { label: string; inTransaction: boolean },
+): Promise<boolean> {
+  if (options.mode !== undefined && options.mode !== 'truncate') return true;
+  const isHidden = hidesRows(table, options);
+  const found = isHidden ? undefined : await hasRows(database, table, inTransaction);
+  if (options.mode === 'truncate' || found === false) return found ?? true;
+  if (found) throw modeRequired(label);
+  throw modeRequiredUnseen(
+    label,
+    isHidden ? 'row-level security would hide them' : 'this account may not read it',
+  );
+}
+
+async function designTable(
+  database: Database,
+  name: TableName,
+  { columns, origin, key: sourceKey = [] }: Description,
+  { key: wantedKey = sourceKey, types = {} }: TableTargetOptions,
+  label: string,
+): Promise<Table> {
+  if (columns.length === 0) {
+    throw new WindlassError(
+      'EMPTY_SOURCE',
+      `${label} cannot be created: the source has no rows and no columns`,
+    );
+  }
+  const key = findColumns(wantedKey, columns, origin.name).map((at) => columns[at]!.name);
+  const overridden = findColumns(Object.keys(types), columns, origin.name);
+  const wanted = columns.map((column, at) => ({
+    ...column,
+    override: Object.values(types)[overridden.indexOf(at)],
+    inKey: key.includes(column.name),
+  }));
+  const table = await database.designTable(name, wanted);
+  return {
+    ...table,
+    // A database may spell the names in its own way.
+    key: key.map((part) => table.columns[columns.findIndex((column) => column.name === part)]!.name),
+    columns: table.columns.map((column, at) => ({
+      ...column,
+      nullable: wanted[at]!.inKey ? false : columns[at]!.nullable,
+    })),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Dialect, Step } from '../../core/contracts/dialect.js';
+import type { Table, TriggerEvent } from '../../core/contracts/table.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import type { TableTargetOptions } from '../../core/options/definitions.js';
+
+/** The steps around a load that `triggers=false` asks for. `events` are those that the load can cause. */
+export function triggerSwitch(
+  dialect: Dialect,
+  table: Table,
+  events: readonly TriggerEvent[],
+  { triggers }: TableTargetOptions,
+  label: string,
+): { readonly off: readonly Step[]; readonly on: readonly Step[] } {
+  const hidden = table.mayHideTriggers ? 'any that this account cannot see' : '';
+  const names = triggers === false ? namesOf(table, events) || hidden : '';
+  if (names === '') return { off: [], on: [] };
+  if (dialect.withoutTriggers) return dialect.withoutTriggers(table);
+  const message = `${label}: this database cannot turn triggers off for one load, so triggers=false would not keep ${names} from running`;
+  throw new WindlassError('UNSAFE', message);
+}
+
+/** The summary's line on the triggers that the events have fired, if there are any. */
+export function triggerNote(
+  dialect: Dialect,
+  table: Table,
+  events: readonly TriggerEvent[],
+  label: string,
+): string | undefined {
+  const names = namesOf(table, events);
+  if (names === '') return undefined;
+  const advice = dialect.withoutTriggers ? '; to load without them, pass --out triggers=false' : '';
+  return `triggers of ${label} ran, and may have changed its rows: ${names}${advice}`;
+}
+
+function namesOf({ triggers = [] }: Table, events: readonly TriggerEvent[]): string {
+  const fired = triggers.filter((trigger) => trigger.events.some((event) => events.includes(event)));
+  return [...new Set(fired.map(({ name }) => quoted(name)))].join(', ');
+}

@@ -1,0 +1,90 @@
+import type { Database } from '../../core/contracts/database.js';
+import type { Dialect, Step } from '../../core/contracts/dialect.js';
+import { anyRowOf } from '../../core/contracts/sql.js';
+import type { Table } from '../../core/contracts/table.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { type TableName, unquotedName } from '../../core/names.js';
+import { splitStatements, type Statement } from './statements.js';
+
+/** The statements that a user gave for a load. */
+export interface UserSql {
+  readonly steps: readonly Step[];
+  /** Why they cannot be part of the load's transaction, if they cannot. */
+  readonly obstacle: string | undefined;
+  /** They are one plain TRUNCATE of the table being loaded. */
+  readonly onlyTruncatesTable: boolean;
+}
+
+const NAME = /"(?:[^"]|"")+"|`(?:[^`]|``)+`|[\p{L}\p{N}_$]+/u.source;
+const PLAIN_TRUNCATE = new RegExp(
+  String.raw`^truncate\s+(?:table\s+)?(?:(${NAME})\s*\.\s*)?(${NAME})$`,
+  'iu',
+);
+const TRANSACTION_CONTROL =
+  /^(?:begin|start|commit|end|rollback|abort|savepoint|save\s+tran(?:saction)?|release|xa|prepare\s+transaction|set\b.*(?<!(?<!@)@)\bautocommit)\b/is;
+
+/** Settings on which the meaning of the load's own statements, or the report of a changed value, depends. */
+const FIXED_SETTING =
+  /^set\b.*(?<!(?<!@)@)\b(?:names|charset|character\s+set|character_set_\w+|client_encoding|sql_mode|time_zone|sql_notes|ansi_warnings|ansi_defaults|implicit_transactions|(?<!@)rowcount)\b/is;
+
+export async function userSql(
+  database: Database,
+  script: string | undefined,
+  table: Table,
+): Promise<UserSql> {
+  const { dialect } = database;
+  const statements = splitStatements(script ?? '', dialect);
+  const commit = { sql: dialect.transaction.commit };
+  const steps: Step[] = [];
+  let obstacle: string | undefined;
+  let onlyTruncatesTable = false;
+  for (const statement of statements) {
+    const { sql } = statement;
+    refuseInterference(statement);
+    const name = truncatedName(sql);
+    const truncated = name && (await database.findTable(name));
+    onlyTruncatesTable = statements.length === 1 && truncated?.sql === table.sql;
+    const isTransactional = dialect.isTransactional(sql);
+    if (name && !truncated && !isTransactional) {
+      throw new WindlassError('NOT_FOUND', `${quoted(sql)} cannot be run: there is no such table`);
+    }
+    const own = truncated && !isTransactional ? deleteInsteadOfTruncate(truncated, dialect) : [{ sql }];
+    const lack = await database.lacksTransactionsIn?.(sql);
+    // MySQL refuses a transaction that changes tables with and without transactions.
+    const standsAlone = lack !== undefined || (table.lacksTransactions !== undefined && !table.isView);
+    steps.push(...(standsAlone ? [commit, ...own, commit] : own));
+    obstacle ??= isTransactional || truncated ? lack : `${quoted(sql)} may commit by itself`;
+  }
+  return { steps, obstacle, onlyTruncatesTable };
+}
+
+function refuseInterference({ sql, outline }: Statement): void {
+  // MySQL runs what is in a comment that starts with an exclamation mark.
+  const words = /^\/\*M?!\d*\s*(.*)/s.exec(sql)?.[1] ?? outline;
+  if (TRANSACTION_CONTROL.test(words))
+    throw new WindlassError('USAGE', `${quoted(sql)} cannot be run: the load has its own transaction`);
+  if (FIXED_SETTING.test(words))
+    throw new WindlassError('USAGE', `${quoted(sql)} cannot be run: the load needs that setting as it is`);
+}
+
+function deleteInsteadOfTruncate(table: Table, dialect: Dialect): Step[] {
+  const { sql, references = [] } = table;
+  const others = references.filter(({ child }) => child !== sql);
+  const guards = others.map(({ child }) => ({
+    sql: anyRowOf(dialect, child),
+    refusal: `${sql} cannot be truncated while ${child}, whose foreign key points at it, has rows`,
+  }));
+  if (others.length === references.length) return [...guards, { sql: `DELETE FROM ${sql}` }];
+  // Its rows point at each other, which a plain DELETE may stumble over.
+  return [
+    ...guards,
+    ...dialect.clear({ table, columns: [], clear: 'delete', excludesWriters: true, isShared: false }),
+  ];
+}
+
+function truncatedName(sql: string): TableName | undefined {
+  const [, schema, name] = PLAIN_TRUNCATE.exec(sql) ?? [];
+  return name === undefined
+    ? undefined
+    : { schema: schema && unquotedName(schema), name: unquotedName(name) };
+}

@@ -1,0 +1,159 @@
+import type { SourceColumn } from '../../core/contracts/source.js';
+import { type Batch, NULL } from '../../core/batch.js';
+import type { CellCheck, Spelling } from '../../core/checks/cell-check.js';
+import { localCheck } from '../../core/checks/local/local-check.js';
+import type { Notation } from '../../core/checks/local/notation.js';
+import { type DecimalSize, fitsEveryTarget, widenSize } from '../../core/decimal-size.js';
+import { quoted } from '../../core/errors.js';
+import { type Column, isNumber } from '../../core/types.js';
+import { misfitOf, strictCheck } from './guessed-check.js';
+import { ListEvidence } from './list-evidence.js';
+import { type TextSize, WIDE_COLUMNS, widenText } from '../../core/text-size.js';
+
+/** Every database keeps microseconds. */
+const TIME_SCALE = 6;
+
+/** In order of preference. A stated pattern or word goes before a number that it may look like. */
+const CANDIDATES: readonly Omit<Column, 'name'>[] = [
+  { type: 'BOOLEAN' },
+  { type: 'DATE' },
+  { type: 'DATETIME', scale: TIME_SCALE },
+  { type: 'TIMESTAMPTZ', scale: TIME_SCALE },
+  { type: 'LONG' },
+  { type: 'DECIMAL' },
+];
+
+/** Phone numbers and network addresses are grouped in this way too. */
+const CODE_GROUPS = /^\d{1,3}(?:(?: \d{3})+|(?:\.\d{3}){2,})$/;
+
+/** One column of rows `from` up to `to` of a batch. */
+interface Cells {
+  readonly batch: Batch;
+  readonly index: number;
+  readonly from: number;
+  readonly to: number;
+  readonly notation: Notation | undefined;
+}
+
+interface Candidate {
+  readonly column: Column;
+  readonly check: CellCheck;
+  /** A value that may be of the type, but cannot be read as one without being told how. */
+  doubt?: string;
+}
+
+/** The columns share their checks, of which a wide file would otherwise need hundreds of megabytes. */
+export function columnGuesses(names: readonly string[], spelling: Spelling): ColumnGuess[] {
+  const candidates = CANDIDATES.map((candidate) => {
+    const column = { name: '', ...candidate };
+    return { column, check: strictCheck(column, { spelling }) };
+  });
+  return names.map((name) => new ColumnGuess(name, spelling, candidates, names.length > WIDE_COLUMNS));
+}
+
+/** The first candidate that every cell seen so far fits. */
+export class ColumnGuess {
+  private readonly name: string;
+  private readonly spelling: Spelling;
+  private candidates: Candidate[];
+  private sawValue = false;
+  private readonly size: DecimalSize = { seenWhole: 0, seenScale: 0 };
+  private readonly textSize: TextSize | undefined;
+  private shortest = Infinity;
+  private codeLike: string | undefined;
+  private readonly lists = new ListEvidence();
+
+  constructor(name: string, spelling: Spelling, candidates: readonly Candidate[], measuresText = false) {
+    this.textSize = measuresText ? { seenLength: 0, seenAscii: true } : undefined;
+    this.name = name;
+    this.spelling = spelling;
+    this.candidates = candidates.map(({ column, check }) => ({ column, check }));
+  }
+
+  /** A column in doubt is TEXT, which changes no value. */
+  conclude(warn: (message: string) => void): SourceColumn {
+    const { name, size, textSize } = this;
+    const candidates = this.sawValue && fitsEveryTarget(size) ? this.candidates : [];
+    const best = candidates.find((candidate) => this.doubtOf(candidate) === undefined);
+    if (best)
+      return {
+        ...best.column,
+        name,
+        cells: 'guessed',
+        seenScale: size.seenScale,
+        ...(best.column.type === 'DECIMAL' && textSize),
+      };
+    if (candidates[0]) warn(`column ${quoted(name)} was left as text: ${this.doubtOf(candidates[0])}`);
+    return { name, type: 'TEXT', cells: 'canonical', ...textSize };
+  }
+
+  /** The cells so far have values, and all could be of one type other than TEXT. */
+  get isTyped(): boolean {
+    return this.sawValue && this.candidates.length > 0;
+  }
+
+  see(cells: Cells): void {
+    this.candidates = this.candidates.filter((candidate) => this.fits(candidate, cells));
+    if (this.textSize) measureText(this.textSize, cells);
+  }
+
+  /** Whether these cells would leave the column a type other than TEXT. */
+  takes(cells: Cells): boolean {
+    const trial = new ColumnGuess(this.name, this.spelling, this.candidates);
+    trial.see(cells);
+    return trial.candidates.length > 0;
+  }
+
+  /** Codes all have the same number of groups, which amounts seldom do. */
+  private doubtOf({ column, doubt }: Candidate): string | undefined {
+    const { codeLike, size, shortest } = this;
+    const isUniform = size.seenScale === 0 && Math.ceil(shortest / 3) === Math.ceil(size.seenWhole / 3);
+    if (doubt !== undefined || !isNumber(column.type)) return doubt;
+    if (codeLike === undefined || !isUniform) return this.lists.doubt;
+    return `${quoted(codeLike)} may be a number or a code; the thousands option makes it a number`;
+  }
+
+  private fits(candidate: Candidate, { batch, index, from, to, notation }: Cells): boolean {
+    const { column } = candidate;
+    const { type } = column;
+    const check = localCheck(candidate.check, notation, { type, isGuessed: true, spelling: this.spelling });
+    const misfit = misfitOf(column);
+    const measures = type === 'DECIMAL';
+    const { cells, used, faults } = batch;
+    for (let row = from, at = 2 * (from * batch.width + index); row < to; row++, at += 2 * batch.width) {
+      const start = cells[at]!;
+      const end = cells[at + 1]!;
+      if (start === NULL || (faults.size > 0 && faults.has(row))) continue;
+      this.sawValue ||= end > start;
+      if (check.isCanonical(batch.bytes, start, end)) {
+        if (measures) this.measure(batch, at);
+        continue;
+      }
+      const reason = check.repair(batch, at);
+      if (reason === misfit) return false;
+      if (reason !== undefined) candidate.doubt ??= `${quoted(batch.text(at)!)} ${reason}`;
+      else if (measures && cells[at] !== NULL) this.measure(batch, at);
+      // The trial must leave the cell as it was for the next candidate.
+      cells[at] = start;
+      cells[at + 1] = end;
+      batch.used = used;
+      if (!measures || notation?.numbers.hasStatedGroups) continue;
+      const text = batch.text(at)!.trim();
+      this.codeLike ??= CODE_GROUPS.exec(text)?.[0];
+      // A file has semicolons because its commas are decimal ones.
+      if (notation && !notation.numbers.hasStatedMarks && notation.file.delimiter !== ';')
+        this.lists.see(text);
+    }
+    return true;
+  }
+
+  private measure({ bytes, cells }: Batch, at: number): void {
+    widenSize(this.size, bytes, cells[at]!, cells[at + 1]!);
+    this.shortest = Math.min(this.shortest, cells[at + 1]! - cells[at]!);
+  }
+}
+
+function measureText(size: TextSize, { batch: { bytes, cells, width }, index, from, to }: Cells): void {
+  for (let at = 2 * (from * width + index); at < 2 * to * width; at += 2 * width)
+    if (cells[at] !== NULL) widenText(size, bytes, cells[at]!, cells[at + 1]!);
+}

@@ -1,0 +1,121 @@
+import type { SourceColumn } from '../../core/contracts/source.js';
+import type { Batch } from '../../core/batch.js';
+import type { FileTraits } from '../../core/checks/local/notation.js';
+import { isMissingValue, isTotalsLabel, isUnit } from '../../core/checks/local/row-words.js';
+import { faultError, type Origin } from '../../core/fault.js';
+import type { ColumnGuess } from './column-guess.js';
+
+/** Rows `from` up to `to` of a batch, with the columns that know its file's notations. */
+interface Span {
+  readonly batch: Batch;
+  readonly columns: readonly SourceColumn[];
+  readonly from: number;
+  readonly to: number;
+}
+
+/** A cell, as the other rows of its column show it. A `word` stands among numbers or dates, and is no missing value. */
+interface Judged {
+  readonly text: string;
+  readonly verdict: 'value' | 'word' | 'missing' | 'text';
+}
+
+/**
+ * Shows rows to the guesses of their columns. The first and the last row of each file come after the others, and one
+ * of units or totals is refused, since it would turn columns of numbers into text.
+ */
+export class EdgeRows {
+  private readonly guesses: readonly ColumnGuess[];
+  private origin: Origin | undefined;
+  private file: FileTraits | undefined;
+  private first: Span | undefined;
+  private last: Span | undefined;
+
+  constructor(guesses: readonly ColumnGuess[]) {
+    this.guesses = guesses;
+  }
+
+  see(batch: Batch, columns: readonly SourceColumn[]): void {
+    const { origin, rows } = batch;
+    if (rows === 0) return;
+    let from = 0;
+    if (origin !== this.origin) {
+      this.endFile();
+      this.origin = origin;
+      this.file = columns.find(({ notations }) => notations)?.notations!.get(origin)?.file;
+      this.first = { batch, columns, from, to: ++from };
+    }
+    if (from === rows) return;
+    if (this.last) this.show(this.last);
+    this.show({ batch, columns, from, to: rows - 1 });
+    this.last = { batch, columns, from: rows - 1, to: rows };
+  }
+
+  /** Comes after the last batch. */
+  endFile(): void {
+    const { file, first, last } = this;
+    this.first = this.last = undefined;
+    if (last) {
+      const isEnd = file?.mayHaveFooter && file.lastLine === last.batch.lines[last.from];
+      if (isEnd) this.refuseIf(isFooter, last, 'totals or a note', 'skipFooter');
+      this.show(last);
+    }
+    if (first) {
+      if (file?.mayHaveUnits) this.refuseIf(isRowOfUnits, first, 'units', 'skipAfterHeader');
+      this.show(first);
+    }
+  }
+
+  private show({ batch, columns, from, to }: Span): void {
+    this.guesses.forEach((guess, index) =>
+      guess.see({ batch, index, from, to, notation: columns[index]!.notations?.get(batch.origin) }),
+    );
+  }
+
+  private refuseIf(test: (cells: Judged[]) => boolean, span: Span, what: string, option: string): void {
+    const { batch, columns, from } = span;
+    if (batch.faults.has(from)) return;
+    const own = columns.flatMap(({ notations }, index) => (notations ? [index] : []));
+    const cells = own.map((index) => this.judge(span, index));
+    const at = cells.findIndex(({ verdict }) => verdict === 'word');
+    if (at < 0 || !test(cells)) return;
+    const column = columns[own[at]!]!.name;
+    throw faultError(batch.origin, batch.lines[from]!, {
+      code: 'BAD_RECORD',
+      column,
+      value: cells[at]!.text,
+      reason: `would alone make this a column of text, and its row looks like ${what}; to skip the row, pass --in ${option}=1, or if it is data, --in ${option}=0`,
+    });
+  }
+
+  private judge({ batch, columns, from, to }: Span, index: number): Judged {
+    const guess = this.guesses[index]!;
+    const text = batch.text(2 * (from * batch.width + index))?.trim() ?? '';
+    if (isMissingValue(text)) return { text, verdict: 'missing' };
+    if (!guess.isTyped) return { text, verdict: 'text' };
+    const notation = columns[index]!.notations!.get(batch.origin);
+    const isValue = /^[^\p{L}]*\d[^\p{L}]*$/u.test(text) || guess.takes({ batch, index, from, to, notation });
+    return { text, verdict: isValue ? 'value' : 'word' };
+  }
+}
+
+function textsOf(cells: readonly Judged[], wanted: Judged['verdict']): string[] {
+  return cells.filter(({ verdict }) => verdict === wanted).map(({ text }) => text);
+}
+
+/** One odd value in a row that is otherwise like the rest is data. */
+function isFooter(cells: readonly Judged[]): boolean {
+  const words = textsOf(cells, 'word');
+  if (cells.some(({ text }) => isTotalsLabel(text))) return true;
+  if (cells.length === 1) return false;
+  const isLabelled = cells[0]!.verdict === 'word' && /^\P{L}*(?:\p{L}{3}|\p{Lo})/u.test(cells[0]!.text);
+  const isAlone = words.length + textsOf(cells, 'missing').length === cells.length;
+  return isLabelled || (isAlone && words.some((word) => /\p{L}{3}/u.test(word)));
+}
+
+function isRowOfUnits(cells: readonly Judged[]): boolean {
+  const words = textsOf(cells, 'word');
+  if (textsOf(cells, 'value').length > 0) return false;
+  const units = words.filter(isUnit).length;
+  const isAlone = textsOf(cells, 'text').length === 0;
+  return units === words.length || words.length > 2 || (isAlone && words.length > 1);
+}

@@ -1,0 +1,54 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { OpenSource, Source } from '../../core/contracts/source.js';
+import { peek } from '../../core/peek.js';
+import { columnGuesses } from './column-guess.js';
+import { EdgeRows } from './edge-rows.js';
+
+const SAMPLE_ROWS = 10_000;
+const SAMPLE_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Gives untyped text its types: from the first rows, or, with `reopen`, from a pass over the whole of a
+ * source that can be read twice.
+ */
+export async function withGuessedTypes(
+  source: Source,
+  reopen: OpenSource | undefined,
+  context: Context,
+): Promise<Source> {
+  const { spelling } = source;
+  if (!spelling || source.columns.some(({ cells, fromPath }) => cells !== 'untyped' && !fromPath))
+    return source;
+  const guesses = columnGuesses(
+    source.columns.map(({ name }) => name),
+    spelling,
+  );
+  const seen = new EdgeRows(guesses);
+  let { batches } = source;
+
+  if (reopen && source.rereadable) {
+    const again = await reopen(context);
+    try {
+      for await (const batch of again.batches) seen.see(batch, again.columns);
+    } finally {
+      await again.close();
+    }
+  } else {
+    let rows = 0;
+    let bytes = 0;
+    batches = await peek(batches, (batch) => {
+      seen.see(batch, source.columns);
+      rows += batch.rows;
+      bytes += batch.used;
+      return rows < SAMPLE_ROWS && bytes < SAMPLE_BYTES;
+    });
+  }
+  seen.endFile();
+  const columns = source.columns.map((column, index) => {
+    const { cells, notations, fromPath } = column;
+    if (cells !== 'untyped') return column;
+    const guessed = guesses[index]!.conclude((message) => context.warn(message));
+    return { ...guessed, notations, ...(fromPath && { fromPath }) };
+  });
+  return { ...source, batches, columns };
+}

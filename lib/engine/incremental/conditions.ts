@@ -1,0 +1,94 @@
+import type { Dialect, Step } from '../../core/contracts/dialect.js';
+import type { OrderedRows } from '../../core/contracts/ordered-rows.js';
+import { rowsOf } from '../../core/contracts/sql.js';
+import type { Table } from '../../core/contracts/table.js';
+import type { Conversion } from '../convert/converter.js';
+import { quoted } from '../../core/errors.js';
+import type { TableSourceOptions } from '../../core/options/definitions.js';
+
+type Column = OrderedRows['column'];
+
+/** Any of the bounds may be absent. */
+export interface Bounds {
+  readonly start?: string;
+  readonly last?: string;
+  /** Later values are in the future. */
+  readonly horizon?: string;
+  /** For a source, whose dates may be impossible. */
+  readonly invalidDates?: Conversion['invalidDates'];
+}
+
+/** The rows within the bounds. NULL, an impossible date and one in the future tell nothing of a row's age, so they count too. */
+export function within(
+  dialect: Dialect,
+  column: Column,
+  { start, last, horizon, invalidDates }: Bounds,
+): string {
+  const { sql, literalOf, invalid } = dialect.ordering(column);
+  const range = [
+    start !== undefined && `${sql} >= ${literalOf(start)}`,
+    last !== undefined && `${sql} <= ${literalOf(last)}`,
+  ];
+  const cases = [
+    range.filter(Boolean).join(' AND '),
+    last !== undefined && horizon !== undefined && `${sql} > ${literalOf(horizon)}`,
+    column.nullable !== false && `${dialect.quote(column.name)} IS NULL`,
+    invalidDates && (invalidDates === 'null' ? invalid?.any : invalid?.zero),
+  ];
+  const all = cases.filter((each): each is string => Boolean(each));
+  return all.length === 1 ? all[0]! : `(${all.join(' OR ')})`;
+}
+
+export const NO_ROWS = '1 = 0';
+
+/** A query as what follows FROM. The line end keeps a comment in it from swallowing what follows. */
+export function asTable(query: string): string {
+  return `(${query.trimEnd().replace(/;$/, '')}\n) given`;
+}
+
+export function narrowed<Options extends TableSourceOptions>(options: Options, condition: string): Options {
+  const { query, where } = options;
+  if (query !== undefined) return { ...options, query: `SELECT * FROM ${asTable(query)} WHERE ${condition}` };
+  return { ...options, where: where === undefined ? condition : `(${where}\n) AND ${condition}` };
+}
+
+/** The checks that a load makes of its target's position. */
+export class PositionChecks {
+  private readonly dialect: Dialect;
+  private readonly table: Table;
+  private readonly column: Column;
+  private readonly horizon: string | undefined;
+
+  constructor(dialect: Dialect, table: Table, column: Column, horizon: string | undefined) {
+    this.dialect = dialect;
+    this.table = table;
+    this.column = column;
+    this.horizon = horizon;
+  }
+
+  /** A run that read earlier than another, and commits later, would put old values over new ones. */
+  stillAt(position: string | undefined): Step {
+    const sql = this.differsFrom(position, '<>', this.dialect.lockingRead);
+    return { sql, refusal: CHANGED_MEANWHILE };
+  }
+
+  /** Values that the target makes up would move the position past rows that it has not had. */
+  reaches(expected: string | undefined, isExact: boolean): Step {
+    const refusal = `it did not keep the values written to ${quoted(this.column.name)}, so later runs would miss rows; if a trigger sets that column, pass --out triggers=false`;
+    return { sql: this.differsFrom(expected, isExact ? '<>' : '>'), refusal };
+  }
+
+  private differsFrom(position: string | undefined, operator: '<>' | '>', locking = ''): string {
+    const { dialect, table, column, horizon } = this;
+    const { sql, literalOf } = dialect.ordering(column);
+    const where = horizon === undefined ? '' : ` WHERE ${sql} <= ${literalOf(horizon)}`;
+    const differs =
+      position === undefined
+        ? 'IS NOT NULL'
+        : `${operator} ${literalOf(position)}${operator === '<>' ? ' OR reached IS NULL' : ''}`;
+    return `SELECT 1 FROM (SELECT max(${sql}) AS reached FROM ${rowsOf(table)}${where}${locking}) latest WHERE reached ${differs}`;
+  }
+}
+
+export const CHANGED_MEANWHILE =
+  'something else has written to it since its position was read; run this again';

@@ -1,0 +1,71 @@
+import { crc32 } from 'node:zlib';
+import type { Context } from '../../core/contracts/context.js';
+import type { Batch } from '../../core/batch.js';
+import { type OrderKind, orderKindOf } from '../../core/ordinal.js';
+import type { TargetColumn } from '../../core/target-column.js';
+import type { TableTargetOptions } from '../../core/options/definitions.js';
+import { connectTo, type TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
+import { ColumnValues } from './column-values.js';
+import { keyText } from './missing-rows.js';
+import type { Window } from './window.js';
+
+/** Of a larger window, so many rows stand for all. */
+const MAX_ROWS = 200_000;
+
+type Places = readonly (readonly [number, OrderKind])[];
+
+/**
+ * The rows that a load without a key will delete. A file of one day's rows may have as many at the target's last value
+ * as the target has, and yet other ones, so they are compared by their contents.
+ */
+export class ReplacedRows {
+  /** How many rows have each checksum. */
+  private readonly owed = new Map<number, number>();
+  private readonly endpoints: Places;
+
+  private constructor(endpoints: Places) {
+    this.endpoints = endpoints;
+  }
+
+  /** `written` are the columns of the load's batches. Only numbers, times and text are compared. */
+  static async read(
+    end: TableEndpoint,
+    { values, range }: Window,
+    written: readonly TargetColumn[],
+    options: TableTargetOptions,
+    context: Context,
+  ): Promise<ReplacedRows> {
+    const endpoints = written.flatMap(({ type }, at) => {
+      const kind = orderKindOf(type);
+      return kind ? [[at, kind] as const] : [];
+    });
+    const replaced = new ReplacedRows(endpoints);
+    const stored = endpoints.map(([, kind], at) => [at + 1, kind] as const);
+    const database = await connectTo(end, 'write', options, context);
+    try {
+      const window = new ColumnValues({ ...values.at, database }).only('>=', range?.start);
+      let rows = 0;
+      for await (const batch of window.ascending(endpoints.map(([at]) => written[at]!))) {
+        for (let row = 0; row < batch.rows; row++) replaced.add(crc32(keyText(batch, row, stored)), 1);
+        if ((rows += batch.rows) >= MAX_ROWS) break;
+      }
+    } finally {
+      await database.close();
+    }
+    return replaced;
+  }
+
+  get areAllReturned(): boolean {
+    return this.owed.size === 0;
+  }
+
+  see(batch: Batch, row: number): void {
+    if (!this.areAllReturned) this.add(crc32(keyText(batch, row, this.endpoints)), -1);
+  }
+
+  private add(checksum: number, rows: number): void {
+    const total = (this.owed.get(checksum) ?? 0) + rows;
+    if (total > 0) this.owed.set(checksum, total);
+    else this.owed.delete(checksum);
+  }
+}

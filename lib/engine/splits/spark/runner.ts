@@ -1,0 +1,110 @@
+import { serialize } from 'node:v8';
+import type { Split } from '../../../core/contracts/split.js';
+import type { Attempt } from '../../attempt.js';
+import { WindlassError } from '../../../core/errors.js';
+import type { Brief } from '../brief.js';
+import type { Part } from '../part.js';
+import type { Runner } from '../runner.js';
+import type { Splittable } from '../splittable.js';
+import { Application } from './application.js';
+import { HOME, type Order, type Report, type Share, VERSION } from './protocol.js';
+import { Staging } from './staging.js';
+import { isStored, type StagingAddress, stagingParentOf } from './staging-address.js';
+import { submitCommand } from './submit-command.js';
+import { taskVariables } from './variables.js';
+
+/** The size of the cluster is not known when the source is divided, and each task starts Node anew. */
+const WANTED_SPLITS = 64;
+const LEAST_SPLIT_BYTES = 16 * 1024 * 1024;
+const MOST_SPLIT_BYTES = 256 * 1024 * 1024;
+
+/** All splits and their reports are held in memory. */
+const MAX_SPLITS = 100_000;
+
+/** As a `*` has without Spark. */
+const LEAST_DIGITS = 4;
+
+/** Makes the runner of each attempt. It throws for wrong usage. */
+export function sparkRunners(transfer: Splittable): (attempt: Attempt) => Runner {
+  const parent = stagingParentOf(transfer);
+  const command = submitCommand(transfer.options);
+  return (attempt) => new SparkRunner(command, parent, transfer, attempt);
+}
+
+/** Runs tasks as one Spark job, and gives the parts of the attempts that Spark has accepted. */
+class SparkRunner implements Runner {
+  readonly skipsLoneSplit = false;
+  readonly insists = true;
+  readonly makesFiles: boolean;
+  private readonly command: readonly string[];
+  private readonly parent: StagingAddress;
+  private readonly splitBytes: number | undefined;
+  private readonly attempt: Attempt;
+  private readonly application = new Application();
+  private staging: Staging | undefined;
+
+  constructor(
+    command: readonly string[],
+    parent: StagingAddress,
+    { target, scope, options }: Splittable,
+    attempt: Attempt,
+  ) {
+    this.command = command;
+    this.parent = parent;
+    this.splitBytes = options.splitBytes;
+    this.makesFiles = options.staging === undefined && isStored(target, scope);
+    this.attempt = attempt;
+  }
+
+  async prepare(): Promise<void> {
+    this.staging = await Staging.within(this.parent, this.attempt);
+  }
+
+  sizeOf(totalBytes: number): number {
+    const share = Math.ceil(totalBytes / WANTED_SPLITS);
+    return this.splitBytes ?? Math.min(Math.max(share, LEAST_SPLIT_BYTES), MOST_SPLIT_BYTES);
+  }
+
+  async *run(brief: Brief, splits: AsyncIterable<Split>): AsyncGenerator<Part> {
+    const staging = this.staging!;
+    const order: Order = {
+      version: VERSION,
+      brief,
+      staging: staging.address,
+      makesFiles: this.makesFiles,
+      workingFolder: process.cwd(),
+      umask: process.umask(),
+      variables: taskVariables(),
+    };
+    const request = {
+      order: serialize(order).toString('base64'),
+      splits: await sharesOf(splits),
+      node: process.execPath,
+      home: HOME,
+    };
+    await staging.create();
+    for (const report of await this.application.run(this.command, request, this.attempt.signal)) {
+      const { name, outcome } = JSON.parse(report) as Report;
+      yield { outcome, chunks: staging.chunksOf(name) };
+    }
+  }
+
+  async beforeCommit(): Promise<void> {}
+
+  async close(): Promise<void> {
+    await this.application.close();
+    await this.staging?.remove();
+  }
+}
+
+async function sharesOf(splits: AsyncIterable<Split>): Promise<string[]> {
+  const all: Split[] = [];
+  for await (const split of splits) {
+    if (all.push(split) > MAX_SPLITS)
+      throw new WindlassError('USAGE', `Spark takes at most ${MAX_SPLITS} splits; raise splitBytes`);
+  }
+  const digits = Math.max(LEAST_DIGITS, String(all.length - 1).length);
+  return all.map((split, at) =>
+    JSON.stringify({ number: String(at).padStart(digits, '0'), split } satisfies Share),
+  );
+}

@@ -1,0 +1,59 @@
+import { resolve } from 'node:path';
+import { setPathOf, splitBefore } from '../../../endpoints/files/sets/set-path.js';
+import { isOneShot } from '../../../endpoints/identity.js';
+import type { Endpoint, Scope } from '../../../endpoints/endpoint.js';
+import { resolveLocation } from '../../../endpoints/resolve-location.js';
+import { WindlassError } from '../../../core/errors.js';
+import { STORE_OPTIONS, type StoreName, type StoreOptions } from '../../../core/options/definitions.js';
+import type { Splittable } from '../splittable.js';
+
+/** A folder, as data from which any machine can open it. */
+export interface StagingAddress {
+  readonly storeName: StoreName | undefined;
+  readonly root: string;
+  readonly path: string;
+  readonly options: StoreOptions;
+}
+
+type FileLocation = Extract<Endpoint, { kind: 'file' }>;
+
+/** The folder in which runs make their own. It throws for wrong usage. */
+export function stagingParentOf(transfer: Splittable): StagingAddress {
+  const { source, target, reading, targetOptions, scope } = transfer;
+  const ends = [
+    { endpoint: target, options: targetOptions, side: 'target' as const },
+    { endpoint: source, options: reading.options, side: 'source' as const },
+  ].flatMap(({ endpoint, ...rest }) => (isStored(endpoint, scope) ? [{ endpoint, ...rest }] : []));
+
+  if (transfer.options.staging !== undefined) {
+    const endpoint = resolveLocation(transfer.options.staging, scope);
+    if (!isStored(endpoint, scope)) throw new WindlassError('USAGE', 'the option staging must name a folder');
+    const neighbour = ends.find((end) => end.endpoint.root === endpoint.root);
+    return addressOf(endpoint, endpoint.path.replace(/(?<=.)\/+$/, ''), {
+      ...neighbour?.options,
+      ...endpoint.out,
+    });
+  }
+  if (!ends[0]) {
+    const message =
+      'with no file at either end, Spark needs the option staging: a folder that every executor reaches';
+    throw new WindlassError('USAGE', message);
+  }
+  const { endpoint, options, side } = ends[0];
+  const { base } = setPathOf(endpoint, options, side) ?? splitBefore(endpoint.path, endpoint.path.length);
+  return addressOf(endpoint, base, options);
+}
+
+/** A resource with rules of its own opens its store in a way that no address can say. */
+export function isStored(endpoint: Endpoint, { resources }: Scope): endpoint is FileLocation {
+  const resource = resources?.get(/^@([^/]*)/.exec(endpoint.location ?? '')?.[1] ?? '');
+  return (
+    endpoint.kind === 'file' && endpoint.path !== '' && !isOneShot(endpoint) && resource?.kind !== 'files'
+  );
+}
+
+function addressOf({ storeName, root }: FileLocation, path: string, given: object): StagingAddress {
+  if (!storeName) return { storeName, root, path: resolve(path), options: {} };
+  const options = Object.entries(given).filter(([name]) => name in STORE_OPTIONS[storeName]);
+  return { storeName, root, path, options: Object.fromEntries(options) };
+}

@@ -1,0 +1,174 @@
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { crc32 } from 'node:zlib';
+import type { ListedFile } from '../../../core/contracts/file-store.js';
+import type { Split } from '../../../core/contracts/split.js';
+import type { Attempt } from '../../attempt.js';
+import { WrongGuess } from '../../guess/guessed-check.js';
+import { codeOf, WindlassError } from '../../../core/errors.js';
+import type { Brief } from '../brief.js';
+import type { Outcome } from '../part.js';
+import type { Splittable } from '../splittable.js';
+import { fingerprintOf } from './fingerprint.js';
+import type { WorkFolder } from './work-folder.js';
+
+const VERSION = 1;
+const MANIFEST = 'state.json';
+const COMMITTING = 'committing';
+
+interface Manifest {
+  readonly version: number;
+  readonly files: readonly ListedFile[];
+  readonly splitBytes: number;
+  /** The types were guessed from every row. */
+  readonly thorough: boolean;
+  readonly fingerprint: string;
+}
+
+interface Finished {
+  readonly split: Split;
+  readonly outcome: Outcome;
+}
+
+/** What a later run needs to use this one's parts. A file of it that is not whole counts as missing. */
+export class ResumeState {
+  splitBytes: number | undefined;
+  private readonly folder: WorkFolder;
+  private readonly files: readonly ListedFile[];
+  private readonly transfer: Splittable;
+  private readonly attempt: Attempt;
+  private earlier: Manifest | undefined;
+  private isCommitting = false;
+  private asked = 0;
+  private reused = 0;
+
+  private constructor(
+    folder: WorkFolder,
+    files: readonly ListedFile[],
+    transfer: Splittable,
+    attempt: Attempt,
+  ) {
+    this.folder = folder;
+    this.files = files;
+    this.transfer = transfer;
+    this.attempt = attempt;
+  }
+
+  /** An earlier run's parts that may be stale are made again. It refuses only what could repeat rows. */
+  static async open(
+    folder: WorkFolder,
+    files: readonly ListedFile[],
+    transfer: Splittable,
+    attempt: Attempt,
+  ): Promise<ResumeState> {
+    const state = new ResumeState(folder, files, transfer, attempt);
+    const earlier = (state.earlier = await state.read<Manifest>(MANIFEST));
+    if (!earlier) return state;
+    if (earlier.version !== VERSION)
+      throw state.refusal(`its state has version ${earlier.version}, which a later Windlass wrote`);
+    if (transfer.addsRows && (await state.read(COMMITTING)))
+      throw state.refusal('it had begun to commit, so the target may have its rows already');
+    const changed = differing(earlier.files, files) ?? differing(files, earlier.files);
+    if (changed !== undefined) {
+      state.startAnew(`${changed} has changed, come or gone since`);
+      return state;
+    }
+    if (earlier.thorough && !attempt.thorough) throw new WrongGuess('');
+    state.splitBytes = earlier.splitBytes;
+    return state;
+  }
+
+  async begin(brief: Brief): Promise<void> {
+    const {
+      earlier,
+      files,
+      splitBytes,
+      attempt: { thorough },
+    } = this;
+    const fingerprint = await fingerprintOf(brief, this.transfer.inputs);
+    if (earlier?.thorough === thorough) {
+      if (earlier.fingerprint === fingerprint) return;
+      this.startAnew(
+        'the options, the operators, their inputs or the columns of the target may have changed since',
+      );
+    }
+    this.earlier = undefined;
+    await this.folder.empty();
+    await this.write(MANIFEST, {
+      version: VERSION,
+      files,
+      splitBytes: splitBytes!,
+      thorough,
+      fingerprint,
+    } satisfies Manifest);
+  }
+
+  /** The outcome of a split whose part is there and whole. */
+  async finished(index: number, split: Split): Promise<Outcome | undefined> {
+    const kept = this.earlier && (await this.read<Finished>(`${index}.json`));
+    if (!kept || JSON.stringify(kept.split) !== JSON.stringify(split)) return undefined;
+    let checksum = 0;
+    try {
+      for await (const chunk of this.folder.chunksOf(index)) checksum = crc32(chunk, checksum);
+    } catch {
+      return undefined;
+    }
+    if (checksum !== kept.outcome.checksum) return undefined;
+    this.reused++;
+    return kept.outcome;
+  }
+
+  finish(index: number, split: Split, outcome: Outcome): Promise<void> {
+    this.asked++;
+    return this.write(`${index}.json`, { split, outcome } satisfies Finished);
+  }
+
+  report(): void {
+    const { reused, asked, earlier } = this;
+    if (earlier) this.attempt.warn(`resumed: ${reused} of ${reused + asked} splits were finished already`);
+  }
+
+  /** A crash after the commit leaves this, where it would else leave a state that repeats the rows. */
+  async markCommitting(): Promise<void> {
+    if (!this.transfer.addsRows) return;
+    this.isCommitting = true;
+    await this.write(COMMITTING, true, true);
+  }
+
+  /** It never fails. */
+  async failed(error: unknown): Promise<void> {
+    if (this.isCommitting && codeOf(error) !== 'COMMIT_UNKNOWN')
+      await rm(join(this.folder.path, COMMITTING)).catch(() => {});
+  }
+
+  private startAnew(reason: string): void {
+    this.earlier = undefined;
+    this.attempt.warn(`the splits of the interrupted run were done again, as ${reason}`);
+  }
+
+  private refusal(reason: string): WindlassError {
+    return new WindlassError(
+      'UNSAFE',
+      `the interrupted run cannot be resumed: ${reason}; to start anew, remove ${this.folder.path}`,
+    );
+  }
+
+  private read<Value>(name: string): Promise<Value | undefined> {
+    return readFile(join(this.folder.path, name), 'utf8')
+      .then((text) => JSON.parse(text) as Value)
+      .catch(() => undefined);
+  }
+
+  private write(name: string, value: unknown, flush = false): Promise<void> {
+    return writeFile(join(this.folder.path, name), JSON.stringify(value), { mode: 0o600, flush }).catch(
+      this.folder.failed,
+    );
+  }
+}
+
+/** The path of a file that the others lack, or have otherwise. */
+function differing(files: readonly ListedFile[], others: readonly ListedFile[]): string | undefined {
+  const byPath = new Map(others.map((file) => [file.path, file]));
+  return files.find((file) => !isDeepStrictEqual(file, byPath.get(file.path)))?.path;
+}

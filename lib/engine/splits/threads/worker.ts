@@ -1,0 +1,22 @@
+import { parentPort } from 'node:worker_threads';
+import { messageOf } from '../../../core/errors.js';
+import type { Outcome } from '../part.js';
+import { type FileTask, runFileTask } from './file-task.js';
+
+// The program of a thread. It runs one task at a time.
+
+export type Request = FileTask | 'cancel';
+export type Answer = { readonly outcome: Outcome } | { readonly unkept: string };
+
+const port = parentPort!;
+const controller = new AbortController();
+
+port.on('message', (request: Request) => {
+  if (request === 'cancel') controller.abort();
+  else {
+    runFileTask(request, controller.signal).then(
+      (outcome) => port.postMessage({ outcome } satisfies Answer),
+      (error: unknown) => port.postMessage({ unkept: messageOf(error) } satisfies Answer),
+    );
+  }
+});

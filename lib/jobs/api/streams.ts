@@ -1,0 +1,69 @@
+import { PassThrough, type Transform } from 'node:stream';
+import { streamStore } from '../../endpoints/files/stream-store.js';
+import type { FormatName } from '../../formats/built-in.js';
+import type { Endpoint } from '../../endpoints/endpoint.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
+import type { Row } from '../../core/types.js';
+import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
+import { Bridge } from '../../records/bridge.js';
+import { type Footprint, withFootprint } from '../../records/footprint.js';
+import {
+  readerAt,
+  type ReadOptions,
+  type StreamOptions,
+  type WriteOptions,
+  writerAt,
+} from '../../records/record-ends.js';
+import type { Reader, Writer } from '../../records/streams.js';
+
+export type DecodeOptions = Omit<FileSourceOptions, 'format'> & StreamOptions;
+export type EncodeOptions = Omit<FileTargetOptions, 'format'> & StreamOptions;
+
+export function read<Record = Row>(location: string, options: ReadOptions = {}): Reader<Record> {
+  return readerAt(resolveLocation(location), options);
+}
+
+export function write(location: string, options: WriteOptions = {}): Writer {
+  return writerAt(resolveLocation(location), options, { live: location === '-' });
+}
+
+/** A Transform from the bytes of a format to records. */
+export function decode<Record = Row>(
+  format: FormatName,
+  options: DecodeOptions = {},
+): Transform & Reader<Record> {
+  const bytes = new PassThrough();
+  const endpoint = streamEnd(bytes);
+  const writers: Footprint[] = [];
+  const reader = readerAt(endpoint, { ...options, format }, writers);
+  const bridge = withFootprint(new Bridge(bytes, reader), { endpoint, rejects: options.rejects, writers });
+  return Object.defineProperties(bridge, {
+    describe: { value: () => reader.describe() },
+    warnings: { get: () => reader.warnings },
+  }) as Bridge & Reader<Record>;
+}
+
+/** A Transform from records to the bytes of a format. */
+export function encode(format: FormatName, options: EncodeOptions = {}): Transform & Pick<Writer, 'result'> {
+  const bytes = new PassThrough();
+  const endpoint = streamEnd(bytes);
+  const writer = writerAt(endpoint, { ...options, format }, { live: true });
+  writer.on('finish', () => bytes.end());
+  const bridge = withFootprint(new Bridge(writer, bytes), { endpoint, rejects: options.rejects });
+  return Object.assign(bridge, { result: writer.result });
+}
+
+function streamEnd(bytes: PassThrough): Endpoint {
+  return {
+    kind: 'file',
+    identity: '',
+    store: async () =>
+      streamStore(
+        () => bytes,
+        () => bytes,
+      ),
+    root: '',
+    path: '',
+    label: 'the stream',
+  };
+}

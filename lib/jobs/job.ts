@@ -1,0 +1,50 @@
+import type { Result, Summary } from '../engine/transfer.js';
+import type { Scope } from '../endpoints/endpoint.js';
+import type { Log } from './log/log.js';
+import type { TransferOptions } from '../engine/plan/plan-transfer.js';
+
+/** A transfer of a job: the arguments of `copy`, with every variable expanded. */
+export interface JobTransfer {
+  readonly name: string;
+  /** A location, or `values`. */
+  readonly source: string | object;
+  readonly target: string;
+  /** A table is truncated, unless these say otherwise. */
+  readonly options: Omit<TransferOptions, 'dryRun' | 'signal'>;
+}
+
+/** What a job file, or WindGate's profile and script, come to. */
+export interface Job {
+  readonly scope: Scope;
+  /** They start in this order. */
+  readonly transfers: readonly JobTransfer[];
+  readonly maxProcesses: number;
+  readonly commit: 'each' | 'together';
+  /** The importers of each database read it at one moment. */
+  readonly snapshot?: boolean;
+}
+
+export interface RunOptions {
+  /** Check everything, and change nothing. */
+  readonly dryRun?: boolean;
+  readonly signal?: AbortSignal;
+  readonly log?: Log;
+  readonly onProgress?: (transfer: string, rows: number, share: number | undefined) => void;
+}
+
+/** A transfer of a job that succeeded. Only a dry run skips one, whose source an earlier one would have made. */
+export type TransferSummary =
+  (Summary & { readonly outcome: 'committed' }) | (Partial<Summary> & { readonly outcome: 'skipped' });
+
+type TransferResult = { readonly name: string } & (Result | { readonly outcome: 'skipped' });
+
+/**
+ * What became of a job. After `failed`, each target is as it was or, if its own transfer committed, whole.
+ * `unknown` means that a commit's outcome is not known, or that commits meant to happen together did not all.
+ */
+export type JobResult = {
+  readonly seconds: number;
+  readonly transfers: readonly TransferResult[];
+  /** Those that concern no one transfer. */
+  readonly warnings?: readonly string[];
+} & ({ readonly outcome: 'committed' } | { readonly outcome: 'failed' | 'unknown'; readonly error: unknown });

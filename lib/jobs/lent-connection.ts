@@ -1,0 +1,74 @@
+import type { Context } from '../core/contracts/context.js';
+import type { Database, Selection } from '../core/contracts/database.js';
+import { Attempt } from '../engine/attempt.js';
+import type { Batch } from '../core/batch.js';
+import { WindlassError } from '../core/errors.js';
+
+/** The context of a connection that a job owns. Transfers borrow the connection in turn, and get its warnings. */
+export class Lender extends Attempt {
+  /** Who gets the warnings: the job, until the first transfer borrows it. */
+  private borrower: Context;
+  private turn = Promise.resolve();
+  /** A query was left part-way, so the connection can run no other. */
+  private isSpent = false;
+
+  constructor(job: Context) {
+    super(job.signal);
+    this.borrower = job;
+    this.whenFailed((error) => job.fail(error));
+  }
+
+  override warn(message: string): void {
+    this.borrower.warn(message);
+  }
+
+  override count(message: string): void {
+    this.borrower.count(message);
+  }
+
+  /** Resolves when the connection is free. Closing what it gives passes the turn on. */
+  async lend(database: Database, label: string, borrower: Context): Promise<Database> {
+    const previous = this.turn;
+    let passOn!: () => void;
+    this.turn = new Promise((resolve) => (passOn = resolve));
+    await previous;
+    if (this.isSpent || borrower.signal.aborted) {
+      passOn();
+      borrower.signal.throwIfAborted();
+      throw new WindlassError(
+        'CONNECTION',
+        `${label}: the job's snapshot ended with a read that was left part-way`,
+      );
+    }
+    this.borrower = borrower;
+
+    let isReading = false;
+    let closing: Promise<void> | undefined;
+    const release = async (): Promise<void> => {
+      this.isSpent = isReading;
+      // The job cannot go on, and is to report this failure rather than the next borrower's.
+      if (isReading && borrower.signal.aborted) this.fail(borrower.signal.reason);
+      if (isReading) await database.close();
+      passOn();
+    };
+    const close = (): Promise<void> => (closing ??= release());
+    borrower.signal.addEventListener('abort', () => void close());
+
+    async function* watched(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+      borrower.signal.throwIfAborted();
+      isReading = true;
+      yield* batches;
+      isReading = false;
+    }
+
+    return {
+      ...database,
+      isSharedReader: true,
+      async select(query): Promise<Selection> {
+        const selection = await database.select(query);
+        return { ...selection, batches: watched(selection.batches) };
+      },
+      close,
+    };
+  }
+}

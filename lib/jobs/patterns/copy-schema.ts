@@ -1,0 +1,61 @@
+import { Attempt } from '../../engine/attempt.js';
+import { executeJob } from '../execute-job.js';
+import { resolveJob } from '../resolve-job.js';
+import type { Scope } from '../../endpoints/endpoint.js';
+import { PROGRAM_OPTIONS, TRANSFER_OPTIONS } from '../../core/options/definitions.js';
+import { parseOptions } from '../../core/options/parse-options.js';
+import type { CopyOptions } from '../../engine/plan/copy-options.js';
+import type { CopyResult, OnProgress } from './copy-result.js';
+import { schemaJob } from './schema-job.js';
+
+/** Builds and runs the job for a pattern of tables. It throws for what is wrong before the job starts. */
+export async function copySchema(
+  ends: Parameters<typeof schemaJob>[0],
+  { signal, dryRun, ...options }: CopyOptions,
+  scope: Scope,
+  onProgress: OnProgress | undefined,
+): Promise<CopyResult> {
+  parseOptions({ ...PROGRAM_OPTIONS, dryRun: TRANSFER_OPTIONS.dryRun }, { signal, dryRun }, 'copy');
+  const started = performance.now();
+  const survey = new Attempt(signal);
+  const { tables, definition, shown } = await schemaJob(ends, options, scope, survey)
+    .catch((error: unknown) => Promise.reject(survey.causeOf(error)))
+    .finally(() => survey.close());
+
+  const job = await resolveJob(definition, { folder: '.', arguments: scope.arguments ?? {}, profile: scope });
+  const indexes = new Map(job.transfers.map(({ name }, at) => [name, at]));
+  const { transfers, warnings, ...ended } = await executeJob(
+    { ...job, scope },
+    {
+      signal,
+      dryRun,
+      onProgress(name, rows, share) {
+        const at = indexes.get(name)!;
+        onProgress?.(rows, share, { table: tables[at]!.table, number: at + 1, count: tables.length });
+      },
+    },
+  );
+
+  const results = transfers.map(({ name: _name, ...result }, at) => ({ ...tables[at]!, ...result }));
+  const ran = results.filter((result) => 'read' in result);
+  const total = (count: 'read' | 'written' | 'rejected'): number =>
+    ran.reduce((sum, result) => sum + result[count], 0);
+  return {
+    ...ended,
+    read: total('read'),
+    written: total('written'),
+    rejected: total('rejected'),
+    seconds: Math.round(performance.now() - started) / 1000,
+    warnings: [
+      ...survey.warnings,
+      ...(warnings ?? []),
+      ...ran.flatMap((result) => result.warnings.map((warning) => `${result.table}: ${warning}`)),
+    ],
+    tables: results,
+    ...(dryRun &&
+      ended.outcome === 'committed' && {
+        job: shown,
+        statements: ran.flatMap(({ statements = [] }) => statements),
+      }),
+  };
+}

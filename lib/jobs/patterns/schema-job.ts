@@ -1,0 +1,128 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { JobDefinition } from '../definition.js';
+import { sourceOptionsOf, targetOptionsOf } from '../../endpoints/open.js';
+import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
+import { WindlassError } from '../../core/errors.js';
+import { COLUMN_CHANGES } from '../../core/options/column-changes.js';
+import { INCREMENTAL_OPTIONS } from '../../core/options/incremental.js';
+import { parseOptions } from '../../core/options/parse-options.js';
+import { SCHEMA_OPTIONS } from '../../core/options/schemas.js';
+import { SPLIT_OPTIONS } from '../../core/options/splits.js';
+import type { CopyOptions } from '../../engine/plan/copy-options.js';
+import type { TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
+import { fileNaming, refuseSharedNames, tableNaming, targetNaming, transferNames } from './naming.js';
+import { obstacleInTargets, sourceTables } from './survey.js';
+import type { TablePattern } from './table-pattern.js';
+
+const FOR_ONE_TABLE = [
+  ...'columns query key model transform resume splitColumn types clearSql before after'.split(' '),
+  ...'order deletePatterns resourcePattern className'.split(' '),
+  ...Object.keys({ ...COLUMN_CHANGES, ...INCREMENTAL_OPTIONS }),
+];
+
+const MAY_BE_SECRET = /secret|pass(?:word|phrase)|token|key|^env$|^sparkConf$/i;
+
+export interface SchemaJob {
+  /** In the order of the transfers. */
+  readonly tables: readonly { readonly table: string; readonly location: string }[];
+  readonly definition: JobDefinition;
+  /** The same without secrets. */
+  readonly shown: JobDefinition;
+}
+
+/** The job that copies every table which matches, as a user could have written it. */
+export async function schemaJob(
+  ends: { source: Endpoint & TableEndpoint; pattern: TablePattern; target: Endpoint },
+  options: Omit<CopyOptions, 'signal' | 'dryRun'>,
+  scope: Scope,
+  context: Context,
+): Promise<SchemaJob> {
+  const { source, pattern, target } = ends;
+  refuseOneTableOptions(options);
+  const { in: reading, out: writing, where, mode, allowEmpty, rejects, ...rest } = options;
+  const { commit, snapshot = true, maxProcesses, retryCount, retryInterval, ...ofEach } = rest;
+  parseOptions(
+    { ...SCHEMA_OPTIONS, snapshot: SPLIT_OPTIONS.snapshot },
+    { commit, snapshot, maxProcesses },
+    'copy',
+  );
+  const importer = sourceOptionsOf(source, { ...reading, where: where ?? reading?.where });
+  const exporter = targetOptionsOf(target, {
+    ...writing,
+    ...(mode !== undefined && { mode }),
+    ...(allowEmpty !== undefined && { allowEmpty }),
+  });
+  const stated = { ...target.out, ...exporter };
+  const from = tableNaming(source, { ...pattern, pieces: ['', ''] });
+  const to = targetNaming(target, stated.format);
+  const aside =
+    rejects === undefined ? undefined : fileNaming(resolveLocation(rejects, scope), '*.jsonl', 'rejects');
+
+  const matched = await sourceTables(source, pattern, { ...source.in, ...importer }, context);
+  const tables = matched.map(({ name }) => name);
+  const ownRows = (at: number): object => (matched[at]!.isOwnRowsOnly ? { childTables: false } : {});
+  for (const naming of aside ? [to, aside] : [to]) refuseSharedNames(tables, naming);
+  const targets = tables.map((table) => resolveLocation(to(table, false), scope));
+  const obstacle = await obstacleInTargets(targets, stated, context);
+  if (obstacle !== undefined && commit === undefined)
+    context.warn(`each table commits by itself, as ${obstacle}`);
+  // A job's own mode would replace tables unasked.
+  const safeguards = target.kind === 'table' ? { mode: stated.mode ?? 'append' } : { literal: true };
+
+  const names = transferNames(tables);
+  const jobOf = (isShown: boolean): JobDefinition =>
+    asWritten({
+      snapshot,
+      commit: commit ?? (obstacle === undefined ? 'together' : 'each'),
+      maxProcesses,
+      retryCount,
+      retryInterval,
+      transfers: Object.fromEntries(
+        tables.map((table, at) => [
+          names[at]!,
+          {
+            importer: { location: from(table, isShown), ...ownRows(at), ...importer },
+            exporter: {
+              location: to(table, isShown),
+              ...(target.kind === 'table' && ownRows(at)),
+              ...(isShown ? masked(exporter) : exporter),
+              ...safeguards,
+            },
+            rejects: aside?.(table, isShown),
+            ...(isShown ? masked(ofEach) : ofEach),
+          },
+        ]),
+      ),
+    });
+  return {
+    tables: tables.map((table) => ({ table, location: to(table, true) })),
+    definition: jobOf(false),
+    shown: jobOf(true),
+  };
+}
+
+function refuseOneTableOptions(options: Pick<CopyOptions, 'in' | 'out'>): void {
+  const given = [options, options.in, options.out].flatMap((set) => Object.entries(set ?? {}));
+  const [name] = given.find(([key, value]) => value !== undefined && FOR_ONE_TABLE.includes(key)) ?? [];
+  if (name !== undefined)
+    throw new WindlassError(
+      'USAGE',
+      `${name} is for one table, not for a pattern; a job can give each its own`,
+    );
+}
+
+function masked(options: object): object {
+  return Object.fromEntries(
+    Object.entries(options).map(([name, value]) => [
+      name,
+      value !== undefined && MAY_BE_SECRET.test(name) ? '***' : value,
+    ]),
+  );
+}
+
+/** Plain data in which nothing passes for a variable: `${-$}` has no name, and so is its default. */
+function asWritten(job: object): JobDefinition {
+  const text = JSON.stringify(job);
+  return JSON.parse(text.replaceAll('${', () => '${-$}{')) as JobDefinition;
+}

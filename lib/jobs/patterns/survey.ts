@@ -1,0 +1,63 @@
+import type { Context } from '../../core/contracts/context.js';
+import { anyRowOf } from '../../core/contracts/sql.js';
+import type { Endpoint } from '../../endpoints/endpoint.js';
+import { WindlassError } from '../../core/errors.js';
+import type { SourceOptions, TargetOptions } from '../../core/options/definitions.js';
+import { modeRequired } from '../../endpoints/tables/guards.js';
+import { connectTo, type TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
+import { type MatchedTable, matchingTables, type TablePattern } from './table-pattern.js';
+
+// What the job depends on at each end. Nothing is changed.
+
+export async function sourceTables(
+  source: TableEndpoint,
+  pattern: TablePattern,
+  options: SourceOptions,
+  context: Context,
+): Promise<MatchedTable[]> {
+  const database = await connectTo(source, 'read', options, context);
+  try {
+    if (!database.listTables)
+      throw new WindlassError('USAGE', `${source.label}: the tables of this database cannot be listed`);
+    const all = await database.listTables(pattern.schema);
+    const tables = matchingTables(all, pattern, options.childTables !== undefined);
+    if (tables.length === 0) throw new WindlassError('NOT_FOUND', `${source.label}: no table matches`);
+    return tables;
+  } finally {
+    await database.close();
+  }
+}
+
+/** Why the targets cannot commit together, if they cannot. As for one table, those that hold rows need a mode. */
+export async function obstacleInTargets(
+  endpoints: readonly Endpoint[],
+  options: TargetOptions,
+  context: Context,
+): Promise<string | undefined> {
+  const targets = endpoints.filter((endpoint) => endpoint.kind === 'table');
+  if (targets.length === 0) return undefined;
+  const database = await connectTo(
+    { ...targets[0]!, label: targets[0]!.label.split('#')[0]! },
+    'write',
+    options,
+    context,
+  );
+  try {
+    let obstacle: string | undefined;
+    for (const { table: name, label } of targets) {
+      const table = await database.findTable(name!);
+      if (!table && database.dialect.createAside)
+        obstacle ??= 'the target cannot create tables in a transaction';
+      if (table?.lacksTransactions) obstacle ??= `${label} has no transactions`;
+      if (
+        table &&
+        options.mode === undefined &&
+        (await database.firstRow(anyRowOf(database.dialect, table.sql)))
+      )
+        throw modeRequired(label);
+    }
+    return obstacle;
+  } finally {
+    await database.close();
+  }
+}

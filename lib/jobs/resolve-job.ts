@@ -1,0 +1,158 @@
+import { isAbsolute, resolve } from 'node:path';
+import { endpointOfReader } from '../endpoints/given-source.js';
+import type { Resource, Scope } from '../endpoints/endpoint.js';
+import { inPart, quoted, WindlassError, within } from '../core/errors.js';
+import { loadTransform } from '../records/operators/load-transform.js';
+import type { Operators } from '../records/operators/stage.js';
+import type { OptionSet, OptionsOf } from '../core/options/definitions.js';
+import { parseOptions } from '../core/options/parse-options.js';
+import { bind, ENVIRONMENT, type Variables } from '../core/options/variables.js';
+import { loadPlugins } from '../records/plugins/load-plugins.js';
+import {
+  ALL_SOURCE_OPTIONS,
+  ALL_TARGET_OPTIONS,
+  END_KEYS,
+  JOB_KEYS,
+  NAME,
+  TRANSFER_KEYS,
+} from './definition.js';
+import type { Job, JobTransfer } from './job.js';
+import { resolveResource } from './resolve-resource.js';
+import { asMapping, expandAll, typed } from './settings.js';
+
+export interface OperatorContext {
+  /** The folder that the job's plug-ins and models are named from. */
+  readonly folder: string;
+  readonly arguments: Readonly<Record<string, string>>;
+  /** What a profile gives. The job's own word comes first. */
+  readonly profile?: OptionsOf<Pick<typeof JOB_KEYS, 'maxProcesses' | 'retryCount' | 'retryInterval'>> &
+    Pick<Scope, 'resources'>;
+}
+
+/** Checks a job's definition and expands its variables. It opens no resource. */
+export async function resolveJob(
+  definition: unknown,
+  { folder, arguments: values, profile }: OperatorContext,
+): Promise<Job> {
+  const { transfers: unexpanded, ...rest } = asMapping(definition, 'a job');
+  const settings = parseOptions(
+    JOB_KEYS,
+    { ...typed(JOB_KEYS, expandAll(rest, ENVIRONMENT)), transfers: unexpanded },
+    'a job',
+  );
+  const { plugins = [], resources = {}, transfers, commit = 'each', snapshot } = settings;
+  if (!transfers) throw new WindlassError('USAGE', 'a job needs transfers');
+  const {
+    maxProcesses = profile?.maxProcesses ?? 1,
+    retryCount = profile?.retryCount,
+    retryInterval = profile?.retryInterval,
+  } = settings;
+  const args: Variables = { kind: 'batch argument', values };
+
+  const known = new Map<string, Resource>([['void', { kind: 'void' }], ...(profile?.resources ?? [])]);
+  for (const [name, resource] of named(resources))
+    known.set(
+      name,
+      within(`resource ${name}`, () => resolveResource(resource)),
+    );
+
+  const resolved: JobTransfer[] = [];
+  for (const [name, given] of named(transfers)) {
+    try {
+      const { options, ...ends } = await resolveTransfer(
+        expandAll(asMapping(given, 'it'), args),
+        folder,
+        values,
+      );
+      resolved.push({ name, ...ends, options: { retryCount, retryInterval, snapshot, ...options } });
+    } catch (error) {
+      throw inPart(`transfer ${name}`, error);
+    }
+  }
+
+  return {
+    scope: {
+      ...(await loadPlugins(plugins, [], folder)),
+      resources: known,
+      arguments: values,
+      bind: (sql, dialect) => bind(sql, dialect, args),
+    },
+    transfers: resolved,
+    maxProcesses,
+    commit,
+    snapshot,
+  };
+}
+
+function named(entries: Record<string, unknown>): [string, unknown][] {
+  // An object would put names like 1 and 2 in their own order.
+  const odd = Object.keys(entries).find((name) => !NAME.test(name));
+  if (odd !== undefined)
+    throw new WindlassError(
+      'USAGE',
+      `the name ${quoted(odd)} must start with a letter, and go on with letters, digits, _ or -`,
+    );
+  return Object.entries(entries);
+}
+
+async function resolveTransfer(
+  given: Record<string, unknown>,
+  folder: string,
+  values: object,
+): Promise<Omit<JobTransfer, 'name'>> {
+  const { importer, exporter, transform, ...options } = parseOptions(
+    TRANSFER_KEYS,
+    typed(TRANSFER_KEYS, given),
+    'a transfer',
+  );
+  if (!importer || !exporter) throw new WindlassError('USAGE', 'it needs an importer and an exporter');
+  const source = endpointOfReader(importer)
+    ? { location: importer, options: {} }
+    : within('importer', () => resolveEnd(importer, ALL_SOURCE_OPTIONS, folder));
+  const target = within('exporter', () => resolveEnd(exporter, ALL_TARGET_OPTIONS, folder));
+  return {
+    source: source.location,
+    target: target.location,
+    options: {
+      ...withModelIn(folder, options),
+      transform:
+        typeof transform === 'string'
+          ? await loadTransform(resolve(folder, transform), values)
+          : (transform as Operators),
+      in: source.options,
+      out: target.options,
+    },
+  };
+}
+
+function resolveEnd(
+  end: string | Record<string, unknown>,
+  set: OptionSet,
+  folder: string,
+): { location: string; options: object } {
+  if (typeof end === 'string') return { location: end, options: {} };
+  const { resource, table, path, location, ...options } = end;
+  return {
+    location: locationOf(parseOptions(END_KEYS, typed(END_KEYS, { resource, table, path, location }), 'it')),
+    options: withModelIn(folder, typed(set, options)),
+  };
+}
+
+function locationOf({ resource, table, path, location }: OptionsOf<typeof END_KEYS>): string {
+  const count = [resource ?? location, table, path].filter((part) => part !== undefined).length;
+  if (location !== undefined && resource === undefined && count === 1) return location;
+  if (location === undefined && resource !== undefined && count < 3 && NAME.test(`_${resource}`)) {
+    return `@${resource}${table === undefined ? '' : `#${table}`}${path === undefined ? '' : `/${path}`}`;
+  }
+  // Whatever an argument made of a path, it names a file.
+  if (path !== undefined && count === 1) {
+    if (/^\w+:\/\//.test(path))
+      throw new WindlassError('USAGE', 'its path is a URL; give that as its location');
+    return isAbsolute(path) || !/^@|^-$|^[^/]*:|\/\//.test(path) ? path : `./${path}`;
+  }
+  throw new WindlassError('USAGE', 'it needs a resource with a table or a path, or a path, or a location');
+}
+
+function withModelIn(folder: string, options: { model?: unknown }): object {
+  return typeof options.model === 'string' ? { ...options, model: resolve(folder, options.model) } : options;
+}

@@ -1,0 +1,122 @@
+import { type Batch, NULL } from '../../core/batch.js';
+import { viewOf, WORD } from '../../core/words.js';
+
+// A hash is two lanes of 32 bits that feed each other. Hashes are added exactly, so that the order of rows does
+// not count and each repeat of a row does. This guards against accidents, not against a forger.
+
+/** Of each column: the two lanes of its cells, then one each of the rows without it and of it with the first column. */
+const SUMS = { low: 0, high: 1, without: 2, withFirst: 3 } as const;
+const SUMS_PER_COLUMN = 4;
+
+/** A double adds this many lanes exactly. */
+const EXACT_ROWS = 2 ** 21;
+
+/** A bijection in which each bit depends on all the others. */
+function scrambled(lane: number): number {
+  let mixed = Math.imul(lane ^ (lane >>> 16), 0x7feb_352d);
+  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x846c_a68b);
+  return mixed ^ (mixed >>> 16);
+}
+
+/** Sums of the hashes of one side's cells and rows. */
+export class Checksums {
+  rows = 0;
+  private readonly width: number;
+  /** The sums of the latest rows. The last two are the lanes of whole rows. */
+  private readonly recent: Float64Array;
+  private recentRows = 0;
+  private earlier: bigint[] = [];
+  private readonly cellHashes: Int32Array;
+
+  constructor(width: number) {
+    this.width = width;
+    this.recent = new Float64Array(SUMS_PER_COLUMN * width + 2);
+    this.cellHashes = new Int32Array(width);
+  }
+
+  add(batch: Batch, from = 0, to = batch.rows): void {
+    const view = viewOf(batch.bytes);
+    for (let row = from; row < to; row++) {
+      this.addRow(view, batch.cells, 2 * row * this.width);
+      if (++this.recentRows === EXACT_ROWS) this.carry();
+    }
+    this.rows += to - from;
+  }
+
+  hasSameRows(other: Checksums): boolean {
+    const at = SUMS_PER_COLUMN * this.width;
+    return this.rows === other.rows && this.agrees(other, at) && this.agrees(other, at + 1);
+  }
+
+  /** The columns that do not hold the same values, each as often. */
+  columnsWithOtherValues(other: Checksums): number[] {
+    return this.columnsWhere(
+      (at) => !this.agrees(other, at + SUMS.low) || !this.agrees(other, at + SUMS.high),
+    );
+  }
+
+  /** The columns but for which the rows are the same. */
+  columnsAtFault(other: Checksums): number[] {
+    return this.columnsWhere((at) => this.agrees(other, at + SUMS.without));
+  }
+
+  /** The columns whose values go with other values of the first column. */
+  columnsMovedFromFirst(other: Checksums): number[] {
+    return this.columnsWhere((at) => !this.agrees(other, at + SUMS.withFirst));
+  }
+
+  private addRow(view: DataView, cells: Int32Array, first: number): void {
+    const { width, recent, cellHashes } = this;
+    let rowLow = 0;
+    let rowHigh = 0;
+    for (let column = 0, cell = first; column < width; column++, cell += 2) {
+      let at = cells[cell]!;
+      const end = at === NULL ? NULL : cells[cell + 1]!;
+      let low = Math.imul(column + 1, 0x9e37_79b1);
+      let high = Math.imul(at === NULL ? NULL : end - at + 1, 0x85eb_ca77);
+      for (; at < end; at += WORD) {
+        let word = 0;
+        if (at + WORD <= end) word = view.getInt32(at, true);
+        else for (let index = at; index < end; index++) word = (word << 8) | view.getUint8(index);
+        low = Math.imul(low ^ word, 0xcc9e_2d51);
+        low ^= low >>> 15;
+        high = Math.imul(high ^ low, 0x1b87_3593);
+        high ^= high >>> 13;
+        low = (low + high) | 0;
+      }
+      low = scrambled(low ^ high);
+      high = scrambled((high + low) | 0);
+      recent[SUMS_PER_COLUMN * column + SUMS.low]! += low;
+      recent[SUMS_PER_COLUMN * column + SUMS.high]! += high;
+      cellHashes[column] = low;
+      rowLow = (rowLow + low) | 0;
+      rowHigh = (rowHigh + high) | 0;
+    }
+    for (let column = 0, at = 0; column < width; column++, at += SUMS_PER_COLUMN) {
+      recent[at + SUMS.without]! += scrambled((rowLow - cellHashes[column]!) | 0);
+      recent[at + SUMS.withFirst]! += scrambled((cellHashes[0]! + cellHashes[column]!) | 0);
+    }
+    // Were a row's hash just the sum of its cells', they could change rows unnoticed.
+    rowLow = scrambled(rowLow ^ scrambled(rowHigh));
+    recent[SUMS_PER_COLUMN * width]! += rowLow;
+    recent[SUMS_PER_COLUMN * width + 1]! += scrambled((rowHigh + rowLow) | 0);
+  }
+
+  private carry(): void {
+    this.earlier = Array.from(this.recent, (_sum, at) => this.total(at));
+    this.recent.fill(0);
+    this.recentRows = 0;
+  }
+
+  private total(at: number): bigint {
+    return (this.earlier[at] ?? 0n) + BigInt(this.recent[at]!);
+  }
+
+  private agrees(other: Checksums, at: number): boolean {
+    return this.total(at) === other.total(at);
+  }
+
+  private columnsWhere(test: (at: number) => boolean): number[] {
+    return [...this.cellHashes.keys()].filter((column) => test(SUMS_PER_COLUMN * column));
+  }
+}

@@ -1,0 +1,117 @@
+import type { Context } from '../../core/contracts/context.js';
+import type { Source } from '../../core/contracts/source.js';
+import { UUID_BYTES } from '../../engine/convert/binary-casts.js';
+import { castFor } from '../../engine/convert/casts.js';
+import { type Conversion, converter } from '../../engine/convert/converter.js';
+import type { Respell } from '../../formats/respell.js';
+import type { Batch } from '../../core/batch.js';
+import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
+import { checkFor } from '../../core/checks/check-for.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
+import { isInteger, isNumber, type TypeName } from '../../core/types.js';
+import { commonType, FIRMNESS, readingType, type SideColumn, sideColumn } from './common-type.js';
+import type { Pair } from './pair-columns.js';
+import { plainestSpelling } from './plainest-spelling.js';
+import { tolerating } from './tolerating.js';
+
+/** Text such as `007` is a code: as a number it has lost something. */
+const CODE = /^\s*[+-]?0\d/;
+
+export interface Side {
+  readonly source: Source;
+  readonly conversion: Conversion;
+}
+
+interface Comparable {
+  /** The type in which each pair is compared. */
+  readonly types: readonly TypeName[];
+  /** For each side, what gives a batch the paired columns, in which equal values have equal bytes. */
+  readonly converters: readonly ((batch: Batch) => Batch)[];
+}
+
+export function comparable(
+  sides: readonly [Side, Side],
+  pairs: readonly Pair[],
+  context: Context,
+): Comparable {
+  const paired = pairs.map((pair) => sides.map(({ source }, side) => sideColumn(source, pair[side]!)));
+  const readAs = paired.map(([from, to]) => [readingType(from!, to!), readingType(to!, from!)] as const);
+  const common = paired.map((both, at) => commonSlot(both, commonType(...readAs[at]!)));
+  const types = common.map(({ type }) => type);
+
+  const converters = sides.map(({ source, conversion }, side) => {
+    const indexes = pairs.map((pair) => pair[side]!);
+    // A NULL where none may be is a value like any other.
+    const columns = paired.map((both): SideColumn => ({ ...both[side]!, nullable: undefined }));
+    const targetColumns = columns.map((column, at) =>
+      readAs[at]![side] === column.type ? column : readingSlot(column.name, readAs[at]![side]!, paired[at]!),
+    );
+    const tolerant = tolerating(
+      columns
+        .filter(({ firmness, cells }) => firmness < FIRMNESS.declared || cells === 'guessed')
+        .map(({ name }) => name),
+      context,
+    );
+    const read = converter({ ...source, columns }, targetColumns, conversion, context);
+    const passes = targetColumns.flatMap((targetColumn, index) => {
+      const isGuessed = paired[index]!.some(({ cells }) => cells === 'guessed');
+      const rules = { zone: conversion.zone, spelling: isGuessed ? source.spelling : undefined, onLoss() {} };
+      refuseWithoutZone(targetColumn, types[index]!, rules);
+      return [
+        ...changesOfType(targetColumn, common[index]!, rules),
+        ...plainestSpelling(common[index]!, paired[index]!, rules),
+      ].map((respell) => ({ index, respell }));
+    });
+    return (whole: Batch): Batch => {
+      const batch = read(tolerant(whole.project(indexes)));
+      if (batch.faults.size === 0) for (const { index, respell } of passes) batch.eachCell(index, respell);
+      return batch;
+    };
+  });
+  return { types, converters };
+}
+
+function widest(name: string, type: TypeName): TargetColumn {
+  return { name, type, ...HOLDS_ANY_TEXT };
+}
+
+/** Text is read as a copy into the other side's column would read it, but without that column's limits. */
+function readingSlot(name: string, type: TypeName, both: readonly SideColumn[]): TargetColumn {
+  const takesBooleans = both.some((column) => column.takesBooleans);
+  return { ...widest(name, type), length: uuidLength(both), takesBooleans };
+}
+
+/** An array on either side has the other's JSON compared as an array too. */
+function commonSlot(both: readonly SideColumn[], type: TypeName): TargetColumn {
+  const elementType = both.findLast((column) => column.elementType)?.elementType;
+  return { ...widest('', elementType ? 'TEXT' : type), elementType, length: uuidLength(both) };
+}
+
+/** Of all lengths, only that of a binary UUID says how text is read. */
+function uuidLength(both: readonly SideColumn[]): number | undefined {
+  const isUuid = both.some(({ type, length }) => type === 'BINARY' && length === UUID_BYTES);
+  return isUuid && both[0]!.type !== 'BINARY' ? UUID_BYTES : undefined;
+}
+
+function refuseWithoutZone({ name, type: from }: TargetColumn, to: TypeName, { zone }: Rules): void {
+  const types = [from, to];
+  if (zone || !types.includes('TIMESTAMPTZ') || !types.some((type) => type.startsWith('DATE'))) return;
+  const message = `column ${quoted(name)} holds instants on one side and wall-clock times on the other; name their zone, as in --in zone=Asia/Tokyo`;
+  throw new WindlassError('USAGE', message);
+}
+
+/** A value that the other type cannot hold exactly stays as it is. */
+function changesOfType(own: TargetColumn, common: TargetColumn, rules: Rules): Respell[] {
+  const { type: from } = own;
+  const { type: to } = common;
+  if ((from === to && !common.elementType) || (isInteger(from) && to === 'DECIMAL')) return [];
+  const keeps = (text: string): boolean => text.trim() === '' || (isNumber(to) && CODE.test(text));
+  const checks: (CellCheck | undefined)[] = [castFor(own, common, rules), checkFor(common, rules)];
+  return checks
+    .filter((check) => check !== undefined)
+    .map((check) => (batch, at) => {
+      if (check.isCanonical(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!)) return;
+      if (from !== 'TEXT' || own.isBits || !keeps(batch.text(at)!)) check.repair(batch, at);
+    });
+}

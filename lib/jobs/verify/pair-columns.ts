@@ -1,0 +1,78 @@
+import type { Source } from '../../core/contracts/source.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { matchColumns } from '../../core/match-columns.js';
+import { nameFinder } from '../../core/names.js';
+import type { Model } from '../../core/types.js';
+
+/** The indexes of one column in the source and in the target. */
+export type Pair = readonly [number, number];
+
+export interface Pairing {
+  readonly pairs: readonly Pair[];
+  /** What the comparison calls each pair. */
+  readonly names: readonly string[];
+  /** Columns of the source that the target lacks. */
+  readonly missing: readonly string[];
+}
+
+/** What the user has said of the target's columns. */
+interface Written {
+  /** Those that a copy writes, if not all. */
+  readonly held: readonly string[] | undefined;
+  /** The `columns` option chose them. */
+  readonly isChosen: boolean;
+  readonly model: Model | undefined;
+}
+
+/** Matches columns as a copy does. */
+export function pairColumns(
+  source: Source,
+  target: Source,
+  { held, isChosen, model }: Written,
+  warn: (message: string) => void,
+): Pairing {
+  // A file with no rows may have nothing that describes them.
+  if (source.columns.length === 0 || target.columns.length === 0)
+    return { pairs: [], names: [], missing: [] };
+  const candidates = target.columns.filter(({ name }) => held?.includes(name) ?? true);
+  if (target.positional && source.columns.length !== candidates.length) {
+    const message = `${target.origin.name} has ${candidates.length} columns and no header, but ${source.origin.name} has ${source.columns.length}; name them with the columns option`;
+    throw new WindlassError('COLUMN_MISMATCH', message);
+  }
+  const matches =
+    source.positional || target.positional
+      ? matchColumns({ ...source, positional: true }, candidates, target.origin.name, warn)
+      : byName(
+          source,
+          candidates.map(({ name }) => name),
+        );
+  const pairs = matches.flatMap((match, at): Pair[] =>
+    match < 0 ? [] : [[at, target.columns.indexOf(candidates[match]!)]],
+  );
+  const unmatched = source.columns
+    .filter(({ fromPath }, at) => matches[at]! < 0 && !fromPath)
+    .map(({ name }) => name);
+  const findInModel = nameFinder(model?.columns.map(({ name }) => name) ?? []);
+  const leftOut = unmatched.filter((name) => isChosen || findInModel(name) >= 0);
+  for (const name of leftOut)
+    warn(`column ${quoted(name)} was not compared, as the options of ${target.origin.name} leave it out`);
+  const matched = new Set(matches);
+  for (const { name } of candidates.filter((_column, at) => !matched.has(at)))
+    warn(`column ${quoted(name)} was not compared, as ${source.origin.name} has no such column`);
+  return {
+    pairs,
+    names: pairs.map(([from, to]) => (source.positional ? target.columns[to]! : source.columns[from]!).name),
+    missing: unmatched.filter((name) => !leftOut.includes(name)),
+  };
+}
+
+/** A name that matches exactly leaves its column to no other. */
+function byName({ columns }: Source, names: readonly string[]): number[] {
+  const find = nameFinder(names);
+  const taken = new Set(columns.map(({ name }) => name));
+  return columns.map(({ name }) => {
+    const match = find(name);
+    if (match < 0 || names[match] === name) return match;
+    return taken.size === taken.add(names[match]!).size ? -1 : match;
+  });
+}

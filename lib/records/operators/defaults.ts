@@ -1,0 +1,66 @@
+import { quoted, WindlassError } from '../../core/errors.js';
+import { describeFault } from '../../core/fault.js';
+import type { Row, TypeName, Value } from '../../core/types.js';
+import { copied, derived } from '../position.js';
+import { isRecord } from '../value-text.js';
+import { calling, type UserFunction } from './call.js';
+import { canonicalReader, isNull } from './keyed/canonical.js';
+import { type Field, findFields, fromFields } from './keyed/fields.js';
+import { unshared } from './keyed/memory.js';
+import { type Operator, operatorOf } from './operator.js';
+import type { Yield } from './stage.js';
+
+/** For each column, a value or a function that gives one. */
+export interface Defaults<Record = Row, Values extends unknown[] = unknown[]> {
+  readonly [column: string]: Value | Date | UserFunction<[record: Record], Values, Value | Date | undefined>;
+}
+
+/** Fills NULLs, in the order of the columns given, so a function sees the defaults before its own. */
+export function defaults<Record = Row, Values extends unknown[] = unknown[]>(
+  columns: Defaults<Record, Values>,
+  ...values: Values
+): Operator<Record, Record> {
+  const given = isRecord(columns) ? Object.entries(columns) : [];
+  if (given.length === 0)
+    throw new WindlassError('USAGE', "defaults needs a mapping such as { note: 'none' }");
+  for (const [name, value] of given) requireValue(name, value, 'TEXT');
+
+  function filler(
+    { name, type }: Field,
+    value: Defaults<Record, Values>[string],
+    next: (record: Row) => Yield,
+  ): (record: Row) => Yield {
+    if (type) requireValue(name, value, type);
+    const fill = calling(
+      'defaults',
+      (record: Row) => (typeof value === 'function' ? value(record as Record, ...values) : unshared(value)),
+      (made, record) => next(derived(copied(record, { [name]: (made ?? null) as Value }), record)),
+    );
+    return (record) => (isNull(record[name], type) ? fill(record) : next(record));
+  }
+
+  return operatorOf({
+    name: 'defaults',
+    open(model) {
+      const stepFor = fromFields(model, (fields) =>
+        findFields(
+          given.map(([name]) => name),
+          fields,
+          'the input of defaults',
+        ).reduceRight(
+          (next, field, at) => filler(field, given[at]![1], next),
+          (record: Row): Yield => record,
+        ),
+      );
+      return { model, step: (record) => stepFor(record)(record) };
+    },
+  });
+}
+
+function requireValue(name: string, value: unknown, type: TypeName): void {
+  if (typeof value === 'function') return;
+  const read = canonicalReader(type, name)(value);
+  if (typeof read === 'string' || value === null) return;
+  const reason = read ? describeFault(read) : 'the default is no value';
+  throw new WindlassError('USAGE', `defaults, column ${quoted(name)}: ${reason}`, { column: name });
+}

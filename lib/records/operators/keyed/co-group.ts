@@ -1,0 +1,130 @@
+import { WindlassError } from '../../../core/errors.js';
+import type { Model, Row } from '../../../core/types.js';
+import { Rejected } from '../../rejected.js';
+import { isRecord } from '../../value-text.js';
+import { calling, requireFunction, type UserFunction } from '../call.js';
+import { type Emitted, Emitter } from '../emitted.js';
+import { type Operator, operatorOf } from '../operator.js';
+import type { Input, Running, OperatorContext, Yield } from '../stage.js';
+import { Cursor, lowest } from './cursor.js';
+import { GROUP_OPTIONS, Grouper, type GroupOptions, type Member, modelOfGroups } from './group.js';
+import { matchedKeys } from './matched-keys.js';
+import { Memory } from './memory.js';
+import {
+  ANY_NAMES,
+  checkOptions,
+  isInput,
+  listOf,
+  NAMES,
+  type Names,
+  requireSameLength,
+  satisfying,
+} from './options.js';
+
+/** A further input, perhaps with its own names for the key and its own order. */
+type GroupInput<Record = Row> =
+  Input<Record> | { readonly input: Input<Record>; readonly key?: Names; readonly order?: Names };
+
+const INPUT_OPTIONS = {
+  input: satisfying(isInput, 'must be a location, or records'),
+  key: NAMES,
+  order: ANY_NAMES,
+};
+
+interface Side {
+  readonly input: Input<unknown>;
+  readonly key: readonly string[];
+  readonly order: readonly string[];
+}
+
+/** Calls a function on the records of each key, with a list for the stream and one for each other input. */
+export function coGroup<
+  Groups extends unknown[][] = [Row[], Row[], ...Row[][]],
+  Made = Groups[0][number],
+  Values extends unknown[] = unknown[],
+>(
+  others: readonly GroupInput<unknown>[],
+  options: GroupOptions,
+  make: UserFunction<[groups: Groups], Values, Emitted<Made>>,
+  ...values: Values
+): Operator<Groups[0][number], Made> {
+  if (!Array.isArray(others) || others.length === 0)
+    throw new WindlassError('USAGE', 'coGroup needs a list of further inputs');
+  checkOptions('coGroup', options, GROUP_OPTIONS, 'key');
+  requireFunction('coGroup', make);
+  const { model: given, maxMegabytes } = options;
+  const own = { key: listOf(options.key), order: listOf(options.order) };
+  const sides = others.map((other) => sideOf(other, own));
+
+  async function open(model: Model | undefined, context: OperatorContext): Promise<Running> {
+    const opened = [];
+    for (const side of sides) opened.push({ ...side, ...(await context.input(side.input)) });
+    const all = [{ ...own, model }, ...opened];
+    const keys = matchedKeys(
+      'coGroup',
+      all.map((side, at) => ({ owner: `input ${at + 1} of coGroup`, names: side.key, model: side.model })),
+      (message) => context.warn(message),
+    );
+    const memory = new Memory('coGroup', 'one group', maxMegabytes);
+    const groupers = all.map((side, at) => new Grouper('coGroup', side.model, keys[at]!, side.order, memory));
+    const cursors = opened.map(({ records }, at) => new Cursor(records, groupers[at + 1]!));
+    const emitter = new Emitter('coGroup');
+    let present: string | undefined;
+
+    function call(): Yield {
+      const groups = groupers.map((grouper) => grouper.take());
+      memory.clear();
+      return calling(
+        'coGroup',
+        () => make(groups as Groups, ...values),
+        emitter.records,
+      )(groups.find(({ length }) => length > 0)![0]);
+    }
+
+    /** Ends the stream's group and every key below that of `next`, which then starts a group. */
+    async function* advance(next: Member | undefined): AsyncGenerator<Row> {
+      if (present === undefined) for (const cursor of cursors) await cursor.move();
+      const isBefore = (key: string): boolean => !next || key < next.key;
+      for (let key = present ?? lowest(cursors); key !== undefined && isBefore(key); key = lowest(cursors)) {
+        for (const cursor of cursors) if (cursor.key === key) await cursor.gather();
+        const made = await call();
+        if (made === undefined) continue;
+        if (Symbol.iterator in made || Symbol.asyncIterator in made) yield* made as AsyncIterable<Row>;
+        else yield made as Row;
+      }
+      present = next?.key;
+      if (next) groupers[0]!.add(next);
+    }
+
+    function step(record: Row): Yield {
+      const member = groupers[0]!.read(record);
+      if ('reason' in member) return new Rejected(record, member);
+      if (member.key !== present) return advance(member);
+      groupers[0]!.add(member);
+      return undefined;
+    }
+
+    return { model: await modelOfGroups(given, model, context), step, flush: () => advance(undefined) };
+  }
+
+  return operatorOf({
+    name: 'coGroup',
+    spansRecords: true,
+    reshapes: given !== undefined,
+    inputs: sides.map(({ input }) => input),
+    open,
+  });
+}
+
+function sideOf(other: unknown, own: Omit<Side, 'input'>): Side {
+  if (isInput(other)) return { ...own, input: other as Input };
+  if (!isRecord(other) || !('input' in other))
+    throw new WindlassError(
+      'USAGE',
+      'each input of coGroup must be a location, records, or { input, key, order }',
+    );
+  checkOptions('coGroup', other, INPUT_OPTIONS, 'input');
+  const { input, key = own.key, order = own.order } = other as Extract<GroupInput, { input: unknown }>;
+  requireSameLength('coGroup', own.key, listOf(key));
+  return { input, key: listOf(key), order: listOf(order) };
+}

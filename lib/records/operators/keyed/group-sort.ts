@@ -1,0 +1,51 @@
+import type { Model, Row } from '../../../core/types.js';
+import { Rejected } from '../../rejected.js';
+import { calling, requireFunction, type UserFunction } from '../call.js';
+import { type Emitted, Emitter } from '../emitted.js';
+import { type Operator, operatorOf } from '../operator.js';
+import type { Running, OperatorContext, Yield } from '../stage.js';
+import { findFields, fromFields } from './fields.js';
+import { GROUP_OPTIONS, Grouper, type GroupOptions, modelOfGroups } from './group.js';
+import { Key } from './key.js';
+import { Memory } from './memory.js';
+import { checkOptions, listOf } from './options.js';
+
+/** Calls a function on the records of each key, which must come in key order. */
+export function groupSort<Record = Row, Made = Record, Values extends unknown[] = unknown[]>(
+  options: GroupOptions,
+  make: UserFunction<[records: Record[]], Values, Emitted<Made>>,
+  ...values: Values
+): Operator<Record, Made> {
+  checkOptions('groupSort', options, GROUP_OPTIONS, 'key');
+  requireFunction('groupSort', make);
+  const { model: given, maxMegabytes } = options;
+  const [key, order] = [listOf(options.key), listOf(options.order)];
+
+  async function open(model: Model | undefined, context: OperatorContext): Promise<Running> {
+    const memory = new Memory('groupSort', 'one group', maxMegabytes);
+    const keyOf = fromFields(model, (fields) => new Key(findFields(key, fields, 'the input of groupSort')));
+    const grouper = new Grouper('groupSort', model, keyOf, order, memory);
+    const emitter = new Emitter('groupSort');
+    let present: string | undefined;
+
+    function finish(): Yield {
+      if (present === undefined) return undefined;
+      const records = grouper.take();
+      memory.clear();
+      return calling('groupSort', () => make(records as Record[], ...values), emitter.records)(records[0]);
+    }
+
+    function step(record: Row): Yield {
+      const member = grouper.read(record);
+      if ('reason' in member) return new Rejected(record, member);
+      const made = member.key === present ? undefined : finish();
+      present = member.key;
+      grouper.add(member);
+      return made;
+    }
+
+    return { model: await modelOfGroups(given, model, context), step, flush: finish };
+  }
+
+  return operatorOf({ name: 'groupSort', spansRecords: true, reshapes: given !== undefined, open });
+}

@@ -1,0 +1,111 @@
+import type { Fault } from '../../../core/fault.js';
+import type { Column, Model, Row } from '../../../core/types.js';
+import { orderOf } from '../../../core/sort/order.js';
+import { operatorError } from '../call.js';
+import type { GivenModel, OperatorContext } from '../stage.js';
+import { fromFields } from './fields.js';
+import type { Key } from './key.js';
+import { type Memory, OBJECT, sizeOf, SLOT } from './memory.js';
+import { ANY_NAMES, GIVEN_MODEL, MEGABYTES, NAMES, type Names } from './options.js';
+import { coderFor } from './value-code.js';
+
+export interface GroupOptions {
+  readonly key: Names;
+  /** The order within a group: each term is `name`, `-name` or `name DESC`. */
+  readonly order?: Names;
+  /** Of the records that the function gives, if it is not the stream's. */
+  readonly model?: GivenModel;
+  readonly maxMegabytes?: number;
+}
+
+export const GROUP_OPTIONS = { key: NAMES, order: ANY_NAMES, model: GIVEN_MODEL, maxMegabytes: MEGABYTES };
+
+/** Several records may come from one, so the stream's key is none of theirs. */
+export async function modelOfGroups(
+  given: GivenModel | undefined,
+  model: Model | undefined,
+  context: OperatorContext,
+): Promise<Model | undefined> {
+  return given ? context.model(given) : model && { ...model, key: undefined };
+}
+
+const ORDER_HINT =
+  'sort the input by its key, with NULL first and text by code point: in PostgreSQL ORDER BY k COLLATE "C" NULLS FIRST, in MySQL ORDER BY CAST(k AS BINARY)';
+
+/** A record with the codes of its key and of its order. */
+export interface Member {
+  readonly record: Row;
+  readonly key: string;
+  readonly order: readonly string[];
+}
+
+const NO_ORDER: readonly string[] = [];
+
+/** Checks that one input comes in key order, and holds the records of its present key. */
+export class Grouper {
+  private readonly operator: string;
+  private readonly keyOf: (record: Row) => Key;
+  private readonly memory: Memory;
+  private readonly orderOf;
+  private members: Member[] = [];
+  private lastKey = '';
+  private lastRecord: Row = {};
+
+  constructor(
+    operator: string,
+    model: Model | undefined,
+    keyOf: (record: Row) => Key,
+    order: readonly string[],
+    memory: Memory,
+  ) {
+    this.operator = operator;
+    this.keyOf = keyOf;
+    this.memory = memory;
+    this.orderOf = fromFields(model, (fields) =>
+      orderOf(order, fields as readonly Column[]).map(({ index, descending }) => {
+        const { name, type } = fields[index]!;
+        return { name, sign: descending ? -1 : 1, coder: coderFor(type, name) };
+      }),
+    );
+  }
+
+  /** Is given every record, in turn. */
+  read(record: Row): Member | Fault {
+    const keyOf = this.keyOf(record);
+    const key = keyOf.code(record);
+    if (typeof key !== 'string') return key;
+    const terms = this.orderOf(record);
+    const order = terms.length === 0 ? NO_ORDER : terms.map(({ name, coder }) => coder(record[name]));
+    for (const code of order) if (typeof code !== 'string') return code;
+    if (key !== this.lastKey) {
+      if (key < this.lastKey) {
+        const reason = `the key ${keyOf.describe(record)} comes after ${keyOf.describe(this.lastRecord)}; ${ORDER_HINT}`;
+        throw operatorError(this.operator, record, reason);
+      }
+      this.lastKey = key;
+      this.lastRecord = { ...record };
+    }
+    return { record, key, order: order as readonly string[] };
+  }
+
+  add({ record, order }: Member): void {
+    const bytes = order.reduce((sum, code) => sum + SLOT + sizeOf(code), order === NO_ORDER ? 0 : 2 * OBJECT);
+    this.memory.add(bytes + OBJECT + 6 * SLOT, record);
+    this.members.push({ record: this.memory.hold(record), key: this.lastKey, order });
+  }
+
+  /** Records that tie keep the order in which they came. */
+  take(): Row[] {
+    const { members } = this;
+    this.members = [];
+    const terms = members.length > 1 ? this.orderOf(members[0]!.record) : [];
+    if (terms.length > 0) {
+      members.sort(({ order: one }, { order: other }) => {
+        for (let at = 0; at < terms.length; at++)
+          if (one[at] !== other[at]) return one[at]! < other[at]! ? -terms[at]!.sign : terms[at]!.sign;
+        return 0;
+      });
+    }
+    return members.map(({ record }) => record);
+  }
+}

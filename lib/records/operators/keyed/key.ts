@@ -1,0 +1,62 @@
+import { quoted, type WindlassError } from '../../../core/errors.js';
+import { type Fault, faultError } from '../../../core/fault.js';
+import type { Row } from '../../../core/types.js';
+import { positionOf } from '../../position.js';
+import { valueText } from '../../value-text.js';
+import { isNull } from './canonical.js';
+import type { Field } from './fields.js';
+import { type Coder, coderFor } from './value-code.js';
+
+/** The key of one input's records. */
+export class Key {
+  readonly fields: readonly Field[];
+  private readonly coders: readonly Coder[];
+
+  constructor(fields: readonly Field[], coders = fields.map(({ type, name }) => coderFor(type, name))) {
+    this.fields = fields;
+    this.coders = coders;
+  }
+
+  code(record: Row): string | Fault {
+    const { fields, coders } = this;
+    let code = '';
+    for (let index = 0; index < fields.length; index++) {
+      const part = coders[index]!(record[fields[index]!.name]);
+      if (typeof part !== 'string') return part;
+      code += part;
+    }
+    return code;
+  }
+
+  hasNull(record: Row): boolean {
+    return this.fields.some(({ name, type }) => isNull(record[name], type));
+  }
+
+  /** For a message, such as `shop = "A", day = NULL`. */
+  describe(record: Row): string {
+    return this.fields.map(({ name }) => `${name} = ${shown(record[name])}`).join(', ');
+  }
+
+  /** The fault of a record whose key as a whole is at fault. */
+  violation(record: Row, reason: string): Fault {
+    const column = this.fields.length === 1 ? this.fields[0]!.name : undefined;
+    return {
+      code: 'CONSTRAINT',
+      column,
+      reason: `the key ${this.describe(record)} ${reason}`,
+      redacted: `the key ${reason}`,
+    };
+  }
+}
+
+export function shown(value: unknown): string {
+  const text = valueText(value);
+  if (typeof text !== 'string') return 'NULL';
+  return typeof value === 'string' || text.length > 80 ? quoted(text) : text;
+}
+
+/** For a fault that fails the run, since only the stream's own records can be rejected. */
+export function failureAt(record: Row, fault: Fault): WindlassError {
+  const { origin, line } = positionOf(record)!;
+  return faultError(origin, line, fault);
+}

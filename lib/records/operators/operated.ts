@@ -1,0 +1,108 @@
+import type { Duplex } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { asStream } from 'stream-chain/asStream.js';
+import { flushable } from 'stream-chain/defs.js';
+import { gen } from 'stream-chain/gen.js';
+import type { Member } from '../../engine/commits/member.js';
+import type { Context } from '../../core/contracts/context.js';
+import type { Source, SourceColumn } from '../../core/contracts/source.js';
+import { declaredColumns } from '../../endpoints/source-columns.js';
+import type { ReshapedSource } from '../../engine/transfer.js';
+import type { Batch } from '../../core/batch.js';
+import type { Column, Model, Row } from '../../core/types.js';
+import { LastRow } from '../last-row.js';
+import { stamped } from '../position.js';
+import { RecordBatcher } from '../record-batcher.js';
+import { Rejected } from '../rejected.js';
+import { recordMaker } from '../to-records.js';
+import { Outputs } from './outputs.js';
+import { type Lent, Run } from './run.js';
+import type { Stage } from './stage.js';
+
+const UNKNOWN_PROPERTY = 'the model has no such column; extend adds one';
+
+/** The rows that operators make of a source's. `canonical` brings a batch to the source's own types. If this fails, the context's signal releases what the operators have opened. */
+export async function operated(
+  source: Source,
+  canonical: (batch: Batch) => Batch,
+  stages: readonly Stage[],
+  { scope, member, isDry }: Pick<Lent, 'scope' | 'isDry'> & { member: Member | undefined },
+  context: Context,
+): Promise<ReshapedSource> {
+  const outputs = new Outputs(scope, member, context.signal);
+  const run = new Run({
+    scope,
+    outputs,
+    isDry,
+    signal: context.signal,
+    warn: (message) => context.warn(message),
+  });
+  const { name, key } = source;
+  // A source without columns has no rows either, and gives the operators nothing to look names up in.
+  const given: Model | undefined =
+    source.columns.length > 0 ? { name, key, columns: source.columns } : undefined;
+  const { model, links } = await run.open(stages, given);
+  const columns = (model?.columns ?? []).map(outputColumn);
+  const last = new LastRow(source.columns);
+  const recordsOf = recordMaker(source.columns, last);
+  const batcher = new RecordBatcher(columns, UNKNOWN_PROPERTY);
+  batcher.follow(last);
+  batcher.storedAs(columns.map(({ type }) => type));
+  let read = 0;
+
+  function* records(unchecked: Batch): Generator<Row | Rejected> {
+    const batch = canonical(unchecked);
+    const { rows, faults, origin, lines } = batch;
+    const recordAt = recordsOf(batch);
+    read += rows;
+    for (let row = 0; row < rows; row++) {
+      const fault = faults.size > 0 ? faults.get(row) : undefined;
+      if (!fault) yield recordAt(row);
+      else yield new Rejected(stamped({}, origin, lines[row]!), { text: batch.originalText(row), ...fault });
+    }
+  }
+
+  const batched = flushable(
+    (item: Row | Rejected) => {
+      batcher.add(item);
+      return batcher.full || (batcher.hasFaults && !context.rejectsRows) ? batcher.take() : undefined;
+    },
+    () => {
+      outputs.end();
+      return batcher.rows > 0 ? batcher.take() : undefined;
+    },
+  );
+
+  async function* batches(): AsyncGenerator<Batch> {
+    const chain: Duplex = asStream(gen(records, ...links, batched), { highWaterMark: 1 });
+    pipeline(source.batches, chain, { signal: context.signal }).catch(() => {});
+    yield* chain;
+  }
+
+  return {
+    origin: source.origin,
+    name,
+    key: model?.key,
+    columns,
+    rereadable: source.rereadable,
+    emptyByDesign: source.emptyByDesign,
+    statements: [...(source.statements ?? []), ...outputs.statements],
+    batches: batches(),
+    checkUnchanged: source.checkUnchanged,
+    rowsRead: () => read,
+    progress: () => source.progress?.(read),
+    async close() {
+      if (isDry) await run.finish();
+      await source.close();
+    },
+  };
+}
+
+/** A type that was only guessed serves to create a target, and gives way to that of one which exists. */
+function outputColumn(column: Column & Partial<SourceColumn>): SourceColumn {
+  const { name, type, cells, provisional, scale } = column;
+  if (cells === undefined) return declaredColumns({ columns: [column] })[0]!;
+  if (cells === 'guessed' || cells === 'untyped' || provisional)
+    return { name, type, scale, cells: 'untyped' };
+  return { ...column, cells: 'unchecked', hint: undefined };
+}

@@ -1,0 +1,131 @@
+import type { Duplex } from 'node:stream';
+import { isMany, many } from 'stream-chain/defs.js';
+import { WindlassError } from '../../core/errors.js';
+import { faultError } from '../../core/fault.js';
+import type { Model } from '../../core/types.js';
+import { positionOf } from '../position.js';
+import { RECORDS } from '../record-batcher.js';
+import { RecordWriter } from '../record-writer.js';
+import { Rejected } from '../rejected.js';
+import { PipedChain } from './piped-chain.js';
+import { positioned } from './positioned.js';
+import { Run } from './run.js';
+import type { Running, Stage, Yield } from './stage.js';
+
+const PIPED = new WeakMap<object, PipedStage>();
+
+/** A stage in a user's pipeline. It learns its model from the stream before it, if that can describe itself. */
+export class PipedStage {
+  private downstream: object | undefined;
+  private readonly stage: Stage;
+  private readonly stream: Duplex;
+  private upstream: { describe?(): Promise<Model> } | undefined;
+  private chain: PipedChain | undefined;
+  private run: Run | undefined;
+  private opening: Promise<Running> | undefined;
+  private running: Running | undefined;
+  private onPiped: (() => void) | undefined;
+  private count = 0;
+  private isFlushed = false;
+
+  constructor(stage: Stage, stream: Duplex) {
+    this.stage = stage;
+    this.stream = stream;
+    PIPED.set(stream, this);
+    stream.on('pipe', (upstream: object) => {
+      this.upstream = upstream;
+      this.onPiped?.();
+    });
+  }
+
+  /** A second use would pass no records on, or lead in a circle. */
+  leadTo(next: object): void {
+    let later = PIPED.get(next);
+    while (later && later !== this) later = PIPED.get(later.downstream!);
+    if (later || this.stream.readableEnded)
+      throw new WindlassError(
+        'USAGE',
+        `${this.stage.name} has been piped already; make a new operator for each use`,
+      );
+    this.downstream = next;
+  }
+
+  async model(): Promise<Model | undefined> {
+    // It may be asked for while the pipeline is still being put together.
+    await (this.upstream || this.opening
+      ? undefined
+      : new Promise<void>((resolve) => (this.onPiped = resolve)));
+    return (await this.open()).model;
+  }
+
+  step(item: unknown): Yield {
+    const { running } = this;
+    if (!running) return this.open().then(() => this.step(item));
+    if (item instanceof Rejected) return item;
+    return this.screened(running.step(positioned(item, RECORDS, ++this.count)));
+  }
+
+  async *flush(): AsyncGenerator<Yield> {
+    const running = await this.open();
+    yield this.screened(running.flush?.());
+    await this.run!.finish();
+    if (!PIPED.has(this.downstream!)) await this.chain!.end();
+    this.isFlushed = true;
+  }
+
+  /** Comes when the stream is destroyed, as it also is after its end. It never rejects. */
+  async abort(error: Error | null): Promise<void> {
+    if (this.isFlushed) return;
+    this.onPiped?.();
+    await this.chain?.abort(error);
+  }
+
+  private open(): Promise<Running> {
+    this.onPiped?.();
+    return (this.opening ??= this.start());
+  }
+
+  private async start(): Promise<Running> {
+    if (this.stream.destroyed) throw new WindlassError('ABORTED', 'the operator was closed');
+    const chain = (this.chain ??= this.newChain());
+    const before = PIPED.get(this.upstream!);
+    const model = await (before ? before.model() : this.upstream?.describe?.());
+    chain.lent.signal.throwIfAborted();
+    this.run = new Run(chain.lent);
+    this.running = await this.stage.open(model, this.run);
+    if (this.downstream instanceof RecordWriter) this.downstream.announce(this.running.model);
+    return this.running;
+  }
+
+  private newChain(): PipedChain {
+    const all: PipedStage[] = [this];
+    for (let next; (next = PIPED.get(all[0]!.upstream!));) all.unshift(next);
+    for (let next; (next = PIPED.get(all.at(-1)!.downstream!));) all.push(next);
+    const chain = new PipedChain(
+      all[0]!.upstream,
+      all.map(({ stage }) => stage),
+      all.at(-1)!.downstream,
+      (error) => all.forEach(({ stream }) => stream.destroy(error as Error)),
+    );
+    for (const each of all) each.chain = chain;
+    return chain;
+  }
+
+  /** With no writer to reject it, a bad record is an error. */
+  private screened(given: Yield): Yield {
+    if (this.chain!.takesRejected || given === undefined) return given;
+    if (given instanceof Rejected) {
+      const { origin, line } = positionOf(given)!;
+      throw faultError(origin, line, given.fault);
+    }
+    if (given instanceof Promise) return given.then((settled) => this.screened(settled));
+    if (isMany(given)) return many(given.values.map((each) => this.screened(each as Yield))) as Yield;
+    return Symbol.iterator in given || Symbol.asyncIterator in given
+      ? (this.eachScreened(given as AsyncIterable<Yield>) as Yield)
+      : given;
+  }
+
+  private async *eachScreened(given: AsyncIterable<Yield>): AsyncGenerator<Yield> {
+    for await (const each of given) yield this.screened(each);
+  }
+}

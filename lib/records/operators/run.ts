@@ -1,0 +1,151 @@
+import { once } from 'node:events';
+import { addAbortSignal, type Duplex, Readable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { asStream } from 'stream-chain/asStream.js';
+import { flushable } from 'stream-chain/defs.js';
+import { gen } from 'stream-chain/gen.js';
+import { givenModel } from '../../formats/dmdl/given-model.js';
+import { withOwnOutputs } from '../../endpoints/own-outputs.js';
+import { WindlassError } from '../../core/errors.js';
+import type { Origin } from '../../core/fault.js';
+import type { Model, Row } from '../../core/types.js';
+import { readerAt } from '../record-ends.js';
+import { Rejected } from '../rejected.js';
+import type { Outputs } from './outputs.js';
+import { positioned } from './positioned.js';
+import type { GivenModel, Input, Output, Running, Sink, Stage, OperatorContext } from './stage.js';
+import { inputAt, outputAt, type TransferScope } from './stages.js';
+
+export interface Lent extends Pick<OperatorContext, 'signal' | 'warn'> {
+  readonly scope: TransferScope;
+  readonly outputs: Outputs;
+  readonly isDry: boolean;
+}
+
+/** A function of stream-chain. */
+export type Link = (item: Row | Rejected) => unknown;
+
+const GIVEN_RECORDS: Origin = { name: 'the further input', unit: 'record' };
+
+/** Streams and generators that have been read. A second reading would find them empty. */
+const USED = new WeakSet<object>();
+
+/** One run of some stages, with the inputs and outputs that they open. */
+export class Run implements OperatorContext {
+  readonly signal: AbortSignal;
+  private readonly lent: Lent;
+  private readonly inputs: { destroy(): void; readonly warnings?: readonly string[] }[] = [];
+  /** The operators of its outputs. */
+  private readonly chains: Duplex[] = [];
+
+  constructor(lent: Lent) {
+    this.lent = lent;
+    this.signal = lent.signal;
+  }
+
+  /** The model of the stages' output, and their functions, of which the last finishes the run. */
+  async open(
+    stages: readonly Stage[],
+    given: Model | undefined,
+  ): Promise<{ model: Model | undefined; links: Link[] }> {
+    let model = given;
+    const links: Link[] = [];
+    for (const stage of stages) {
+      const running = await stage.open(model, this);
+      links.push(flushable(linkOf(running), (): unknown => running.flush?.()));
+      model = running.model;
+    }
+    return {
+      model,
+      links: [
+        ...links,
+        flushable(
+          (item: Row | Rejected) => item,
+          (): unknown => this.finish(),
+        ),
+      ],
+    };
+  }
+
+  warn(message: string): void {
+    this.lent.warn(message);
+  }
+
+  async model(given: GivenModel): Promise<Model> {
+    const loaded = await givenModel(given);
+    loaded.warn(this);
+    return loaded.model;
+  }
+
+  async input(given: Input<unknown>): ReturnType<OperatorContext['input']> {
+    const found = inputAt(given, this.lent.scope);
+    const records = found
+      ? readerAt(withOwnOutputs(found.endpoint, this.lent.scope.ownOutputs ?? (() => [])), {
+          ...found.options,
+          signal: this.signal,
+        })
+      : (given as AsyncIterable<Row>);
+    // Its failure is heard by reading it.
+    if (records instanceof Readable) records.on('error', () => {});
+    if (isReader(records)) {
+      // A dry run leaves a user's own stream for the real one.
+      if (found || !this.lent.isDry) this.inputs.push(records);
+      return { model: await records.describe(), records: found ? records : this.given(records) };
+    }
+    return { model: undefined, records: this.given(records) };
+  }
+
+  async output(given: Output, model: Model | undefined): Promise<Sink> {
+    const { scope, outputs, signal, isDry } = this.lent;
+    const found = outputAt(given, scope);
+    if (!found) return () => undefined;
+    const nested = new Run(this.lent);
+    const opened = await nested.open(found.stages, model);
+    let first = await outputs.writerOf(found, opened.model);
+    if (isDry) await nested.finish();
+    else if (found.stages.length > 0) {
+      const chain: Duplex = addAbortSignal(signal, asStream(gen(...opened.links)));
+      chain.on('error', (error) => outputs.fail(error)).pipe(first, { end: false });
+      this.chains.push(chain);
+      first = chain;
+    }
+    return (record) =>
+      first.write(record) ? undefined : once(first, 'drain', { signal }).then(() => undefined);
+  }
+
+  /** Comes after the last record, or a dry run. After a failure, the signal releases everything. */
+  async finish(): Promise<void> {
+    await Promise.all(this.chains.splice(0).map((chain) => finished(chain.end())));
+    for (const input of this.inputs.splice(0)) {
+      for (const warning of input.warnings ?? []) this.warn(warning);
+      input.destroy();
+    }
+  }
+
+  /** A user's own records, which are closed if the run fails while they are half read. */
+  private given(records: AsyncIterable<unknown>): AsyncIterable<Row> {
+    const generator = eachPositioned(records);
+    if (!Array.isArray(records))
+      this.signal.addEventListener('abort', () => void generator.return(undefined).catch(() => {}));
+    return generator;
+  }
+}
+
+function linkOf(running: Running): Link {
+  return (item) => (item instanceof Rejected ? item : running.step(item));
+}
+
+function isReader(records: object): records is ReturnType<typeof readerAt> {
+  return 'describe' in records && 'destroy' in records;
+}
+
+async function* eachPositioned(records: AsyncIterable<unknown>): AsyncGenerator<Row> {
+  if (USED.has(records))
+    throw new WindlassError(
+      'USAGE',
+      'a stream or generator can be an input only once; give a location or an array',
+    );
+  if ('next' in records || records instanceof Readable) USED.add(records);
+  let count = 0;
+  for await (const record of records) yield positioned(record, GIVEN_RECORDS, ++count);
+}
