@@ -24,7 +24,7 @@ async function guessCommand(location: string, inspection: Inspection): Promise<n
   const open = sourceAt(endpoint, options, { model });
   const conversion = conversionOf(options, {});
   const described = await whileReading(inspection, async (attempt, opened) => {
-    attempt.thorough = true;
+    attempt.scanWholeSource = true;
     const source = await open(attempt);
     opened.push(source);
     const { name } = source.origin;

@@ -9,8 +9,8 @@ import { RejectsFile, type RejectsPolicy } from './rejects.js';
 export class Attempt implements Context {
   read = 0;
   rejected = 0;
-  passedOver = 0;
-  thorough = false;
+  skipped = 0;
+  scanWholeSource = false;
   isPreview = false;
   /** Counts the source's own rows, where operators make those that are `read`. */
   sourceRows: (() => number) | undefined;
@@ -61,8 +61,8 @@ export class Attempt implements Context {
     this.notes.set(message, (this.notes.get(message) ?? 0) + values);
   }
 
-  passOver(rows: number): void {
-    this.passedOver += rows;
+  countSkipped(rows: number): void {
+    this.skipped += rows;
   }
 
   forgetCounts(): void {

@@ -31,7 +31,7 @@ export async function deliver<Item>(
       )),
   ).catch((error: unknown) => attempt.fail(error));
   const written = await writing!;
-  const expected = attempt.read - attempt.rejected - attempt.passedOver;
+  const expected = attempt.read - attempt.rejected - attempt.skipped;
   if (written !== expected) {
     const message = `${expected} rows were sent but the target stored ${written}; a trigger or rule may have dropped or moved rows`;
     throw new WindlassError('DATABASE', message);

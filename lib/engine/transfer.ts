@@ -78,7 +78,7 @@ export interface Transfer {
 /** What one attempt leaves for the next. */
 interface History {
   /** Guess from every row, not from a sample. */
-  thorough: boolean;
+  scanWholeSource: boolean;
   /** Nothing has been consumed or shown that another attempt would miss or repeat. */
   repeatable: boolean;
   maySplit: boolean;
@@ -90,7 +90,7 @@ export async function runTransfer(transfer: Transfer): Promise<Result> {
   const started = performance.now();
   // A dry run finds no wrong guess by failing, so it looks at every row first.
   const history: History = {
-    thorough: transfer.dryRun === true && !transfer.isQuick,
+    scanWholeSource: transfer.dryRun === true && !transfer.isQuick,
     repeatable: true,
     maySplit: !transfer.dryRun,
   };
@@ -110,7 +110,7 @@ export async function runTransfer(transfer: Transfer): Promise<Result> {
       return { outcome: 'committed', ...summary(written), ...rest };
     } catch (error) {
       if (error instanceof WrongGuess) {
-        history.thorough = true;
+        history.scanWholeSource = true;
       } else if (error instanceof SplitsDiffer && history.repeatable && !transfer.mustSplit) {
         history.maySplit = false;
         notes.push(`the source was read again in one, as ${error.message}`);
@@ -138,16 +138,16 @@ async function runAttempt(
   let failure: unknown;
   try {
     attempt.signal.throwIfAborted();
-    attempt.thorough = history.thorough;
+    attempt.scanWholeSource = history.scanWholeSource;
     if (history.maySplit) splitter = transfer.splitter?.(attempt);
     source = await transfer.openSource(attempt);
     history.repeatable = source.rereadable && !reshaping?.isOneShot;
     target = await transfer.openTarget(attempt, source.name);
     history.repeatable &&= target.atomic && (await attempt.hidesRejects());
-    const canGuessAgain = !history.thorough && (history.repeatable || transfer.isQuick === true);
+    const canGuessAgain = !history.scanWholeSource && (history.repeatable || transfer.isQuick === true);
     if (source.sampled && source.rereadable && !canGuessAgain) {
       await source.close();
-      attempt.thorough = true;
+      attempt.scanWholeSource = true;
       source = await transfer.openSource(attempt);
     }
     if (transfer.guess && (target.wantsTypes || reshaping?.wantsTypes)) {

@@ -35,7 +35,7 @@ export class RecordReader extends Readable {
     this.reading = reading;
     this.attempt = new Attempt(reading.signal, reading.rejects);
     // Records that were handed out cannot be taken back for a better guess.
-    this.attempt.thorough = true;
+    this.attempt.scanWholeSource = true;
     this.attempt.whenFailed((error) => this.destroy(error as Error));
   }
 

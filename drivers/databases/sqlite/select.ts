@@ -22,7 +22,7 @@ const AS_STORED = '--in asStored=true ignores the declared types';
 const AS_BLOB = 'a --query can CAST the column AS BLOB';
 
 /** More than a preview shows. */
-const GLANCE_ROWS = 10_000;
+const PREVIEW_ROWS = 10_000;
 
 /** Any column can hold any value, so every cell is checked against its column's type. */
 export async function select(
@@ -39,7 +39,7 @@ export async function select(
   });
   const actual = await actualColumns(
     session,
-    context.isPreview ? `SELECT * FROM (${sql}\n) LIMIT ${GLANCE_ROWS}` : sql,
+    context.isPreview ? `SELECT * FROM (${sql}\n) LIMIT ${PREVIEW_ROWS}` : sql,
     statement.columns().map(({ name, type }) => columnOf(name, asStored ? '' : (type ?? ''))),
     // A task is given the types of the whole table.
     { zone, trustsDeclared: context.assignment !== undefined },
@@ -111,7 +111,7 @@ function sourceColumn(column: ActualColumn, context: Context): SourceColumn {
     const unordered = declaredType && type === 'TEXT' ? `not every value is a ${declaredType}` : undefined;
     return { name, type, length, precision, scale, ...HOLDS_ANY_TEXT, cells, unordered, hint: AS_STORED };
   }
-  context.assume?.(`the type of column ${quoted(name)}`, () =>
+  context.recordGuess?.(`the type of column ${quoted(name)}`, () =>
     isEmpty ? undefined : type === 'BINARY' ? 'binary' : 'not binary',
   );
   return { name, type, ...HOLDS_ANY_TEXT, cells: 'unchecked' };

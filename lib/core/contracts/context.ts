@@ -13,19 +13,19 @@ export interface Context {
   /** Adds a line to the summary, with the number of values that it was said of. */
   count(message: string): void;
   /** Whether a source that infers its columns is to look at every row first, if it can be read twice. */
-  readonly thorough: boolean;
+  readonly scanWholeSource: boolean;
   /** Only the first rows are wanted, so a doubt is left open rather than searched or waited out. */
   readonly isPreview?: boolean;
   /** Present in a task, whose source is to read only this. */
   readonly assignment?: Assignment;
   /** In a task, tells how its rows were understood. If two splits differ on a subject, the source must be read in one. */
-  assume?(subject: string, reading: () => string | undefined): void;
+  recordGuess?(subject: string, reading: () => string | undefined): void;
   /** Whether bad rows are set aside, instead of failing the transfer. */
   readonly rejectsRows: boolean;
   /** Sets a bad row aside, or throws if that is not allowed. */
   reject(origin: Origin, line: number, fault: Fault, originalText: () => string): Promise<void>;
   /** Tells of good rows that the target leaves out on purpose. */
-  passOver?(rows: number): void;
+  countSkipped?(rows: number): void;
   /** For a load that removes old rows: fails if more rows were rejected than `written`, unless maxRejects is given. */
   refuseMostlyRejected?(written: number, label: string): Promise<void>;
   /** Rejects the batch's faulty rows. Only the batch that it returns may be used. */

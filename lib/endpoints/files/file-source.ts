@@ -102,7 +102,7 @@ async function read(
   context: Context,
 ): Promise<Source> {
   const { store, listed, files, folders, sequence } = opened;
-  const rows = await (given ? sequence.openAs(given) : sequence.open(context.thorough));
+  const rows = await (given ? sequence.openAs(given) : sequence.open(context.scanWholeSource));
   const size = listed?.reduce((sum, file) => sum + file.size, 0) ?? sequence.size;
   const rereadable = sequence.size !== undefined;
   const base = rows ?? { ...nothingAt(end), emptyByDesign: false };

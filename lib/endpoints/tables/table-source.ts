@@ -131,9 +131,12 @@ async function tableReading(
 }
 
 /** A wrong type restarts the transfer, which then looks at every row. A borrowed snapshot cannot be read twice. */
-function sampleRowsOf({ isSharedReader }: Database, { isPreview, thorough }: Context): number | undefined {
+function sampleRowsOf(
+  { isSharedReader }: Database,
+  { isPreview, scanWholeSource }: Context,
+): number | undefined {
   if (isPreview) return PREVIEW_SAMPLE_ROWS;
-  return thorough || isSharedReader ? undefined : 0;
+  return scanWholeSource || isSharedReader ? undefined : 0;
 }
 
 function bound(sql: string, { bind }: TableEndpoint, { dialect }: Database): string {

@@ -97,7 +97,7 @@ export class WindowLoad {
           if (!this.greatest || ordinal > this.greatest.ordinal) this.greatest = { text: text!, ordinal };
         }
       }
-      context.passOver?.(batch.faults.size);
+      context.countSkipped?.(batch.faults.size);
       const kept = batch.withoutFaults();
       if (kept.rows > 0) yield kept;
     }

@@ -36,7 +36,7 @@ export class TaskContext extends Attempt {
     return { read: this.sourceRows?.() ?? this.read, size, checksum, notes: [...this.notes], assumed };
   }
 
-  assume(subject: string, reading: () => string | undefined): void {
+  recordGuess(subject: string, reading: () => string | undefined): void {
     this.readings.set(subject, reading);
   }
 

@@ -61,7 +61,10 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     const again = reread && ((): AsyncIterable<Batch> => recordsOf(textOf(reread()), reading(), silent));
 
     if (range) margin = range.hasMargin ? margin : undefined;
-    else if (margin?.isHeaded && (keepEmpty || (context.thorough && again && (await isMisguessed(again())))))
+    else if (
+      margin?.isHeaded &&
+      (keepEmpty || (context.scanWholeSource && again && (await isMisguessed(again()))))
+    )
       margin = undefined;
     for (const guess of layout.guesses) context.warn(guess);
     if (margin) {
@@ -86,7 +89,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     const notations = rows.columns.map(() => new Notation({ decimal, thousands }, spelling, traits));
     if (range)
       notations.forEach((notation, at) =>
-        context.assume?.(`column ${quoted(names[at]!)}`, () => notation.reading),
+        context.recordGuess?.(`column ${quoted(names[at]!)}`, () => notation.reading),
       );
     const batches = range ? batchesIn(range) : rows.batches;
     const cutter = (bytes: number): Cutter => new Cutter(layout.dialect.delimiter, skip + layout.skip, bytes);
@@ -107,7 +110,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
         notations: new WeakMap([[origin, notations[index]!]]),
       })),
       spelling,
-      sampled: margin?.isHeaded && !context.thorough,
+      sampled: margin?.isHeaded && !context.scanWholeSource,
       batches: learningNotations(
         isHurried ? withPauses(batches, undefined) : batches,
         notations,

@@ -36,7 +36,7 @@ export function compare(
   observer: Observer,
 ): Promise<Comparison> {
   return whileReading(observer, async (attempt, opened) => {
-    attempt.thorough = true;
+    attempt.scanWholeSource = true;
     const { sides, rereadable, mayNeedTypes } = await openSides(ends, explains, attempt, opened);
     const { endpoint, options, model } = ends[1];
     const held =

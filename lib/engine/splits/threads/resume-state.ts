@@ -74,7 +74,7 @@ export class ResumeState {
       state.startAnew(`${changed} has changed, come or gone since`);
       return state;
     }
-    if (earlier.thorough && !attempt.thorough) throw new WrongGuess('');
+    if (earlier.thorough && !attempt.scanWholeSource) throw new WrongGuess('');
     state.splitBytes = earlier.splitBytes;
     return state;
   }
@@ -84,7 +84,7 @@ export class ResumeState {
       earlier,
       files,
       splitBytes,
-      attempt: { thorough },
+      attempt: { scanWholeSource: thorough },
     } = this;
     const fingerprint = await fingerprintOf(brief, this.transfer.inputs);
     if (earlier?.thorough === thorough) {

@@ -73,7 +73,7 @@ describeSsh('the hadoop command over SSH', (hdfs, sshd) => {
       const pid = scratch.path('pid');
       const { env } = wrapped(scratch, hdfs, { mv: `echo $$ >${pid}.new; mv ${pid}.new ${pid}; sleep 100` });
       const options = JSON.stringify({ env, ...(way === 'over SSH' && at(sshd.port)) });
-      const script = `import { hadoopStore } from '${import.meta.resolve('../../dist/drivers/stores/hadoop/store.js')}';
+      const script = `import { hadoopStore } from '${import.meta.resolve('../../../../dist/drivers/stores/hadoop/store.js')}';
         await hadoopStore('hdfs://', ${options}).moveEach('/staged', '/', ['a'], new AbortController());`;
       const { child, ended } = start([process.execPath, '--input-type=module', '-e', script], scratch);
       await until(() => existsSync(pid), 'the move has begun');
