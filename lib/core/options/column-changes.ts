@@ -16,7 +16,7 @@ function hasRoomForScale(declaration: string): boolean {
 export const COLUMN_CHANGES = {
   rename: option(
     v.record(text, text, 'must give a new name for each old one'),
-    'new names of columns, by their old ones',
+    'columns to rename, as old: new',
   ),
   constants: option(
     v.record(
@@ -24,7 +24,7 @@ export const COLUMN_CHANGES = {
       v.union([v.string(), v.number(), v.bigint(), v.boolean(), v.null()], 'must be a value'),
       'must give a value for each name',
     ),
-    'columns to add, each with its one value',
+    'columns to add, each with a constant value',
   ),
   cast: option(
     v.record(
@@ -36,7 +36,7 @@ export const COLUMN_CHANGES = {
       ),
       'must give a type for each column',
     ),
-    'types of columns, such as DECIMAL(12,2)',
+    'new types for columns, such as DECIMAL(12,2)',
   ),
   select: option(names, 'the columns to keep, in order'),
 };

@@ -7,7 +7,8 @@ import { S3_OPTIONS } from './stores/s3.js';
 import { WEBHDFS_OPTIONS } from './stores/webhdfs.js';
 import { type CONNECTION_OPTIONS, TABLE_SOURCE_OPTIONS, TABLE_TARGET_OPTIONS } from './tables.js';
 
-// Each option is defined once, in this folder. Types, validation, the command line and --help all follow from it.
+// Each option is defined once, in this folder. Types, validation, the command line, its help, job.schema.json and
+// docs/reference/options.md all follow from it. A description ends with the default in parentheses, if there is one.
 
 const FILE_FIELD = v.optional(
   v.object({
@@ -64,18 +65,24 @@ const modelOrFile = v.custom<string | Model | PromiseLike<Model>>(
   'must be a model, a promise of one, or a DMDL file',
 );
 
-const endModel = option(modelOrFile, 'a DMDL model, as FILE[#name], for this end alone');
+const endModel = option(modelOrFile, 'a DMDL model, as FILE[#name], for this side only');
 
-const zone = option(text, 'the time zone that turns wall-clock times into instants and back');
+const zone = option(text, 'the time zone of times that have no offset, such as Asia/Tokyo');
 
 /** The further options of files that are not local. */
 export const STORE_OPTIONS = { webhdfs: WEBHDFS_OPTIONS, hadoop: HADOOP_OPTIONS, s3: S3_OPTIONS };
 
 export const SOURCE_OPTIONS = {
   any: {
-    columns: option(names, 'the columns to read; without a header, their names'),
+    columns: option(
+      names,
+      'the columns to read, in order; for a file without a header, the names of all its columns (all)',
+    ),
     model: endModel,
-    invalidDates: option(choice('refuse', 'null'), 'what becomes of dates such as 0000-00-00 (refuse)'),
+    invalidDates: option(
+      choice('refuse', 'null'),
+      'what to do with impossible dates, such as 0000-00-00 (refuse)',
+    ),
     zone,
   },
   file: FILE_SOURCE_OPTIONS,
@@ -85,13 +92,16 @@ export const SOURCE_OPTIONS = {
 
 export const TARGET_OPTIONS = {
   any: {
-    columns: option(names, 'the columns to write'),
+    columns: option(names, 'the columns to write, in order (all)'),
     model: endModel,
-    allowEmpty: option(flag, 'let a source with no rows empty a table'),
-    round: option(flag, 'round values that have more digits than their column, instead of refusing them'),
+    allowEmpty: option(flag, 'let a source with no rows empty a table or delete old files (false)'),
+    round: option(
+      flag,
+      'round values that have more digits than their column, instead of refusing them (false)',
+    ),
     cutFractions: option(
       flag,
-      'drop the digits after the seconds, and the time of day, that a column cannot hold',
+      'drop fractions of a second, or the time of day, where the column cannot hold them (false)',
     ),
     zone,
   },
@@ -101,36 +111,33 @@ export const TARGET_OPTIONS = {
 };
 
 export const REJECT_OPTIONS = {
-  rejects: option(text, 'a JSON Lines file that takes bad rows, so that the rest can commit'),
-  maxRejects: option(wholeNumber(0), 'the most rows to reject before the transfer fails (no limit)'),
+  rejects: option(text, 'write bad rows to this JSON Lines file, and commit the rest'),
+  maxRejects: option(wholeNumber(0), 'fail if more rows than this are rejected (no limit)'),
 };
 
 /** Options of a whole transfer. */
 export const TRANSFER_OPTIONS = {
-  model: option(modelOrFile, 'a DMDL model, as FILE[#name], that types the records'),
+  model: option(modelOrFile, 'a DMDL model, as FILE[#name], that gives the column types'),
   ...REJECT_OPTIONS,
-  retryCount: option(wholeNumber(0), 'further tries of the whole transfer after a failure that may pass (0)'),
-  retryInterval: option(seconds(), 'seconds between tries of the transfer (5)'),
+  retryCount: option(wholeNumber(0), 'how many times to retry a failed transfer (0)'),
+  retryInterval: option(seconds(), 'seconds between retries of a transfer (5)'),
   retryOn: option(
     choice('transient', 'any'),
-    'which failures are tried again: those that may pass, or any but wrong usage (transient)',
+    'which failures to retry; any includes bad rows and failed SQL (transient)',
   ),
-  dryRun: option(flag, 'check both ends and print the SQL, but change nothing'),
+  dryRun: option(flag, 'check the columns and print the SQL, but write nothing'),
 };
 
 export const LOG_OPTIONS = {
-  logLevel: option(choice('debug', 'info', 'warn', 'error'), 'the least that is logged (info)'),
-  logFormat: option(choice('text', 'json'), 'how lines are logged (text)'),
+  logLevel: option(choice('debug', 'info', 'warn', 'error'), 'the lowest level to log (info)'),
+  logFormat: option(choice('text', 'json'), 'the format of log lines (text)'),
 };
 
 /** Options of a whole job. */
 export const JOB_OPTIONS = {
   maxProcesses: option(wholeNumber(1), 'the most transfers that run at once (1)'),
-  commit: option(
-    choice('each', 'together'),
-    'whether a transfer commits as it finishes, or once all have (each)',
-  ),
-  snapshot: option(flag, 'whether all tables of a database are read at one moment (false)'),
+  commit: option(choice('each', 'together'), 'commit each transfer as it finishes, or all at the end (each)'),
+  snapshot: option(flag, 'read all tables of a database from one snapshot (false)'),
   retryCount: TRANSFER_OPTIONS.retryCount,
   retryInterval: TRANSFER_OPTIONS.retryInterval,
 };

@@ -5,30 +5,33 @@ import { anyText, choice, flag, oneOrMore, option, text, wholeNumber } from './k
 export const LARGEST_RECORD_BYTES = 500_000_000;
 
 const FILE = {
-  format: option(
-    text,
-    'csv, tsv, jsonl, parquet, asakusa or windgate-tsv, where the extension does not tell it',
-  ),
+  format: option(text, 'csv, tsv, jsonl, parquet, asakusa or windgate-tsv (from the extension)'),
   compression: option(
     text,
-    "gzip, deflate or none, where the extension does not tell it; Parquet's codec (snappy)",
+    'gzip, deflate or none; for Parquet, its codec (from the extension; snappy for Parquet)',
   ),
-  literal: option(flag, 'the path names one file, whatever characters it holds'),
-  resourcePattern: option(text, 'the pattern of a set of files; the path is then their folder, as typed'),
+  literal: option(flag, 'take the path as the name of one file, not as a pattern (false)'),
+  resourcePattern: option(text, 'the pattern of a set of files; the location is then their base folder'),
   charset: option(text, 'the character set (UTF-8)'),
   delimiter: option(
     text,
-    String.raw`the text between cells (guessed; written as a comma); \t or tab is a tab`,
+    String.raw`the text between cells; \t or tab means a tab (guessed when reading; a comma when writing)`,
   ),
-  quote: option(anyText, 'the character around a cell (a double quote); empty for none'),
+  quote: option(anyText, 'the character around a quoted cell; empty for none (a double quote)'),
   escape: option(text, 'the character before a quote inside a cell (the quote itself)'),
   header: option(flag, 'whether the first record names the columns (true)'),
   null: option(anyText, 'the unquoted word for NULL (an empty cell)'),
-  true: option(text, 'the word for true'),
-  false: option(text, 'the word for false'),
-  decimal: option(choice('.', ','), 'the decimal mark (guessed; written as a point)'),
-  date: option(text, 'the pattern of dates, such as dd/MM/yyyy'),
-  datetime: option(text, 'the pattern of dates with times, such as dd/MM/yyyy HH:mm:ss'),
+  true: option(text, 'the word for true; when reading, it replaces the usual words (true)'),
+  false: option(text, 'the word for false; when reading, it replaces the usual words (false)'),
+  decimal: option(choice('.', ','), 'the decimal mark (guessed when reading; a point when writing)'),
+  date: option(
+    text,
+    'the pattern of dates, such as dd/MM/yyyy (guessed when reading; ISO 8601 when writing)',
+  ),
+  datetime: option(
+    text,
+    'the pattern of dates with times, such as dd/MM/yyyy HH:mm:ss (guessed when reading; ISO 8601 when writing)',
+  ),
 };
 
 export const FILE_SOURCE_OPTIONS = {
@@ -38,35 +41,38 @@ export const FILE_SOURCE_OPTIONS = {
   skipFooter: option(wholeNumber(0), 'the number of rows to skip at the end, such as totals'),
   maxRecordBytes: option(
     v.pipe(wholeNumber(1), v.maxValue(LARGEST_RECORD_BYTES, `must be at most ${LARGEST_RECORD_BYTES}`)),
-    'the size of the longest record of text (10,485,760 characters)',
+    'the size limit for one record of a text file, up to 500,000,000 (10,485,760 characters)',
   ),
   thousands: option(
     v.picklist(
       [',', '.', ' ', "'", ''],
       'must be a comma, a point, a space, an apostrophe or empty',
     ) as v.GenericSchema<string>,
-    'the mark between thousands (guessed); empty for none',
+    'the thousands separator: a comma, point, space or apostrophe; empty for none (guessed)',
   ),
-  keepEmpty: option(flag, 'keep rows of bare separators at the end, and empty last columns with no name'),
-  comment: option(text, 'the text that starts a comment line'),
-  guess: option(flag, 'whether to guess types that nothing else gives (true); else they are TEXT'),
-  optional: option(flag, 'a missing file, or a pattern with no match, is a source with no rows'),
+  keepEmpty: option(
+    flag,
+    'keep trailing rows of only delimiters, and empty last columns with no name (false)',
+  ),
+  comment: option(text, 'skip lines that start with this text'),
+  guess: option(flag, 'guess the types that no model or table gives; with false they are TEXT (true)'),
+  optional: option(flag, 'read a missing file, or a pattern with no match, as no rows (false)'),
   hivePartitioning: option(
     flag,
-    'take folders such as year=2024 as columns (true for a set, or into a table)',
+    'read folders such as year=2024 as columns (true for a set of files, or into a table)',
   ),
   ignoreTableLog: option(
     flag,
-    'read the files of a Delta, Hudi or Iceberg table, although they may hold old rows',
+    'read the files of a Delta, Hudi or Iceberg table, although they may hold old rows (false)',
   ),
 };
 
 export const FILE_TARGET_OPTIONS = {
   ...FILE,
-  lineEnd: option(choice('lf', 'crlf', 'cr'), 'the end of each record (lf)'),
-  spreadsheet: option(flag, 'write CSV for Excel: a byte-order mark, CRLF, and no text that is a formula'),
-  order: option(oneOrMore, 'the columns that order the rows of each file, such as day,-price'),
-  deletePatterns: option(oneOrMore, 'patterns of old files to delete once the new ones are whole'),
-  rowGroupRows: option(wholeNumber(1), 'the most rows in a row group of Parquet'),
-  className: option(text, 'the model class that an Asakusa file names'),
+  lineEnd: option(choice('lf', 'crlf', 'cr'), 'the line ending (lf)'),
+  spreadsheet: option(flag, 'write CSV for Excel: a byte-order mark, CRLF, and formulas escaped (false)'),
+  order: option(oneOrMore, 'the columns to sort each file by, such as day,-price'),
+  deletePatterns: option(oneOrMore, 'patterns of old files to delete once the new ones are written'),
+  rowGroupRows: option(wholeNumber(1), 'the most rows in a Parquet row group (limited by size)'),
+  className: option(text, 'the model class to name in an Asakusa file (from the model)'),
 };

@@ -8,7 +8,7 @@ export const LOOK_BACK = /^(?:\d{1,40}(?:\.\d{1,40})?|(\d{1,9})([smhd]))$/;
 const MESSAGE = 'must be a number, or a time such as 90s, 10m, 2h or 7d';
 
 export const INCREMENTAL_OPTIONS = {
-  incremental: option(text, "a column that grows: move only the rows from the target's greatest value on"),
+  incremental: option(text, "copy only the rows from the target's highest value of this column on"),
   lookBack: option(
     v.union(
       [
@@ -17,7 +17,7 @@ export const INCREMENTAL_OPTIONS = {
       ],
       MESSAGE,
     ),
-    'how far before that value to read again, such as 1000 or 10m (from the first recent row that is missing)',
+    'how far before the highest value an incremental load starts, such as 1000 or 10m (from the first recent row that is missing)',
   ),
 };
 

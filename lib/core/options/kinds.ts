@@ -39,7 +39,4 @@ export const oneOrMore: v.GenericSchema<string | readonly string[]> = v.union(
   'must be a text, or a list of texts',
 );
 
-export const timeout = option(
-  seconds(),
-  'seconds to wait for a server that is silent and not at work (60); 0 for no limit',
-);
+export const timeout = option(seconds(), 'seconds to wait for an unresponsive server; 0 for no limit (60)');

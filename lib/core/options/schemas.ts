@@ -3,7 +3,10 @@ import { choice, option, wholeNumber } from './kinds.js';
 
 /** Options of a copy whose source is a pattern of tables. They become keys of its job. */
 export const SCHEMA_OPTIONS = {
-  commit: option(choice('each', 'together'), 'for a pattern of tables: when they commit (together)'),
+  commit: option(
+    choice('each', 'together'),
+    'for a pattern of tables: commit each as it finishes, or all at the end (together)',
+  ),
   maxProcesses: option(wholeNumber(1), 'for a pattern of tables: the most that are copied at once (1)'),
 };
 

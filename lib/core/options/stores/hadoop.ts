@@ -8,7 +8,7 @@ export const HADOOP_OPTIONS = {
   knownHosts: option(text, 'the file of trusted host keys (~/.ssh/known_hosts)'),
   env: option(
     v.record(text, anyText, 'must give a value for each variable, as in env.HADOOP_HOME=/opt/hadoop'),
-    'env.NAME: an environment variable of the hadoop command',
+    'environment variables of the hadoop command, as in env.HADOOP_HOME=/opt/hadoop',
   ),
   envFile: option(
     text,
