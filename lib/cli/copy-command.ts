@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Help } from 'commander';
 import { runCopy } from '../jobs/api/copy.js';
 import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS, TRANSFER_OPTIONS } from '../core/options/definitions.js';
 import { INCREMENTAL_OPTIONS } from '../core/options/incremental.js';
@@ -7,7 +7,7 @@ import { SPLIT_OPTIONS } from '../core/options/splits.js';
 import type { CopyOptions } from '../engine/plan/copy-options.js';
 import type { CopyResult } from '../jobs/patterns/copy-result.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
-import { addFlags, argumentsOf, collect, keysHelp, pairsToOptions } from './flags.js';
+import { addFlags, argumentsOf, collect, pairsToOptions } from './flags.js';
 import { Interruption } from './interruption.js';
 import { addLocationFlags, LOCATIONS_HELP, scopeOf } from './location-flags.js';
 import { report, type ReportStyle } from './report.js';
@@ -21,10 +21,38 @@ type Flags = Omit<CopyOptions, 'in' | 'out'> &
     argument?: string[];
   };
 
+const EXAMPLES = `Examples:
+  windlass copy orders.csv sqlite:shop.db#orders --mode truncate
+  windlass copy new.csv sqlite:shop.db#orders --mode merge --key id
+  windlass copy sqlite:shop.db#orders paid.csv --where paid --out delimiter=tab
+  windlass copy 'postgres://localhost/shop#public.*' sqlite:all.db
+`;
+
+/** What `copy --help` lists. `windlass help options` lists every flag. */
+const COMMON_FLAGS = new Set([
+  'mode',
+  'key',
+  'columns',
+  'where',
+  'query',
+  'rejects',
+  'dry-run',
+  'incremental',
+  'parallel',
+  'in',
+  'out',
+  'json',
+  'quiet',
+  'help',
+]);
+
+const MORE_HELP = `
+Run "windlass help options" for the other flags and the keys of --in and --out.`;
+
 export function addCopyCommand(program: Command, exitWith: (code: number) => void): void {
   const command = program
     .command('copy')
-    .description('move every row of a source to a target')
+    .description('copy rows from a file or table to another')
     .argument('<source>')
     .argument('<target>');
   addFlags(command, {
@@ -36,16 +64,19 @@ export function addCopyCommand(program: Command, exitWith: (code: number) => voi
     ...SCHEMA_OPTIONS,
   });
   command
-    .option('--no-snapshot', 'let each table of a pattern, and each split, be read at its own moment')
-    .option('--transform <file>', 'a module that exports operators for the records to go through')
+    .option('--no-snapshot', 'read each split, and each table of a pattern, in its own transaction')
+    .option('--transform <file>', 'a module that exports operators to apply to the records')
     .option('--in <key=value>', 'an option of the source; repeatable', collect)
     .option('--out <key=value>', 'an option of the target; repeatable', collect);
   addLocationFlags(command)
     .option('--json', 'print the summary as one line of JSON')
     .option('--quiet', 'print only warnings and errors')
-    .addHelpText('after', () =>
-      [LOCATIONS_HELP, keysHelp('--in', SOURCE_OPTIONS), keysHelp('--out', TARGET_OPTIONS)].join('\n'),
-    )
+    .configureHelp({
+      visibleOptions: () =>
+        new Help().visibleOptions(command).filter((each) => COMMON_FLAGS.has(each.name())),
+    })
+    .addHelpText('before', EXAMPLES)
+    .addHelpText('after', `${LOCATIONS_HELP}\n${MORE_HELP}`)
     .action(async (source: string, target: string, flags: Flags) =>
       exitWith(await copyCommand(source, target, flags)),
     );

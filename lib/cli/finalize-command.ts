@@ -9,7 +9,7 @@ type Flags = LogOptions & { set?: string[]; out?: string[] };
 export function addFinalizeCommand(program: Command, exitWith: (code: number) => void): void {
   const command = program
     .command('finalize')
-    .description("remove sessions, as WindGate's finalize does, or complete a set's interrupted publish")
+    .description('remove WindGate sessions, or finish publishing a set of files')
     .usage('[options] <profile> [[<batch-id> <flow-id>] <execution-id>], or --set <location> [profile]')
     .argument('[profile]', 'a WindGate profile, or its file')
     .argument('[ids...]', 'without an execution id, every session is removed')

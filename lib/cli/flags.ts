@@ -1,11 +1,15 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Help, InvalidArgumentError, Option } from 'commander';
 import { quoted, WindlassError } from '../core/errors.js';
 import type { OptionSet } from '../core/options/definitions.js';
 import { fromText, helpOf } from '../core/options/parse-options.js';
 
+export function flagOf(optionName: string): string {
+  return `--${optionName.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+}
+
 export function addFlags(command: Command, set: OptionSet): void {
   for (const [name, { wrapped }] of Object.entries(set)) {
-    const flag = `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+    const flag = flagOf(name);
     const option =
       wrapped.type === 'boolean'
         ? new Option(flag, helpOf(set, name))
@@ -66,7 +70,7 @@ export function argumentsOf(pairs: readonly string[]): Record<string, string> {
   );
 }
 
-const GROUP_TITLES: Record<string, string> = {
+export const GROUP_TITLES: Record<string, string> = {
   any: 'any location',
   file: 'a file',
   webhdfs: 'WebHDFS',
@@ -75,11 +79,22 @@ const GROUP_TITLES: Record<string, string> = {
   table: 'a database',
 };
 
+const TERM_WIDTH = 26;
+
+/** A title and a two-column list, wrapped at 80 columns. */
+export function helpSection(title: string, items: readonly (readonly [string, string])[]): string {
+  const help = new Help();
+  const lines = items.map(([term, description]) => help.formatItem(term, TERM_WIDTH, description, help));
+  return `\n${title}:\n${lines.join('\n')}`;
+}
+
 export function keysHelp(flag: string, groups: Record<string, OptionSet>): string {
   return Object.entries(groups)
-    .map(([group, set]) => {
-      const lines = Object.keys(set).map((name) => `  ${name.padEnd(22)}${helpOf(set, name)}`);
-      return `\nKeys of ${flag} for ${GROUP_TITLES[group]}:\n${lines.join('\n')}`;
-    })
+    .map(([group, set]) =>
+      helpSection(
+        `${flag} KEY=VALUE, for ${GROUP_TITLES[group]}`,
+        Object.keys(set).map((name) => [name, helpOf(set, name)]),
+      ),
+    )
     .join('\n');
 }

@@ -12,7 +12,10 @@ import { EXIT } from './exit-codes.js';
 import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
 
 export function addGuessCommand(program: Command, exitWith: (code: number) => void): void {
-  const command = program.command('guess').description('print a DMDL model of a source').argument('<source>');
+  const command = program
+    .command('guess')
+    .description('print the columns and types of a source as a DMDL model')
+    .argument('<source>');
   addSourceFlags(command).action(async (location: string, flags: SourceFlags) => {
     const inspection = new Inspection(flags);
     exitWith(await inspection.run(() => guessCommand(location, inspection)));

@@ -4,17 +4,13 @@ import { collect } from './flags.js';
 
 export const LOCATIONS_HELP = `
 Locations:
-  orders.csv                                  a local file
-  'sales/**/*.csv.gz', 'out/{day}.parquet'    a set of files, to read and to write
-  webhdfs://user@host:9870/path               files on HDFS; also swebhdfs:, and hdfs: by the hadoop command
-  s3://bucket/key                             files on S3
-  -                                           standard input or output
-  postgres://user@host:5432/db#schema.table   a PostgreSQL table
-  mysql://user@host:3306/db#table             a MySQL or MariaDB table
-  oracle://..., sqlserver://...               an Oracle or SQL Server table
-  sqlite:path/shop.db#table                   a SQLite table
-  'postgres://host/db#sales.*'                every matching table, as the source of copy
-  @name/path, @name#table                     a resource of the profile`;
+  orders.csv, -                        a file; standard input or output
+  'in/**/*.csv.gz', 'out/{day}.jsonl'  a set of files to read; to write
+  s3://bucket/key                      S3; also webhdfs:, swebhdfs: and hdfs:
+  sqlite:shop.db#table                 a SQLite table
+  postgres://user@host/db#table        also mysql:, oracle: and sqlserver:
+  'postgres://host/db#sales.*'         every matching table, as copy's source
+  @name/path, @name#table              a resource of --profile`;
 
 /** The flags that say what the names in a location mean. */
 export function addLocationFlags(command: Command): Command {
@@ -25,7 +21,7 @@ export function addLocationFlags(command: Command): Command {
       collect,
     )
     .option('--profile <name>', 'a WindGate profile, or its file, whose resources are then @name')
-    .option('--plugin <module>', 'a module that adds kinds of location, or formats; repeatable', collect);
+    .option('--plugin <module>', 'a module that adds location types or formats; repeatable', collect);
 }
 
 export async function scopeOf(

@@ -31,7 +31,7 @@ interface Flags extends SourceFlags {
 export function addVerifyCommand(program: Command, exitWith: (code: number) => void): void {
   const command = program
     .command('verify')
-    .description('compare the rows of two locations, in whatever order they are')
+    .description('check that two locations hold the same rows, in any order')
     .argument('<source>')
     .argument('<target>');
   addFlags(command, { key: SHORTCUTS.out.key });

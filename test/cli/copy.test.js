@@ -111,11 +111,27 @@ describe('The copy command', () => {
     });
   }
 
-  it('lists the options of both ends in its help', async () => {
-    const ended = await copy('--help');
+  for (const args of ['--help', 'copy --help']) {
+    it(`fits ${args} on two screens, with examples first`, async () => {
+      const ended = await run([...WINDLASS, ...args.split(' ')], scratch);
+      assertSucceeded(ended);
+      assert.match(ended.stdout, /^Examples:\n.*windlass help options/s);
+      assert.ok(ended.stdout.split('\n').length <= 48, ended.stdout);
+      assert.doesNotMatch(ended.stdout, /.{81}/);
+    });
+  }
+
+  it('lists every flag, and the options of both sides, in help options', async () => {
+    const ended = await run([...WINDLASS, 'help', 'options'], scratch);
     assertSucceeded(ended);
-    for (const word of ['--mode', '--dry-run', 'charset', 'batchGetUnit', 'lineEnd'])
+    for (const word of ['--mode', '--spark-conf', 'charset', 'batchGetUnit', 'lineEnd'])
       assert.ok(ended.stdout.includes(word), word);
+  });
+
+  it('has the same help under help copy, and none for an unknown topic [long]', async () => {
+    const help = (topic) => run([...WINDLASS, 'help', topic], scratch);
+    assert.deepEqual(await help('copy'), await copy('--help'));
+    assert.equal((await help('cpoy')).status, 2);
   });
 
   it('is suggested for a mistyped command [long]', async () =>

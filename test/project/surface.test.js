@@ -42,10 +42,13 @@ describe('The public surface', () => {
   });
 
   it('has its commands and their flags [long]', async () => {
-    const names = matches((await command('--help')).stdout, /^ {2}(?!help)([a-z]+) /gm);
+    const names = matches((await command('--help')).stdout, /^ {2}(?!help|windlass)([a-z]+) /gm);
     const flags = {};
-    for (const name of names)
-      flags[name] = matches((await command(name, '--help')).stdout, /(?<=^ {2}(?:-\w, )?)(--?[\w-]+)/gm);
+    for (const name of names) {
+      let help = (await command(name, '--help')).stdout;
+      if (name === 'copy') help += (await command('help', 'options')).stdout;
+      flags[name] = matches(help, /(?<=^ {2}(?:-\w, )?)(--?[\w-]+)/gm);
+    }
     assert.deepEqual(flags, PINNED.flags);
   });
 
