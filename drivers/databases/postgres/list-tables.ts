@@ -10,7 +10,7 @@ const TABLES = `
         AND parent.relnamespace = c.relnamespace) AS parents,
     ARRAY(SELECT whole.relname::text FROM pg_catalog.pg_inherits JOIN pg_catalog.pg_class whole ON whole.oid = inhparent
       WHERE inhrelid = c.oid AND whole.relnamespace = c.relnamespace) AS "partOf",
-    NOT relispartition AS "isHeir",
+    NOT relispartition AS "isChildTable",
     ARRAY(SELECT child.relnamespace::regnamespace || '.' || child.relname FROM pg_catalog.pg_inherits
       JOIN pg_catalog.pg_class child ON child.oid = inhrelid
       WHERE inhparent = c.oid AND child.relnamespace <> c.relnamespace AND NOT child.relispartition) AS "childrenElsewhere"
