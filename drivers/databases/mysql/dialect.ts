@@ -97,7 +97,7 @@ export const dialect: Dialect = {
     { sql: 'SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ' },
     // Savepoints must still work after a user's statement has committed. MariaDB needs leave to join by hashing.
     { sql: 'SET autocommit = 0 /*M! , join_cache_level = 4 */' },
-    { sql: 'BEGIN' },
+    { sql: 'BEGIN', beginsTransaction: true },
   ],
 
   clear: ({ table }) => clearing(table),

@@ -97,7 +97,7 @@ export const dialect: Dialect = {
       ? `(${sql}::text COLLATE "C")`
       : undefined,
 
-  begin: (load, atOnce) => [{ sql: 'BEGIN' }, ...lock(load, atOnce)],
+  begin: (load, atOnce) => [{ sql: 'BEGIN', beginsTransaction: true }, ...lock(load, atOnce)],
 
   lock: (load) => lock(load, false),
 

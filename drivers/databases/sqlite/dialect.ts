@@ -75,7 +75,7 @@ export const dialect: Dialect = {
   // Without the exclusive lock, a reader would keep the changed pages from leaving memory.
   begin: (load, atOnce) => [
     ...(replacesParent(load) ? [{ sql: 'PRAGMA foreign_keys = OFF' }] : []),
-    { sql: 'BEGIN EXCLUSIVE', atOnce },
+    { sql: 'BEGIN EXCLUSIVE', beginsTransaction: true, atOnce },
   ],
 
   clear: ({ table }) => [{ sql: `DELETE FROM ${table.sql}` }],

@@ -26,7 +26,7 @@ const TAKES_TOP =
   /^(?![^]*(?:;|--|\/\*|\b(?:top|offset|union|except|intersect|into|for)\b))\s*select\b(?:\s+(?:all|distinct)\b)?/i;
 
 const EXCLUSIVELY = ' WITH (TABLOCKX, HOLDLOCK)';
-const BEGIN: Step = { sql: 'BEGIN TRANSACTION' };
+const BEGIN: Step = { sql: 'BEGIN TRANSACTION', beginsTransaction: true };
 
 export function bracketed(identifier: string): string {
   return `[${identifier.replaceAll(']', ']]')}]`;

@@ -3,6 +3,8 @@ import type { Table, TableColumn } from './table.js';
 
 export interface Step {
   readonly sql: string;
+  /** This statement opens the transaction. Oracle has none, since its first write opens one. */
+  readonly beginsTransaction?: boolean;
   /** Fail as busy rather than wait for a lock. */
   readonly atOnce?: boolean;
   /** Makes the step a query that must find nothing, and is the refusal if it finds something. */

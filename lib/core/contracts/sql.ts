@@ -52,7 +52,7 @@ export const standardSql: Pick<
   limit: (query, rows) => (TAKES_LIMIT.test(query) ? `${query}\nLIMIT ${rows}` : query),
   ping: 'SELECT 1',
   transaction: {
-    begin: [{ sql: 'BEGIN' }],
+    begin: [{ sql: 'BEGIN', beginsTransaction: true }],
     commit: 'COMMIT',
     rollback: [{ sql: 'ROLLBACK' }],
     savepoint: [{ sql: 'SAVEPOINT windlass' }],
