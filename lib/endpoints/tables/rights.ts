@@ -4,7 +4,7 @@ import { anyRowOf, rowsOf } from '../../core/contracts/sql.js';
 import type { Step } from '../../core/contracts/dialect.js';
 import type { Table } from '../../core/contracts/table.js';
 import type { LoadPlan } from './load-plan.js';
-import { executeAll } from './steps.js';
+import { runSteps } from './steps.js';
 
 const RIGHTS: Record<LoadPlan['mode'], string> = {
   append: 'INSERT on the table',
@@ -31,10 +31,10 @@ export async function hasRows(
   inTransaction: boolean,
 ): Promise<boolean | undefined> {
   const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
-  if (inTransaction) await executeAll(database, savepoint);
+  if (inTransaction) await runSteps(database, savepoint);
   const found = await database.firstRow(anyRowOf(database.dialect, rowsOf(table))).then(Boolean, orNothing);
   // This also releases the query's lock, which two jobs could otherwise each wait for.
-  if (inTransaction) await executeAll(database, [...rollbackToSavepoint, ...releaseSavepoint]);
+  if (inTransaction) await runSteps(database, [...rollbackToSavepoint, ...releaseSavepoint]);
   return found;
 }
 
@@ -45,10 +45,9 @@ export async function runIfAllowed(
   inTransaction: boolean,
 ): Promise<boolean> {
   const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
-  if (inTransaction) await executeAll(database, savepoint);
-  const hasRun = await executeAll(database, steps).then(() => true, orNothing);
-  if (inTransaction)
-    await executeAll(database, [...(hasRun ? [] : rollbackToSavepoint), ...releaseSavepoint]);
+  if (inTransaction) await runSteps(database, savepoint);
+  const hasRun = await runSteps(database, steps).then(() => true, orNothing);
+  if (inTransaction) await runSteps(database, [...(hasRun ? [] : rollbackToSavepoint), ...releaseSavepoint]);
   return hasRun === true;
 }
 

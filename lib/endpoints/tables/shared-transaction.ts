@@ -3,7 +3,7 @@ import type { Database } from '../../core/contracts/database.js';
 import type { Step } from '../../core/contracts/dialect.js';
 import type { Batch } from '../../core/batch.js';
 import { WindlassError } from '../../core/errors.js';
-import { executeAll } from './steps.js';
+import { runSteps } from './steps.js';
 import type { TableLoad } from './table-load.js';
 
 /** One transaction for several loads of a database. They stage their rows in turn, and are then published as one. */
@@ -32,8 +32,7 @@ export class SharedTransaction {
   async borrow(connect: (context: Context) => Promise<Database>): Promise<Database> {
     const database = await (this.database ??= connect(this.context));
     // Where staging tables end with their transaction, it must be open before the first is made.
-    if (database.dialect.lock)
-      await (this.begun ??= executeAll(database, database.dialect.transaction.begin));
+    if (database.dialect.lock) await (this.begun ??= runSteps(database, database.dialect.transaction.begin));
     const staging = `${database.dialect.staging}_${this.loads.length}`;
     return { ...database, dialect: { ...database.dialect, staging }, close: async () => {} };
   }

@@ -8,7 +8,7 @@ import { insertRows } from './insert-rows.js';
 import type { LoadPlan } from './load-plan.js';
 import type { StagedMerge } from './staged-merge.js';
 import { applyRows, type NumberedRows, type StagedRows } from './staged-rows.js';
-import { executeAll } from './steps.js';
+import { runSteps } from './steps.js';
 
 /**
  * A temporary table that takes all of a load's rows before any reaches the real one. Beside its values, a row
@@ -62,7 +62,7 @@ export class Staging implements StagedRows {
     const { database, plan, stagedMerge, context, table } = this;
     const key = plan.columns.filter(({ name }) => plan.key.includes(name));
     if (key.length > 0)
-      await executeAll(database, database.dialect.alignKeys?.(plan.table, table.sql, key) ?? []);
+      await runSteps(database, database.dialect.alignKeys?.(plan.table, table.sql, key) ?? []);
     const { number } = stagedMerge;
     const rows: NumberedRows = {
       end: this.count,

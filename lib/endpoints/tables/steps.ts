@@ -2,13 +2,12 @@ import type { Database } from '../../core/contracts/database.js';
 import type { Step } from '../../core/contracts/dialect.js';
 import { WindlassError } from '../../core/errors.js';
 
-/** Runs steps that have no refusal. */
-export async function executeAll(database: Database, steps: readonly Step[]): Promise<void> {
-  for (const step of steps) await database.execute(step);
-}
-
-/** Runs steps in order. One with a refusal fails if its query finds a row. */
-export async function runSteps(database: Database, steps: readonly Step[], label: string): Promise<void> {
+/** Runs steps in order. A step with a `refusal` fails if its query finds a row, with `label` in the message. */
+export async function runSteps(
+  database: Database,
+  steps: readonly Step[],
+  label = 'the load',
+): Promise<void> {
   for (const step of steps) {
     if (step.refusal === undefined) await database.execute(step);
     else if (await database.firstRow(step.sql))
