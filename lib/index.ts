@@ -1,11 +1,10 @@
-export { copy } from './jobs/api/copy.js';
+export { copy, type CopyOptions } from './jobs/api/copy.js';
 export { loadModel } from './jobs/api/load-model.js';
-export type { ReadOptions, WriteOptions } from './records/record-ends.js';
+export type { ReadOptions, WriteOptions } from './records/open-streams.js';
 export { type JobOptions, type JobSummary, runJob } from './jobs/api/run-job.js';
-export type { CopyOptions } from './engine/plan/copy-options.js';
 export { decode, type DecodeOptions, encode, type EncodeOptions, read, write } from './jobs/api/streams.js';
 export type { Reader, Writer } from './records/streams.js';
-export type { Result, Summary } from './engine/transfer.js';
+export type { Result, Summary } from './engine/summary.js';
 export type { JobDefinition } from './jobs/definition.js';
 export type { Plugin } from './records/plugins/plugin.js';
 export { type ErrorCode, WindlassError } from './core/errors.js';

@@ -1,10 +1,9 @@
 import { type Command, Help } from 'commander';
-import { runCopy } from '../jobs/api/copy.js';
 import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS, TRANSFER_OPTIONS } from '../core/options/definitions.js';
 import { INCREMENTAL_OPTIONS } from '../core/options/incremental.js';
 import { SCHEMA_OPTIONS } from '../core/options/schemas.js';
 import { SPLIT_OPTIONS } from '../core/options/splits.js';
-import type { CopyOptions } from '../engine/plan/copy-options.js';
+import { type CopyOptions, runCopy } from '../jobs/api/copy.js';
 import type { CopyResult } from '../jobs/patterns/copy-result.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
 import { addFlags, argumentsOf, collect, pairsToOptions } from './flags.js';

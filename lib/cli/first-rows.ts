@@ -1,15 +1,14 @@
+import { Readable } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
-import type { Source } from '../core/contracts/source.js';
-import { conversionOf } from '../engine/convert/conversion.js';
-import { converter } from '../engine/convert/converter.js';
-import { withGuessedTypes } from '../engine/guess/guess.js';
-import { PATIENCE_MS } from '../formats/csv/pauses.js';
-import { sourceAt } from '../endpoints/open.js';
-import type { Endpoint } from '../endpoints/endpoint.js';
 import type { Batch } from '../core/batch.js';
+import type { Source } from '../core/contracts/source.js';
 import { faultError } from '../core/fault.js';
 import type { Column } from '../core/types.js';
-import { type End, type Observer, whileReading } from '../jobs/verify/end.js';
+import type { Endpoint } from '../endpoints/endpoint.js';
+import { conversionOf } from '../engine/convert/conversion.js';
+import { converter } from '../engine/convert/converter.js';
+import { type Input, type Observer, whileReading } from '../engine/read-only.js';
+import { PATIENCE_MS } from '../formats/csv/pauses.js';
 
 /** Past the rows to show, text is read on for its types until it has given this many rows or batches. */
 const SAMPLE_ROWS = 10_000;
@@ -26,30 +25,28 @@ interface FirstRows {
 
 /** Reads no further into a source than its first rows, and their types, need. */
 export function firstRows(
-  { endpoint, options, model }: End,
+  { endpoint, options, model }: Input,
   wanted: number,
   observer: Observer,
 ): Promise<FirstRows> {
-  const open = sourceAt(limited(endpoint, wanted + 1), options, { model });
   const conversion = conversionOf(options, {});
-  return whileReading(observer, async (attempt, opened) => {
-    attempt.isPreview = true;
-    const source = await open(attempt);
-    opened.push(source);
-    const { batches, hasMore, failure } = await readAhead(source, wanted);
-    observer.signal.throwIfAborted();
-    const sample = async (): Promise<Source> => ({
-      ...source,
-      rereadable: true,
-      batches: replayed(batches),
-      close: async () => {},
+  return whileReading(observer, { isPreview: true }, async (open, context) => {
+    let ahead!: Awaited<ReturnType<typeof readAhead>>;
+    const typed = await open({ endpoint: limited(endpoint, wanted + 1), options, model }, async (source) => {
+      ahead = await readAhead(source, wanted);
+      observer.signal.throwIfAborted();
+      const sample = async (): Promise<Source> => ({
+        ...source,
+        batches: Readable.from(ahead.batches),
+        close: async () => {},
+      });
+      return { wantsTypes: true, sample };
     });
-    const first = await sample();
-    const typed = options.guess === false ? first : await withGuessedTypes(first, sample, attempt);
+    const { batches, hasMore, failure } = ahead;
     const { columns } = typed;
-    const convert = converter(typed, columns, conversion, attempt);
+    const convert = converter(typed, columns, conversion, context);
     const rows: (string | null)[][] = [];
-    for await (const unchecked of typed.batches) {
+    for (const unchecked of batches) {
       if (rows.length === wanted) break;
       const batch = convert(unchecked);
       for (let row = 0; row < batch.rows && rows.length < wanted; row++) {
@@ -100,8 +97,4 @@ async function readAhead(
   } catch (error) {
     return { batches, hasMore: true, failure: { error } };
   }
-}
-
-async function* replayed(batches: readonly Batch[]): AsyncGenerator<Batch> {
-  yield* batches;
 }

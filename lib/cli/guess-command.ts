@@ -1,13 +1,11 @@
 import type { Command } from 'commander';
 import type { Context } from '../core/contracts/context.js';
 import type { Source } from '../core/contracts/source.js';
-import { conversionOf } from '../engine/convert/conversion.js';
-import { type Conversion, converter } from '../engine/convert/converter.js';
-import { withGuessedTypes } from '../engine/guess/guess.js';
-import { sourceAt } from '../endpoints/open.js';
 import { WindlassError } from '../core/errors.js';
 import { faultError } from '../core/fault.js';
-import { whileReading } from '../jobs/verify/end.js';
+import { conversionOf } from '../engine/convert/conversion.js';
+import { type Conversion, converter } from '../engine/convert/converter.js';
+import { whileReading } from '../engine/read-only.js';
 import { EXIT } from './exit-codes.js';
 import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
 
@@ -23,21 +21,17 @@ export function addGuessCommand(program: Command, exitWith: (code: number) => vo
 }
 
 async function guessCommand(location: string, inspection: Inspection): Promise<number> {
-  const { endpoint, options, model } = await inspection.source(location);
-  const open = sourceAt(endpoint, options, { model });
-  const conversion = conversionOf(options, {});
-  const described = await whileReading(inspection, async (attempt, opened) => {
-    attempt.scanWholeSource = true;
-    const source = await open(attempt);
-    opened.push(source);
+  const input = await inspection.source(location);
+  const conversion = conversionOf(input.options, {});
+  const described = await whileReading(inspection, { scanWholeSource: true }, async (open, context) => {
+    const source = await open(input, { wantsTypes: true });
     const { name } = source.origin;
     if (source.columns.length === 0)
       throw new WindlassError('EMPTY_SOURCE', `${name} is empty, so it has no columns to describe`);
-    const typed = options.guess === false ? source : await withGuessedTypes(source, open, attempt);
-    if (!source.rereadable && (typed !== source || source.sampled))
-      attempt.warn(`${name} cannot be read twice, so its types are guessed from the first rows`);
-    if (typed !== source) await rehearse(typed, conversion, attempt);
-    return typed;
+    if (!source.rereadable && (source.isGuessed || source.sampled))
+      context.warn(`${name} cannot be read twice, so its types are guessed from the first rows`);
+    if (source.isGuessed) await checkRows(source, conversion, context);
+    return source;
   });
   const { printDmdl } = await import('../formats/dmdl/print.js');
   await inspection.print(printDmdl(described));
@@ -45,7 +39,7 @@ async function guessCommand(location: string, inspection: Inspection): Promise<n
 }
 
 /** Only reading the rows by their types tells what is assumed of their spelling, and whether one is bad. */
-async function rehearse(source: Source, conversion: Conversion, context: Context): Promise<void> {
+async function checkRows(source: Source, conversion: Conversion, context: Context): Promise<void> {
   const convert = converter(source, source.columns, conversion, context);
   let hasBadRow = false;
   for await (const unchecked of source.batches) {
@@ -53,7 +47,7 @@ async function rehearse(source: Source, conversion: Conversion, context: Context
     if (!hasBadRow && batch.faults.size > 0) {
       const row = batch.faultyRows()[0]!;
       const { message } = faultError(batch.origin, batch.lines[row]!, batch.faults.get(row)!);
-      context.warn(`bad rows were passed over; the first: ${message}`);
+      context.warn(`bad rows were skipped; the first: ${message}`);
       hasBadRow = true;
     }
     if (!source.rereadable) return;

@@ -1,10 +1,5 @@
+import { Readable } from 'node:stream';
 import type { Command } from 'commander';
-import { givenModel } from '../formats/dmdl/given-model.js';
-import { Attempt } from '../engine/attempt.js';
-import { expandAll } from '../jobs/settings.js';
-import { STORES } from '../endpoints/drivers.js';
-import type { Scope } from '../endpoints/endpoint.js';
-import { resolveLocation } from '../endpoints/resolve-location.js';
 import { printable } from '../core/errors.js';
 import {
   type OptionsOf,
@@ -13,8 +8,15 @@ import {
   type SourceOptions,
   TRANSFER_OPTIONS,
 } from '../core/options/definitions.js';
-import { bind, expand, type Variables } from '../core/options/variables.js';
-import type { End } from '../jobs/verify/end.js';
+import { expand, type Variables } from '../core/options/variables.js';
+import { STORES } from '../endpoints/drivers.js';
+import type { Scope } from '../endpoints/endpoint.js';
+import { sourceOptionsOf } from '../endpoints/open.js';
+import { resolveLocation } from '../endpoints/resolve-location.js';
+import { Cancellation } from '../engine/attempt/cancellation.js';
+import type { Input } from '../engine/read-only.js';
+import { loadGivenModel } from '../formats/dmdl/given-model.js';
+import { expandAll } from '../jobs/settings.js';
 import { exitCodeOf, isClosedPipe } from './exit-codes.js';
 import { addFlags, argumentsOf, collect, keysHelp, pairsToOptions } from './flags.js';
 import { Interruption } from './interruption.js';
@@ -79,49 +81,49 @@ export class Inspection {
     return exitCodeOf(error, this.interruption.received);
   }
 
-  source(location: string): Promise<End> {
+  async source(location: string): Promise<Input> {
     const { in: pairs = [], columns, where, query } = this.flags;
     const shortcuts = Object.entries({ columns, where, query }).filter(([, value]) => value !== undefined);
-    return this.end(location, 'in', {
+    const input = await this.input(location, 'in', {
       ...pairsToOptions(pairs, SOURCE_OPTIONS),
       ...Object.fromEntries(shortcuts),
     });
+    return { ...input, options: sourceOptionsOf(input.endpoint, input.options) };
   }
 
-  /** Resolves a location, its options and its model as `copy` does for that side. */
-  async end(location: string, side: 'in' | 'out', stated: Record<string, unknown>): Promise<End> {
+  /** Resolves a location, its options and its model as `copy` does for that side. The options are not validated. */
+  async input(location: string, side: 'in' | 'out', stated: Record<string, unknown>): Promise<Input> {
     const { argument, profile, plugin = [], model: shared } = this.flags;
-    const args: Variables | undefined = argument && { kind: 'batch argument', values: argumentsOf(argument) };
+    const values = argument && argumentsOf(argument);
+    const args: Variables | undefined = values && { kind: 'batch argument', values };
     const scope = await (this.scope ??= scopeOf(profile, plugin, this.warn));
-    const endpoint = args
-      ? resolveLocation(expand(location, args), {
-          ...scope,
-          bind: (sql, dialect) => bind(sql, dialect, args),
-        })
-      : resolveLocation(location, scope);
+    const endpoint = resolveLocation(args ? expand(location, args) : location, {
+      ...scope,
+      arguments: values,
+    });
     const given = { ...(shared !== undefined && { model: shared }), ...stated };
     const options = { ...endpoint[side], ...(args ? expandAll(given, args) : given) } as SourceOptions;
-    const loaded = options.model ? await givenModel(options.model) : undefined;
-    loaded?.warn(this);
-    return { endpoint, options, model: loaded?.model };
+    return {
+      endpoint,
+      options,
+      model: options.model ? await loadGivenModel(options.model, this.warn) : undefined,
+    };
   }
 
   /** Writes a line or more to standard output. It fails if the reader has gone. */
   async print(text: string): Promise<void> {
-    const attempt = new Attempt(this.signal);
+    const cancellation = new Cancellation(this.signal);
     try {
-      const output = await (await STORES.stdio()).create('', attempt);
-      await output.write(chunksOf(`${text}\n`));
+      const output = await (
+        await STORES.stdio()
+      ).create('', { signal: cancellation.signal, warn: this.warn });
+      await output.write(Readable.from([Buffer.from(`${text}\n`)]));
     } finally {
-      await attempt.close();
+      cancellation.detach();
     }
   }
 
   printWarnings(): void {
     for (const warning of this.takeWarnings()) console.error(`warning: ${printable(warning)}`);
   }
-}
-
-async function* chunksOf(text: string): AsyncGenerator<Buffer> {
-  yield Buffer.from(text);
 }

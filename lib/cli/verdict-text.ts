@@ -39,10 +39,10 @@ function listed(names: readonly string[]): string {
 function linesOf({ kind, key, source, target, changes }: DifferingRow): string[][] {
   const start = [kind, ...key.map((value) => shown(value))];
   if (changes) return changes.map((change) => [...start, shown(change.column), ...shownApart(change)]);
-  const endpoints = [source, target].map(({ rows, unit, line }) =>
+  const positions = [source, target].map(({ rows, unit, line }) =>
     kind === 'repeated' ? countOf(rows, 'row') : rows > 0 ? `${unit} ${line}` : '',
   );
-  return [[...start, '', ...endpoints]];
+  return [[...start, '', ...positions]];
 }
 
 /** Two long values are shown from near where they part, lest cutting them hide it. */

@@ -64,7 +64,7 @@ async function verdictOf(from: string, to: string, flags: Flags, inspection: Ins
   if (mode !== undefined && mode !== 'truncate')
     inspection.warn(`mode=${mode} has no effect on verify, which compares every row of both sides`);
   const source = await inspection.source(from);
-  const target = await inspection.end(to, 'out', { ...out, key: undefined });
+  const target = await inspection.input(to, 'out', { ...out, key: undefined });
   const { verify } = await import('../jobs/verify/verify.js');
   return verify(source, target, { key, rows: flags.rows }, inspection);
 }

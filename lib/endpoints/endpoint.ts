@@ -1,8 +1,9 @@
 import type { CustomFormat } from '../core/contracts/format.js';
 import type { OpenSource } from '../core/contracts/source.js';
 import type { OpenTarget } from '../core/contracts/target.js';
-import type { FileEndpoint } from './files/file-endpoint.js';
+import { WindlassError } from '../core/errors.js';
 import type { SourceOptions, TargetOptions } from '../core/options/definitions.js';
+import type { FileEndpoint } from './files/file-endpoint.js';
 import type { TableEndpoint } from './tables/table-endpoint.js';
 
 /** Options that a resource gives to every end in it, below the end's own. */
@@ -28,6 +29,8 @@ export type Endpoint = Defaults & {
   readonly identity: string;
   /** The location as it was given, if it was. It may hold a password. */
   readonly location?: string;
+  /** The name of the resource that it is in, if it was given as `@name`. */
+  readonly resource?: string;
 } & (
     | ({ readonly kind: 'file' } & FileEndpoint)
     | ({ readonly kind: 'table' } & TableEndpoint)
@@ -66,8 +69,25 @@ export interface Scope {
   readonly resources?: ReadonlyMap<string, Resource>;
   readonly schemes?: ReadonlyMap<string, (location: string) => CustomEndpoint>;
   readonly formats?: ReadonlyMap<string, CustomFormat>;
-  /** The batch arguments that `bind` puts in. */
+  /** The batch arguments. With them, `:{name}` in a user's SQL is a placeholder. */
   readonly arguments?: Readonly<Record<string, string>>;
-  /** Makes a user's SQL ready to run. */
-  readonly bind?: TableEndpoint['bind'];
+  /** What a job gives each table that it writes. */
+  readonly tableTargets?: Pick<TableEndpoint, 'defaults' | 'isShared'>;
+  /** What the transfer writes, which the pattern of an operator's input must not match. */
+  readonly written?: readonly Endpoint[];
+}
+
+/** A source that no location names, such as a stream of records. */
+export function sourceEndpoint(label: string, open: OpenSource, isEmpty = false): Endpoint {
+  return {
+    kind: 'custom',
+    identity: '',
+    label,
+    options: [],
+    isEmpty,
+    source: () => open,
+    target() {
+      throw new WindlassError('USAGE', `${label} can only be read`);
+    },
+  };
 }

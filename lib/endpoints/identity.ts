@@ -1,8 +1,15 @@
 import { statSync } from 'node:fs';
 import type { Endpoint } from './endpoint.js';
 
+/** Whether two endpoints are known to be one file or table. Streams, and tables without a name, never are. */
 export function isSame(a: Endpoint, b: Endpoint): boolean {
-  return a.identity === b.identity && !/^-?$|#$/.test(a.identity);
+  const isUnnamed = a.kind === 'table' ? !a.table && !a.impliedName : a.identity === '' || a.identity === '-';
+  return a.identity === b.identity && !isUnnamed;
+}
+
+/** Likewise, but standard output is one too. */
+export function isSameTarget(a: Endpoint, b: Endpoint): boolean {
+  return isSame(a, b) || (a.identity === '-' && b.identity === '-');
 }
 
 /** Sets are taken to share files when all that their paths have before any pattern agrees. */
@@ -14,7 +21,7 @@ export function mayShareFiles(a: Endpoint, b: Endpoint): boolean {
   );
 }
 
-/** Two sets in one base path are not the same place. */
+/** Two sets in one base path are not the same endpoint. */
 export function withPattern(endpoint: Endpoint, pattern: string | undefined): Endpoint {
   return pattern === undefined
     ? endpoint

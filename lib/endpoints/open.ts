@@ -1,14 +1,8 @@
 import * as v from 'valibot';
 import type { OpenSource } from '../core/contracts/source.js';
 import type { OpenTarget } from '../core/contracts/target.js';
-import { reshaped, withColumns, withModel } from './source-columns.js';
-import { writingOnly, type WrittenColumn } from './written-columns.js';
-import { fileSource } from './files/file-source.js';
-import { fileTarget } from './files/file-target.js';
-import { customFormatOf, layoutKindOf } from '../formats/formats.js';
 import { WindlassError } from '../core/errors.js';
 import { findColumns } from '../core/names.js';
-import { type Column, type Model, sqlNamer } from '../core/types.js';
 import {
   type OptionSet,
   SOURCE_OPTIONS,
@@ -18,11 +12,18 @@ import {
   type TargetOptions,
 } from '../core/options/definitions.js';
 import { parseOptions } from '../core/options/parse-options.js';
+import { type Column, type Model, sqlNamer } from '../core/types.js';
+import { customFormatOf, layoutKindOf } from '../formats/formats.js';
+import type { Endpoint, Scope } from './endpoint.js';
+import { fileSource } from './files/file-source.js';
+import { fileTarget } from './files/file-target.js';
+import { withPattern } from './identity.js';
+import { parseTableName } from './resolve-location.js';
+import { reshaped, withColumns, withModel } from './source-columns.js';
 import type { TableEndpoint } from './tables/table-endpoint.js';
 import { tableSource } from './tables/table-source.js';
 import { tableTarget } from './tables/table-target.js';
-import type { Endpoint } from './endpoint.js';
-import { parseTableName } from './resolve-location.js';
+import { writingOnly, type WrittenColumn } from './written-columns.js';
 
 interface Reading {
   readonly model?: Model;
@@ -30,13 +31,12 @@ interface Reading {
   readonly refusesEmpty?: boolean;
 }
 
-/** Refuses a bad option at once, and opens nothing. */
+/** Takes validated options. It throws at once if they do not go with the endpoint, and opens nothing. */
 export function sourceAt(
   endpoint: Endpoint,
-  given: object,
+  options: SourceOptions,
   { model, refusesEmpty }: Reading = {},
 ): OpenSource {
-  const options = sourceOptionsOf(endpoint, given);
   return reshaped(untypedSourceAt(endpoint, options, model), (source, context) => {
     if (refusesEmpty && source.columns.length === 0 && !source.emptyByDesign) {
       throw new WindlassError(
@@ -68,9 +68,8 @@ function untypedSourceAt(endpoint: Endpoint, options: SourceOptions, model: Mode
   return columns ? reshaped(open, (source) => withColumns(source, columns)) : open;
 }
 
-/** Refuses a bad option at once, and opens nothing. A source must have the columns of the model, if there is one. */
-export function targetAt(endpoint: Endpoint, given: object, model?: Model): OpenTarget {
-  const options = targetOptionsOf(endpoint, given);
+/** Likewise for a target. A source must have the columns of the model, if there is one. */
+export function targetAt(endpoint: Endpoint, options: TargetOptions, model?: Model): OpenTarget {
   const open =
     endpoint.kind === 'table'
       ? tableTarget(withTableOf(model, endpoint), options)
@@ -101,7 +100,13 @@ export function writtenColumns(
   return columns ? findColumns(columns, held, 'the model').map((at) => held[at]!) : held;
 }
 
-export function withTableOf(model: Model | undefined, end: TableEndpoint): TableEndpoint {
+/** The endpoint as a target, with all of its options and what its job gives it. */
+export function asTarget(endpoint: Endpoint, options: TargetOptions, { tableTargets }: Scope): Endpoint {
+  const own = endpoint.kind === 'table' ? { ...endpoint, ...tableTargets } : endpoint;
+  return { ...withPattern(own, options.resourcePattern), out: options };
+}
+
+export function withTableOf<Own extends TableEndpoint>(model: Model | undefined, end: Own): Own {
   if (end.table || model?.table === undefined) return end;
   return { ...end, table: parseTableName(model.table), label: `${end.label}#${model.table}` };
 }

@@ -3,7 +3,7 @@ import type { Endpoint, Scope } from './endpoint.js';
 import { resolveLocation } from './resolve-location.js';
 
 /**
- * The source, told what its run writes, so that a pattern does not match those files. Each of the `written` places has
+ * The source, told what its run writes, so that a pattern does not match those files. Each of the `written` endpoints has
  * all its options in `out`. The function is called only when the source is opened.
  */
 export function withOwnOutputs(source: Endpoint, written: () => readonly Endpoint[]): Endpoint {
@@ -17,5 +17,10 @@ export function withOwnOutputs(source: Endpoint, written: () => readonly Endpoin
 
 /** The file of the `rejects` option, if it is set, as one of a run's outputs. */
 export function rejectsEndpoints(rejects: string | undefined, scope?: Scope): Endpoint[] {
-  return rejects === undefined ? [] : [{ ...resolveLocation(rejects, scope), out: { literal: true } }];
+  return rejects === undefined ? [] : [asOneFile(resolveLocation(rejects, scope))];
+}
+
+/** The endpoint as an output whose path is no pattern. */
+export function asOneFile<Own extends Endpoint>(endpoint: Own): Own {
+  return { ...endpoint, out: { literal: true } };
 }

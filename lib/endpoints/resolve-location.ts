@@ -1,14 +1,15 @@
 import { join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { malformedUrl, parseServerUrl } from '../core/contracts/server-url.js';
-import type { TableName } from '../core/names.js';
-import type { FileEndpoint } from './files/file-endpoint.js';
 import { quoted, WindlassError } from '../core/errors.js';
+import type { TableName } from '../core/names.js';
 import { splitNames, suggestion } from '../core/options/parse-options.js';
+import { bind } from '../core/options/variables.js';
 import { DATABASES, STORES } from './drivers.js';
 import type { Endpoint, Resource, Scope } from './endpoint.js';
+import type { FileEndpoint } from './files/file-endpoint.js';
 import { REMOTE_STORES, remoteFile } from './remote-file.js';
-import { voidEndpoint } from './void.js';
+import { VOID } from './void.js';
 
 export function resolveLocation(location: string, scope: Scope = {}): Endpoint {
   return { ...resolved(location, scope), location };
@@ -63,7 +64,12 @@ function endpointInResource(location: string, scope: Scope): Endpoint {
         : `; a profile or job names resources, and a file of that name is ./${location}`;
     throw new WindlassError('USAGE', `there is no resource ${quoted(name)}${hint}`);
   }
-  return { in: resource.in, out: resource.out, ...endpointWithin(resource, name, mark, rest, scope) };
+  return {
+    in: resource.in,
+    out: resource.out,
+    ...endpointWithin(resource, name, mark, rest, scope),
+    resource: name,
+  };
 }
 
 function endpointWithin(
@@ -75,7 +81,7 @@ function endpointWithin(
 ): Endpoint {
   switch (resource.kind) {
     case 'void':
-      return { kind: 'custom', identity: '', ...voidEndpoint };
+      return VOID;
     case 'unusable':
       throw new WindlassError('USAGE', `the resource ${name} ${resource.reason}`);
     case 'prefix':
@@ -119,29 +125,33 @@ function fileInFolder(basePath: string, name: string): FileEndpoint & Pick<Endpo
   };
 }
 
-function tableEndpoint(scheme: string, location: string, { bind }: Scope): Endpoint {
+function tableEndpoint(scheme: string, location: string, { arguments: values }: Scope): Endpoint {
   const [url = '', ...afterHash] = location.split('#');
   const fragment = afterHash.join('#');
-  const base = scheme === 'sqlite' ? url : serverLabel(url, fragment);
+  const { label: base, login } = scheme === 'sqlite' ? { label: url, login: '' } : serverOf(url, fragment);
   const table = fragment ? parseTableName(fragment) : undefined;
   const database = scheme === 'sqlite' ? resolve(unescape(url.replace(/^sqlite:(?:\/\/)?/i, ''))) : url;
   return {
     kind: 'table',
     label: fragment ? `${base}#${fragment}` : base,
+    databaseLabel: base,
+    login,
     table,
+    url,
+    fragment,
     database,
     identity: `${database}#${table ? `${table.schema ?? ''}.${table.name}`.toLowerCase() : ''}`,
-    bind,
+    bind: values && ((sql, dialect) => bind(sql, dialect, { kind: 'batch argument', values })),
     locksWholeDatabase: scheme === 'sqlite',
     connect: async (options, context) => (await DATABASES.get(scheme)!()).connect(url, options, context),
   };
 }
 
-function serverLabel(url: string, fragment: string): string {
-  const { label, port, database } = parseServerUrl(url);
+function serverOf(url: string, fragment: string): { label: string; login: string } {
+  const { label, user, port, database, parameters } = parseServerUrl(url);
   // A password of digits and a bare # would pass for a port and a table.
   if (port !== undefined && database === undefined && fragment.includes('@')) throw malformedUrl(url);
-  return label;
+  return { label, login: JSON.stringify([user, ...parameters]) };
 }
 
 export function parseTableName(text: string): TableName {

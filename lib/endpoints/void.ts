@@ -1,11 +1,13 @@
-import { emptySource } from './empty-source.js';
 import { HOLDS_ANY_TEXT } from '../core/target-column.js';
-import type { CustomEndpoint } from './endpoint.js';
+import { emptySource } from './empty-source.js';
+import type { Endpoint } from './endpoint.js';
 
 const label = 'void';
 
 /** As a source it has no rows, and as a target it discards them. */
-export const voidEndpoint: CustomEndpoint = {
+export const VOID: Endpoint = {
+  kind: 'custom',
+  identity: '',
   label,
   options: [],
   isEmpty: true,

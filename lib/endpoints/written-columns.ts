@@ -45,8 +45,8 @@ async function planOf(target: Target, source: Description, written: readonly Wri
   const order = stored.map((index) => arriving.get(index)!);
   const places = placesOf(indexes);
   return {
+    ...plan,
     targetColumns: source.columns.map((_column, index) => plan.targetColumns[places.get(index) ?? -1]),
-    statements: plan.statements,
     write: (batches) => plan.write(projected(batches, order)),
     pieces: plan.pieces && { ...plan.pieces, recipe: { ...plan.pieces.recipe, order } },
     commit: () => plan.commit(),

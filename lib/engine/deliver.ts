@@ -1,22 +1,21 @@
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { WindlassError } from '../core/errors.js';
-import type { Attempt } from './attempt.js';
+import type { Cancellation } from './attempt/cancellation.js';
 
 /** Batches read ahead of the target, so that the source works while the target waits. */
 const READ_AHEAD = 2;
 
-/** Pipes rows to a target, and checks that it has stored all that the attempt has read and not rejected. */
+/** Pipes rows to a target, and returns the target's count of them. */
 export async function deliver<Item>(
   items: AsyncIterable<Item>,
   write: (items: AsyncIterable<Item>) => Promise<number>,
-  attempt: Attempt,
+  cancellation: Cancellation,
 ): Promise<number> {
   async function* failingAtOnce(): AsyncGenerator<Item> {
     try {
       yield* items;
     } catch (error) {
-      throw attempt.causeOf(error);
+      throw cancellation.causeOf(error);
     }
   }
 
@@ -27,14 +26,8 @@ export async function deliver<Item>(
     stream,
     () =>
       (writing = write(stream.iterator({ destroyOnReturn: false })).catch((error: unknown) =>
-        Promise.reject(attempt.causeOf(error)),
+        Promise.reject(cancellation.causeOf(error)),
       )),
-  ).catch((error: unknown) => attempt.fail(error));
-  const written = await writing!;
-  const expected = attempt.read - attempt.rejected - attempt.skipped;
-  if (written !== expected) {
-    const message = `${expected} rows were sent but the target stored ${written}; a trigger or rule may have dropped or moved rows`;
-    throw new WindlassError('DATABASE', message);
-  }
-  return written;
+  ).catch((error: unknown) => cancellation.fail(error));
+  return writing!;
 }

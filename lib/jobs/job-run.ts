@@ -1,43 +1,41 @@
 import { setMaxListeners } from 'node:events';
-import { Attempt } from '../engine/attempt.js';
-import type { Result, Transfer } from '../engine/transfer.js';
-import type { Log } from './log/log.js';
 import { codeOf, redactedOf } from '../core/errors.js';
 import { withoutExamples } from '../core/redaction.js';
+import { Attempt } from '../engine/attempt/attempt.js';
+import { isCommitUnknown } from '../engine/attempt/cancellation.js';
+import type { GroupOptions } from '../engine/group/group.js';
+import { nameOfTarget, type Transfer } from '../engine/spec.js';
+import type { Result } from '../engine/summary.js';
 import type { RunOptions } from './job.js';
-import { Snapshots } from './snapshots.js';
-import type { JobStep } from './steps.js';
+import type { Log } from './log/log.js';
 
-/** One try at a job's transfers. The first that fails cancels the others. */
+/** Logs a job's transfers and keeps their results. The first that fails cancels the others. */
 export class JobRun {
-  readonly attempt: Attempt;
-  readonly results = new Map<JobStep, Result>();
-  readonly snapshots: Snapshots;
+  readonly context: Attempt;
+  /** By the transfer's name. */
+  readonly results = new Map<string, Result>();
+  /** The options that make a group report to this run. */
+  readonly groupOptions: GroupOptions;
   private readonly log: Log | undefined;
-  private readonly onProgress: RunOptions['onProgress'];
 
   constructor({ signal, log, onProgress }: RunOptions) {
-    this.attempt = new Attempt(signal);
-    // Every transfer listens until it commits.
-    setMaxListeners(0, this.attempt.signal);
-    this.snapshots = new Snapshots(this.attempt);
+    this.context = new Attempt(signal);
+    // Every running transfer listens.
+    setMaxListeners(0, this.context.signal);
     this.log = log;
-    this.onProgress = onProgress;
+    this.groupOptions = {
+      signal: this.context.signal,
+      onStart: ({ name, source, target }) =>
+        log?.info({ transfer: name }, `from ${source.label || 'standard input'} to ${nameOfTarget(target)}`),
+      onProgress: ({ name }, rows, share) => onProgress?.(name, rows, share),
+      onRetry: (error, seconds) => log?.warn({}, `trying again in ${seconds} s, after: ${redactedOf(error)}`),
+    };
   }
 
-  async run(step: JobStep, start: (onProgress: Transfer['onProgress']) => Promise<Result>): Promise<Result> {
-    const { name, source, target } = step;
-    this.log?.info(
-      { transfer: name },
-      `from ${source.label || 'standard input'} to ${target.label || 'standard output'}`,
-    );
-    return this.record(step, await start((rows, share) => this.onProgress?.(name, rows, share)));
-  }
-
-  record(step: JobStep, result: Result): Result {
+  record({ name }: Transfer, result: Result): void {
     const { read, written, rejected, seconds, warnings, statements, outputs = [] } = result;
-    const transfer = { transfer: step.name };
-    this.results.set(step, result);
+    const transfer = { transfer: name };
+    this.results.set(name, result);
     for (const warning of warnings) this.log?.warn(transfer, withoutExamples(warning));
     if (result.outcome === 'committed') {
       const done = statements
@@ -49,12 +47,17 @@ export class JobRun {
           { ...transfer, ...counts },
           `also ${location}: ${counts.written} written, ${counts.rejected} rejected`,
         );
-    } else if (codeOf(result.error) === 'ABORTED') {
-      this.log?.warn(transfer, 'cancelled, with its target unchanged');
-    } else {
-      this.log?.error({ ...transfer, code: codeOf(result.error) }, redactedOf(result.error));
+      return;
     }
-    if (result.outcome !== 'committed') this.attempt.fail(result.error);
-    return result;
+    if (codeOf(result.error) === 'ABORTED') this.log?.warn(transfer, 'cancelled, with its target unchanged');
+    else this.log?.error({ ...transfer, code: codeOf(result.error) }, redactedOf(result.error));
+    this.context.fail(result.error);
+  }
+
+  /** The job's failure: any commit whose outcome is unknown, or else the first. */
+  causeOf(error: unknown): unknown {
+    const first = this.context.cancellation.causeOf(error);
+    const errors = [...this.results.values()].map((result) => 'error' in result && result.error);
+    return [first, ...errors].find(isCommitUnknown) ?? first;
   }
 }

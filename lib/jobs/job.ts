@@ -1,7 +1,7 @@
-import type { Result, Summary } from '../engine/transfer.js';
 import type { Scope } from '../endpoints/endpoint.js';
+import type { TransferOptions } from '../engine/resolve-transfer.js';
+import type { Outcome, Result, Summary } from '../engine/summary.js';
 import type { Log } from './log/log.js';
-import type { TransferOptions } from '../engine/plan/plan-transfer.js';
 
 /** A transfer of a job: the arguments of `copy`, with every variable expanded. */
 export interface JobTransfer {
@@ -10,7 +10,7 @@ export interface JobTransfer {
   readonly source: string | object;
   readonly target: string;
   /** A table is truncated, unless these say otherwise. */
-  readonly options: Omit<TransferOptions, 'dryRun' | 'signal'>;
+  readonly options: TransferOptions;
 }
 
 /** What a job file, or WindGate's profile and script, come to. */
@@ -47,4 +47,4 @@ export type JobResult = {
   readonly transfers: readonly TransferResult[];
   /** Those that concern no one transfer. */
   readonly warnings?: readonly string[];
-} & ({ readonly outcome: 'committed' } | { readonly outcome: 'failed' | 'unknown'; readonly error: unknown });
+} & Outcome;

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { messageOf, WindlassError } from '../core/errors.js';
-import { importDefault } from '../records/plugins/import-default.js';
+import { importDefault } from '../core/import-default.js';
 
 /** What a job file holds, unchecked. A module may export a function of the batch arguments. */
 export async function readJobFile(path: string, args: Readonly<Record<string, string>>): Promise<unknown> {

@@ -1,12 +1,10 @@
 import { isAbsolute, resolve } from 'node:path';
-import { endpointOfReader } from '../endpoints/given-source.js';
-import type { Resource, Scope } from '../endpoints/endpoint.js';
 import { inPart, quoted, WindlassError, within } from '../core/errors.js';
-import { loadTransform } from '../records/operators/load-transform.js';
-import type { Operators } from '../records/operators/stage.js';
 import type { OptionSet, OptionsOf } from '../core/options/definitions.js';
 import { parseOptions } from '../core/options/parse-options.js';
-import { bind, ENVIRONMENT, type Variables } from '../core/options/variables.js';
+import { ENVIRONMENT, type Variables } from '../core/options/variables.js';
+import type { Resource, Scope } from '../endpoints/endpoint.js';
+import { endpointOfReader } from '../endpoints/given-source.js';
 import { loadPlugins } from '../records/plugins/load-plugins.js';
 import {
   ALL_SOURCE_OPTIONS,
@@ -20,7 +18,7 @@ import type { Job, JobTransfer } from './job.js';
 import { resolveResource } from './resolve-resource.js';
 import { asMapping, expandAll, typed } from './settings.js';
 
-export interface OperatorContext {
+export interface JobEnvironment {
   /** The folder that the job's plug-ins and models are named from. */
   readonly folder: string;
   readonly arguments: Readonly<Record<string, string>>;
@@ -32,7 +30,7 @@ export interface OperatorContext {
 /** Checks a job's definition and expands its variables. It opens no resource. */
 export async function resolveJob(
   definition: unknown,
-  { folder, arguments: values, profile }: OperatorContext,
+  { folder, arguments: values, profile }: JobEnvironment,
 ): Promise<Job> {
   const { transfers: unexpanded, ...rest } = asMapping(definition, 'a job');
   const settings = parseOptions(
@@ -59,11 +57,7 @@ export async function resolveJob(
   const resolved: JobTransfer[] = [];
   for (const [name, given] of named(transfers)) {
     try {
-      const { options, ...ends } = await resolveTransfer(
-        expandAll(asMapping(given, 'it'), args),
-        folder,
-        values,
-      );
+      const { options, ...ends } = transferOf(expandAll(asMapping(given, 'it'), args), folder);
       resolved.push({ name, ...ends, options: { retryCount, retryInterval, snapshot, ...options } });
     } catch (error) {
       throw inPart(`transfer ${name}`, error);
@@ -75,7 +69,6 @@ export async function resolveJob(
       ...(await loadPlugins(plugins, [], folder)),
       resources: known,
       arguments: values,
-      bind: (sql, dialect) => bind(sql, dialect, args),
     },
     transfers: resolved,
     maxProcesses,
@@ -95,11 +88,7 @@ function named(entries: Record<string, unknown>): [string, unknown][] {
   return Object.entries(entries);
 }
 
-async function resolveTransfer(
-  given: Record<string, unknown>,
-  folder: string,
-  values: object,
-): Promise<Omit<JobTransfer, 'name'>> {
+function transferOf(given: Record<string, unknown>, folder: string): Omit<JobTransfer, 'name'> {
   const { importer, exporter, transform, ...options } = parseOptions(
     TRANSFER_KEYS,
     typed(TRANSFER_KEYS, given),
@@ -115,10 +104,7 @@ async function resolveTransfer(
     target: target.location,
     options: {
       ...withModelIn(folder, options),
-      transform:
-        typeof transform === 'string'
-          ? await loadTransform(resolve(folder, transform), values)
-          : (transform as Operators),
+      transform: typeof transform === 'string' ? resolve(folder, transform) : transform,
       in: source.options,
       out: target.options,
     },

@@ -1,13 +1,12 @@
 import type { Readable, Writable } from 'node:stream';
+import type { Endpoint } from '../endpoints/endpoint.js';
 import { rejectsEndpoints } from '../endpoints/own-outputs.js';
-import type { Endpoint, Scope } from '../endpoints/endpoint.js';
-import { rejectsPolicy } from '../engine/rejects-policy.js';
+import { rejectsPolicy } from '../engine/attempt/rejects-policy.js';
 
 /** What one stream of a pipeline reads or writes. */
 export interface Footprint {
   readonly endpoint: Endpoint;
   readonly rejects: string | undefined;
-  readonly scope?: Scope;
   /** Of a reader: it gains each writer that the reader is piped straight into. */
   readonly writers?: Footprint[];
   /** Of a writer: the columns that are declared to be text. */
@@ -40,11 +39,11 @@ export function keepRejectsApart(
 ): void {
   const footprints = streams.flatMap((stream) => FOOTPRINTS.get(stream!) ?? []);
   for (const own of footprints) {
-    const endpoints = footprints.filter((each) => each !== own).flatMap(placesOf);
-    rejectsPolicy({ rejects: own.rejects }, [...endpoints, ...others], own.scope);
+    const endpoints = footprints.filter((each) => each !== own).flatMap(endpointsOf);
+    rejectsPolicy({ rejects: own.rejects }, [...endpoints, ...others]);
   }
 }
 
-export function placesOf({ endpoint, rejects, scope }: Footprint): Endpoint[] {
-  return [endpoint, ...rejectsEndpoints(rejects, scope)];
+export function endpointsOf({ endpoint, rejects }: Footprint): Endpoint[] {
+  return [endpoint, ...rejectsEndpoints(rejects)];
 }

@@ -1,15 +1,25 @@
 import { Readable } from 'node:stream';
 import type { Source } from '../core/contracts/source.js';
-import { Attempt } from '../engine/attempt.js';
-import { withGuessedTypes } from '../engine/guess/guess.js';
-import { reshaped } from '../endpoints/source-columns.js';
-import type { Transfer } from '../engine/transfer.js';
 import { WindlassError } from '../core/errors.js';
+import type { SourceOptions } from '../core/options/definitions.js';
 import type { Column, Model } from '../core/types.js';
+import type { Endpoint } from '../endpoints/endpoint.js';
+import { Attempt } from '../engine/attempt/attempt.js';
+import type { RejectsPolicy } from '../engine/attempt/rejects-policy.js';
+import { RejectsFile } from '../engine/attempt/rejects.js';
+import { conversionOf } from '../engine/convert/conversion.js';
+import type { Conversion } from '../engine/convert/converter.js';
+import { openTypedSource } from '../engine/source.js';
 import { type Page, pagesOf } from './record-pages.js';
+import type { LoadedModel } from './record-source.js';
 import { guessedColumns } from './source-texts.js';
 
-interface Reading extends Pick<Transfer, 'openSource' | 'conversion' | 'guess' | 'rejects' | 'signal'> {
+interface Reading {
+  readonly endpoint: Endpoint;
+  readonly options: SourceOptions;
+  readonly model: Promise<LoadedModel> | undefined;
+  readonly rejects: RejectsPolicy | undefined;
+  readonly signal: AbortSignal | undefined;
   /** Whether the records go straight to a writer that stores this column as text. */
   readonly isStoredAsText: (name: string) => boolean;
 }
@@ -25,6 +35,8 @@ export function isGuessedColumn(column: Column): boolean {
 export class RecordReader extends Readable {
   private readonly reading: Reading;
   private readonly attempt: Attempt;
+  private readonly conversion: Conversion;
+  private readonly rejects: RejectsFile | undefined;
   private opening: Promise<Source> | undefined;
   private pages: AsyncIterator<Page> | undefined;
   private page: Page | undefined;
@@ -33,14 +45,15 @@ export class RecordReader extends Readable {
   constructor(reading: Reading) {
     super({ objectMode: true });
     this.reading = reading;
-    this.attempt = new Attempt(reading.signal, reading.rejects);
+    this.conversion = conversionOf(reading.options, {});
     // Records that were handed out cannot be taken back for a better guess.
-    this.attempt.scanWholeSource = true;
-    this.attempt.whenFailed((error) => this.destroy(error as Error));
+    this.attempt = new Attempt(reading.signal, { scanWholeSource: true });
+    this.rejects = RejectsFile.attach(this.attempt, reading.rejects);
+    this.attempt.cancellation.whenFailed((error) => this.destroy(error as Error));
   }
 
   get warnings(): string[] {
-    return this.attempt.warnings;
+    return this.attempt.tally.warnings;
   }
 
   async describe(): Promise<Model> {
@@ -53,7 +66,7 @@ export class RecordReader extends Readable {
     } catch (error) {
       // The caller hears of the failure here, and so need not listen to the stream as well.
       this.once('error', () => {});
-      throw this.attempt.causeOf(error);
+      throw this.attempt.cancellation.causeOf(error);
     }
   }
 
@@ -76,28 +89,30 @@ export class RecordReader extends Readable {
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
     this.attempt.fail(error ?? new WindlassError('ABORTED', 'the reader was closed'));
+    this.attempt.cancellation.detach();
     const finish = (): void => done(error);
     Promise.resolve(this.opening)
       .then((source) => source?.close())
-      .finally(() => this.attempt.close())
+      .finally(() => this.rejects?.close())
       .then(finish, finish);
   }
 
   private open(): Promise<Source> {
-    const { openSource, guess } = this.reading;
-    const open = guess
-      ? reshaped(openSource, (source, context) => withGuessedTypes(source, openSource, context))
-      : openSource;
-    return (this.opening ??= this.destroyed
-      ? Promise.reject(this.attempt.signal.reason)
-      : open(this.attempt));
+    const { attempt } = this;
+    const { endpoint, options, model } = this.reading;
+    return (this.opening ??= (async () => {
+      attempt.signal.throwIfAborted();
+      const loaded = await model;
+      for (const warning of loaded?.warnings ?? []) attempt.warn(warning);
+      return openTypedSource(endpoint, { options, model: loaded?.model }, attempt, { wantsTypes: true });
+    })());
   }
 
   private async *readPages(): AsyncGenerator<Page> {
     const source = await this.open();
-    await this.attempt.openRejects();
-    yield* pagesOf(source, this.reading.conversion, this.attempt, this.reading.isStoredAsText);
-    await this.attempt.publishRejects();
+    await this.rejects?.open();
+    yield* pagesOf(source, this.conversion, this.attempt, this.reading.isStoredAsText);
+    await this.rejects?.publish();
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
-import type { Result } from '../engine/transfer.js';
 import type { Model, Row } from '../core/types.js';
+import type { Result } from '../engine/summary.js';
 
 /** An object-mode stream of plain records. */
 export interface Reader<Record = Row> extends Readable {

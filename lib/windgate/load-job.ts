@@ -1,7 +1,7 @@
-import type { Job } from '../jobs/job.js';
-import type { Scope } from '../endpoints/endpoint.js';
 import { within } from '../core/errors.js';
-import { bind, type Variables } from '../core/options/variables.js';
+import type { Variables } from '../core/options/variables.js';
+import type { Scope } from '../endpoints/endpoint.js';
+import type { Job } from '../jobs/job.js';
 import { loadPlugins } from '../records/plugins/load-plugins.js';
 import { parseBatchArguments } from './batch-arguments.js';
 import { applicationClassPath, frameworkClassPath } from './class-path.js';
@@ -24,16 +24,14 @@ export interface ScriptCall {
 /** Finds a gate script and all that it names. It opens no resource. */
 export async function loadJob(call: ScriptCall, profile: Profile, warn: Warn): Promise<Job> {
   const { batchId, flowId, executionId } = call;
-  const variables: Variables = {
-    kind: 'batch argument',
-    values: {
-      user: process.env.USER ?? '',
-      batch_id: batchId,
-      flow_id: flowId,
-      execution_id: executionId,
-      ...parseBatchArguments(call.batchArguments, warn),
-    },
+  const values = {
+    user: process.env.USER ?? '',
+    batch_id: batchId,
+    flow_id: flowId,
+    execution_id: executionId,
+    ...parseBatchArguments(call.batchArguments, warn),
   };
+  const variables: Variables = { kind: 'batch argument', values };
   const application = applicationClassPath(batchId, flowId);
   await verifyBuild(application);
   const properties = await readScript(call.script, [...application, ...frameworkClassPath()]);
@@ -42,7 +40,7 @@ export async function loadJob(call: ScriptCall, profile: Profile, warn: Warn): P
   const scope: Scope = {
     ...(await loadPlugins([], pluginFolder === undefined ? [] : [pluginFolder])),
     resources: profile.resources,
-    bind: (sql, dialect) => bind(sql, dialect, variables),
+    arguments: values,
   };
   let models: Models | undefined;
   // An empty script needs no models.

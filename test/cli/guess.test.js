@@ -98,7 +98,7 @@ describe('guess', () => {
     scratch.write('a.csv', 'a,b\n1,x\n2,y\nthree,z,z\n4,w\n');
     const { stdout, stderr } = await runCommand(['guess', 'a.csv'], scratch);
     assert.match(stdout, /a : LONG/);
-    assert.match(stderr, /^warning: bad rows were passed over; the first: a\.csv, line 4/m);
+    assert.match(stderr, /^warning: bad rows were skipped; the first: a\.csv, line 4/m);
   });
 
   it('says what it took a file to mean, which the model then keeps [long]', async () => {

@@ -38,7 +38,7 @@ describe('The architecture', () => {
     assert.deepEqual(
       importsWhere(
         (file, other) =>
-          file !== 'lib/index.ts' && !file.startsWith('lib/engine/') && layerOf(other) > layerOf(file),
+          file !== 'lib/index.ts' && layerOf(other) > layerOf(file),
       ),
       [],
     );

@@ -3,6 +3,7 @@ import type { Spelling } from '../checks/cell-check.js';
 import type { Notation } from '../checks/local/notation.js';
 import type { Origin } from '../fault.js';
 import type { TargetColumn } from '../target-column.js';
+import type { Model } from '../types.js';
 import type { Context } from './context.js';
 import type { ListedFile, OpenFile } from './file-store.js';
 import type { Division, SplitSize } from './split.js';
@@ -72,10 +73,19 @@ export interface Source extends Rows {
   readonly key?: readonly string[];
   /** It can be opened and read again from its start. */
   readonly rereadable: boolean;
+  /** The engine has guessed the types of its untyped text. */
+  readonly isGuessed?: boolean;
   /** It has no columns because it is meant to have nothing, not because something is missing. */
   readonly emptyByDesign?: boolean;
   /** The SQL that reading will run. */
   readonly statements?: readonly string[];
+  /** The model to write the target by, for a stream of records, which learns it only as it opens. */
+  readonly targetModel?: Model;
+  /** Is told where the columns go, before the first batch is asked for. */
+  readonly onPlan?: (plan: {
+    targetColumns: readonly (TargetColumn | undefined)[];
+    table?: 'existing' | 'created';
+  }) => void;
   /** The estimated share done, from 0 to 1, once `rows` have been read. */
   progress?(rows: number): number | undefined;
   /** Present if tasks can each open it with an `assignment`. Its own batches stay unread, and can still be read instead. */

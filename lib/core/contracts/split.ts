@@ -1,3 +1,5 @@
+import type { Origin } from '../fault.js';
+
 /** A share of a source's rows, as plain JSON that only its own kind of source reads. */
 export type Split = object;
 
@@ -18,4 +20,9 @@ export interface Division {
   readonly splits: AsyncIterable<Split> | Iterable<Split>;
   /** Present if a writer could change the source between two of the splits. It is the one split that has every row. */
   readonly whole?: Split;
+}
+
+/** The origin of a table's rows in one split, which numbers them from 1. */
+export interface SplitOrigin extends Origin {
+  readonly isSplit: true;
 }

@@ -23,10 +23,14 @@ export interface Target {
 export interface Plan {
   /** For each source column, the column that receives it, or nothing if it is skipped. */
   readonly targetColumns: readonly (TargetColumn | undefined)[];
+  /** Present if the target is a table. */
+  readonly table?: 'existing' | 'created';
   /** The SQL that writing will run. */
   readonly statements: readonly string[];
   /** Takes batches that fit the slots, does all but the commit, and returns the number of rows stored. */
   write(batches: AsyncIterable<Batch>): Promise<number>;
+  /** Present in a shared transaction, where `write` only stages the rows. It counts them once that has been published. */
+  readonly storedRows?: () => number;
   /** Present if tasks can encode the rows themselves. Its `write` then stands for the plan's own. */
   readonly pieces?: {
     readonly recipe: Recipe;

@@ -1,8 +1,9 @@
+import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Database } from '../../core/contracts/database.js';
 import type { Step } from '../../core/contracts/dialect.js';
-import type { Batch } from '../../core/batch.js';
 import { WindlassError } from '../../core/errors.js';
+import { Mutex } from '../../core/promises.js';
 import { runSteps } from './steps.js';
 import type { TableLoad } from './table-load.js';
 
@@ -10,10 +11,8 @@ import type { TableLoad } from './table-load.js';
 export class SharedTransaction {
   private readonly context: Context;
   private readonly loads: TableLoad[] = [];
-  private readonly published: Promise<Map<TableLoad, number>>;
-  private settle!: (counts: Map<TableLoad, number>) => void;
-  private onStaged: (() => void) | undefined;
-  private turn = Promise.resolve();
+  private readonly mutex = new Mutex();
+  private counts = new Map<TableLoad, number>();
   private database: Promise<Database> | undefined;
   private begun: Promise<void> | undefined;
   private committed: Promise<void> | undefined;
@@ -21,11 +20,6 @@ export class SharedTransaction {
   /** `context` outlives those of the loads, and fails with any of them. */
   constructor(context: Context) {
     this.context = context;
-    this.published = new Promise((resolve, reject) => {
-      this.settle = resolve;
-      context.signal.addEventListener('abort', () => reject(new WindlassError('ABORTED', 'the job failed')));
-    });
-    this.published.catch(() => {});
   }
 
   /** The connection, for one load to use until it has staged its rows. */
@@ -37,28 +31,27 @@ export class SharedTransaction {
     return { ...database, dialect: { ...database.dialect, staging }, close: async () => {} };
   }
 
-  /** Resolves when the connection is free. It is then taken until `done`; `onStaged` tells when the rows are in. */
-  async takeTurn(done: Promise<void>, onStaged: () => void): Promise<void> {
-    const previous = this.turn;
-    this.turn = previous.then(() => done);
-    await previous;
-    this.onStaged = onStaged;
+  /** Resolves when the connection is free, to the function that frees it again. */
+  takeTurn(): Promise<() => void> {
+    return this.mutex.acquire();
   }
 
-  /** Resolves once every load has been written, to the count of this one. */
-  async write(load: TableLoad, batches: AsyncIterable<Batch>): Promise<number> {
+  async stage(load: TableLoad, batches: AsyncIterable<Batch>): Promise<void> {
     refuseSecond(load, this.loads);
     await load.stage(batches);
     this.loads.push(load);
-    this.onStaged?.();
-    return (await this.published).get(load)!;
   }
 
   /** Comes once every source has been read, as it takes locks that last until the commit. */
-  publish(): void {
-    publishAll(this.loads).then(this.settle, (error: unknown) => this.context.fail(error));
+  async publish(): Promise<void> {
+    this.counts = await publishAll(this.loads);
   }
 
+  storedRows(load: TableLoad): number {
+    return this.counts.get(load)!;
+  }
+
+  /** The first call commits every load. */
   commit(load: TableLoad): Promise<void> {
     return (this.committed ??= load.commit());
   }
@@ -74,7 +67,7 @@ export class SharedTransaction {
 /** Rows leave children before their parents, and reach parents first. */
 async function publishAll(loads: readonly TableLoad[]): Promise<Map<TableLoad, number>> {
   const parentsFirst = ordered(loads, pointsAt, loads);
-  // A circle is emptied against the order in which it is filled.
+  // A cycle is emptied against the order in which it is filled.
   const childrenFirst = ordered(loads, (load, other) => pointsAt(other, load), parentsFirst.toReversed());
   const counts = new Map<TableLoad, number>();
   await loads[0]!.run(oneBeginning(loads.map(({ plan }) => plan.afterStaging)));
@@ -108,18 +101,18 @@ function pointsAt({ plan: child }: TableLoad, { plan: parent }: TableLoad): bool
   );
 }
 
-/** The given order, but for loads that wait for others. Where all wait, in a circle, the earliest `inCircle` goes. */
+/** The given order, but for loads that wait for others. Where all wait, in a cycle, the earliest `inCycle` goes. */
 function ordered(
   loads: readonly TableLoad[],
   waitsFor: (load: TableLoad, other: TableLoad) => boolean,
-  inCircle: readonly TableLoad[],
+  inCycle: readonly TableLoad[],
 ): TableLoad[] {
   const waiting = new Map(
     loads.map((load) => [load, new Set(loads.filter((other) => waitsFor(load, other)))]),
   );
   return loads.map(() => {
     const next =
-      loads.find((load) => waiting.get(load)?.size === 0) ?? inCircle.find((load) => waiting.has(load))!;
+      loads.find((load) => waiting.get(load)?.size === 0) ?? inCycle.find((load) => waiting.has(load))!;
     waiting.delete(next);
     for (const awaited of waiting.values()) awaited.delete(next);
     return next;
@@ -129,7 +122,7 @@ function ordered(
 /** What each load runs before its BEGIN, one BEGIN, and what each runs after it. */
 function oneBeginning(beginnings: readonly (readonly Step[])[]): Step[] {
   const ranked = beginnings.flatMap((steps) => {
-    const begin = steps.findIndex(({ sql }) => sql.startsWith('BEGIN'));
+    const begin = steps.findIndex(({ beginsTransaction }) => beginsTransaction);
     return steps.map((step, at) => ({ step, rank: Math.sign(at - begin) }));
   });
   return [

@@ -11,10 +11,18 @@ import type { SharedTransaction } from './shared-transaction.js';
 export interface TableEndpoint {
   readonly connect: (options: ConnectOptions, context: Context) => Promise<Database>;
   readonly table: TableName | undefined;
+  /** The location up to its `#`. It may hold a password. */
+  readonly url: string;
+  /** The table's name as it was typed after the `#`. */
+  readonly fragment: string;
   /** In a job, the source's name that a target without `table` will take. */
   readonly impliedName?: string;
   /** The same for the tables of one database. It may hold a password. */
   readonly database: string;
+  /** What messages call the database; it holds no secret. */
+  readonly databaseLabel: string;
+  /** The same for URLs with one account and the same parameters. A file has none. It is never shown. */
+  readonly login: string;
   /** A writer keeps every other connection out of all of its tables. */
   readonly locksWholeDatabase: boolean;
   /** A job's options for a target that does not say otherwise. */

@@ -1,14 +1,16 @@
+import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Database, Query } from '../../core/contracts/database.js';
 import type { OpenSource, Source } from '../../core/contracts/source.js';
+import type { SplitOrigin } from '../../core/contracts/split.js';
 import { rowsOf } from '../../core/contracts/sql.js';
-import type { Batch } from '../../core/batch.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import type { Origin } from '../../core/fault.js';
 import { findColumns, firstRepeated } from '../../core/names.js';
-import type { Column } from '../../core/types.js';
 import type { TableSourceOptions } from '../../core/options/definitions.js';
-import { whereAll } from './key-ranges.js';
+import type { Column } from '../../core/types.js';
 import { following } from './following.js';
+import { whereAll } from './key-ranges.js';
 import { connectTo, type TableEndpoint } from './table-endpoint.js';
 import { divideTable, shareOf, type TableRead } from './table-splits.js';
 
@@ -35,10 +37,9 @@ export function tableSource(endpoint: TableEndpoint, options: TableSourceOptions
 
   return async (context) => {
     const share = context.assignment && shareOf(context.assignment);
-    const origin = {
-      name: share ? `${endpoint.label}, split ${share.number}` : endpoint.label,
-      unit: 'row',
-    } as const;
+    const origin: Origin | SplitOrigin = share
+      ? { name: `${endpoint.label}, split ${share.number}`, unit: 'row', isSplit: true }
+      : { name: endpoint.label, unit: 'row' };
     const database = await connectTo(
       share ? following(endpoint, share.snapshot) : endpoint,
       'read',

@@ -30,7 +30,7 @@ export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions):
     // What goes wrong on a shared connection may concern any of its tables.
     const database = await (endpoint.shared
       ? endpoint.shared.borrow((owner) =>
-          connectTo({ ...endpoint, label: label.split('#')[0]! }, 'write', options, owner),
+          connectTo({ ...endpoint, label: endpoint.databaseLabel }, 'write', options, owner),
         )
       : connectTo({ ...endpoint, label }, 'write', options, context));
     try {
@@ -72,8 +72,10 @@ export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions):
           ));
           return {
             targetColumns,
+            table: existing ? 'existing' : 'created',
             statements: own.statements,
-            write: (batches) => (shared ? shared.write(own, batches) : own.write(batches)),
+            storedRows: shared && (() => shared.storedRows(own)),
+            write: (batches) => (shared ? shared.stage(own, batches).then(() => 0) : own.write(batches)),
             commit: () => (shared ? shared.commit(own) : own.commit()),
           };
         },
@@ -106,7 +108,7 @@ function withSql(
 }
 
 /** Only the modes that depend on it look, so that the others need no right to. With no mode, it must hold none. */
-async function mayHoldRows(
+export async function mayHoldRows(
   database: Database,
   table: Table,
   options: TableTargetOptions,

@@ -8,8 +8,7 @@ const SAMPLE_ROWS = 10_000;
 const SAMPLE_BYTES = 4 * 1024 * 1024;
 
 /**
- * Gives untyped text its types: from the first rows, or, with `reopen`, from a pass over the whole of a
- * source that can be read twice.
+ * Gives untyped text its types: from its first rows, or from all the rows that `reopen` gives.
  */
 export async function withGuessedTypes(
   source: Source,
@@ -26,7 +25,7 @@ export async function withGuessedTypes(
   const seen = new EdgeRows(guesses);
   let { batches } = source;
 
-  if (reopen && source.rereadable) {
+  if (reopen) {
     const again = await reopen(context);
     try {
       for await (const batch of again.batches) seen.see(batch, again.columns);
@@ -50,5 +49,5 @@ export async function withGuessedTypes(
     const guessed = guesses[index]!.conclude((message) => context.warn(message));
     return { ...guessed, notations, ...(fromPath && { fromPath }) };
   });
-  return { ...source, batches, columns };
+  return { ...source, batches, columns, isGuessed: true };
 }

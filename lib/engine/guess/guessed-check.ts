@@ -87,3 +87,13 @@ export function orSampleAgain(convert: (batch: Batch) => Batch): (batch: Batch) 
     return convert(batch);
   };
 }
+
+/** Splits understood one file in different ways, so only reading it without splits can give the usual result. */
+export class SplitsDiffer extends WindlassError {
+  constructor(subject: string) {
+    super(
+      'BAD_VALUE',
+      `${subject} is spelled differently in different splits; state the spelling with an option`,
+    );
+  }
+}

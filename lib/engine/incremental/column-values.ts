@@ -4,7 +4,7 @@ import type { Dialect } from '../../core/contracts/dialect.js';
 import type { OrderedRows } from '../../core/contracts/ordered-rows.js';
 import { rowsOf } from '../../core/contracts/sql.js';
 import type { Table, TableColumn } from '../../core/contracts/table.js';
-import { Attempt } from '../attempt.js';
+import { Attempt } from '../attempt/attempt.js';
 import { type Conversion, converter } from '../convert/converter.js';
 import type { Batch } from '../../core/batch.js';
 import type { TargetColumn } from '../../core/target-column.js';
@@ -76,7 +76,7 @@ export class ColumnValues {
     return values;
   }
 
-  /** The column and further ones, in the column's order. With `slots`, they come as those would hold them. */
+  /** The column and further ones, in the column's order. With `targetColumns`, they come as those would hold them. */
   ascending(further: readonly Column[], targetColumns?: readonly TargetColumn[]): AsyncIterable<Batch> {
     return this.read([this.at.column, ...further], { order: 'ASC', targetColumns });
   }
@@ -115,7 +115,7 @@ export class ColumnValues {
     try {
       const convert = converter(selection, how.targetColumns ?? selection.columns, conversion, aside);
       let refusal: unknown;
-      // A connection that a job lends must be read to the end.
+      // A connection that a job's transfers share must be read to the end.
       for await (const batch of selection.batches) {
         const converted = convert(batch);
         if (how.refusesFaults)
@@ -124,7 +124,7 @@ export class ColumnValues {
       }
       if (refusal) throw refusal as Error;
     } finally {
-      await aside.close();
+      aside.cancellation.detach();
     }
   }
 }

@@ -1,21 +1,13 @@
 import type { Dialect } from '../../core/contracts/dialect.js';
-import type { Endpoint } from '../../endpoints/endpoint.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import type { Column } from '../../core/types.js';
-import type { Stage } from '../../records/operators/stage.js';
-import { isStop } from '../../records/operators/stages.js';
-import type { RejectOptions, TargetOptions } from '../../core/options/definitions.js';
 import { hasFurtherClause } from '../../endpoints/tables/table-splits.js';
+import type { Transfer } from '../spec.js';
 
 /** Refuses whatever could skip or repeat a row. */
-export function refuseUnfit(
-  target: Endpoint,
-  { mode = 'merge', clearSql, atomic }: TargetOptions,
-  { rejects }: RejectOptions,
-  stages: readonly Stage[],
-): asserts target is Extract<Endpoint, { kind: 'table' }> {
-  const whole = stages.find(({ spansRecords }) => spansRecords);
-  const branching = stages.find(({ outputs = [] }) => outputs.some((output) => !isStop(output)));
+export function checkIncremental({ target, spec, rejects, transform }: Transfer): void {
+  const { mode = 'merge', clearSql, atomic } = spec.target.options;
+  const { needsAllRecords, branches } = transform ?? {};
   const reason = [
     target.kind !== 'table' && 'needs a table as its target, from which it reads the position',
     mode !== 'merge' && `cannot go with mode=${mode}; leave the mode out`,
@@ -23,9 +15,9 @@ export function refuseUnfit(
     atomic === false &&
       'cannot go with atomic=false, as a part of a load would move the position past the rest',
     rejects !== undefined &&
-      'cannot go with rejects, as the position would move past a rejected row for good; mend bad rows, or leave them out with where or a filter',
-    whole && `cannot go with ${whole.name}, which needs all of the records`,
-    branching && `cannot go with the further outputs of ${branching.name}, which would get rows twice`,
+      'cannot go with rejects, as the position would move past a rejected row for good; fix bad rows, or leave them out with where or a filter',
+    needsAllRecords && `cannot go with ${needsAllRecords}, which needs all of the records`,
+    branches && `cannot go with the further outputs of ${branches}, which would get rows twice`,
   ].find((each) => typeof each === 'string');
   if (reason) throw new WindlassError('USAGE', `incremental ${reason}`);
 }

@@ -22,7 +22,7 @@ export type Frame =
     } & Pick<Batch, 'width' | 'rows' | 'bytes' | 'cells' | 'lines' | 'spans'>);
 
 /** How a task ended, as plain JSON. */
-export interface Outcome {
+export interface TaskResult {
   /** The rows taken from the source. */
   readonly read: number;
   /** The length of the part, and its CRC-32. */
@@ -30,14 +30,14 @@ export interface Outcome {
   readonly checksum: number;
   /** Each warning with its count of values, or 0. */
   readonly notes: readonly (readonly [string, number])[];
-  /** How each subject in doubt was understood. */
+  /** How each ambiguous spelling was read. */
   readonly assumed: readonly (readonly [string, string])[];
   /** What ended it after the part's last frame. */
   readonly failure?: Failure;
 }
 
 export interface Part {
-  readonly outcome: Outcome;
+  readonly outcome: TaskResult;
   readonly chunks: AsyncIterable<Buffer>;
 }
 

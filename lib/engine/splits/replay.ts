@@ -1,11 +1,11 @@
-import type { Piece } from '../../core/contracts/format.js';
-import type { Attempt } from '../attempt.js';
-import { SplitsDiffer } from '../splitter.js';
 import { Batch } from '../../core/batch.js';
+import type { Piece } from '../../core/contracts/format.js';
 import type { Origin, Position } from '../../core/fault.js';
 import { MixedOrigin } from '../../core/mixed-origin.js';
+import type { Attempt } from '../attempt/attempt.js';
+import { SplitsDiffer } from '../guess/guessed-check.js';
 import { errorOf } from './failure.js';
-import { type Frame, framesOf, type Outcome, type Part } from './part.js';
+import { type Frame, framesOf, type Part, type TaskResult } from './part.js';
 
 type BatchFrame = Extract<Frame, { kind: 'batch' }>;
 
@@ -15,15 +15,14 @@ export class Replay {
   parts = 0;
   sourceRows = 0;
   private readonly attempt: Attempt;
-  private readonly table: Origin | undefined;
+  private readonly source: Origin;
   private readonly origins = new Map<string, Origin>();
   private readonly mixed = new MixedOrigin();
   private readonly assumed = new Map<string, string>();
 
-  /** The splits of a `table` each number their rows from 1, under a name that starts with the table's. */
-  constructor(attempt: Attempt, table: Origin | undefined) {
+  constructor(attempt: Attempt, source: Origin) {
     this.attempt = attempt;
-    this.table = table;
+    this.source = source;
   }
 
   async *batches(parts: AsyncIterable<Part>): AsyncGenerator<Batch> {
@@ -32,7 +31,7 @@ export class Replay {
 
   async *pieces(parts: AsyncIterable<Part>): AsyncGenerator<Piece> {
     for await (const frame of this.frames(parts)) {
-      this.attempt.read += frame.rows;
+      this.attempt.tally.offered += frame.rows;
       yield frame;
     }
   }
@@ -50,17 +49,17 @@ export class Replay {
           continue;
         }
         const { origin, line } = this.startOf(frame.origin);
-        attempt.read++;
+        attempt.tally.offered++;
         await attempt.reject(origin, line + frame.line, frame.fault, () => '');
       }
       if (outcome.failure) throw errorOf(outcome.failure);
-      for (const [message, values] of outcome.notes) attempt.count(message, values);
+      for (const [message, values] of outcome.notes) attempt.tally.count(message, values);
       this.sourceRows += outcome.read;
       this.parts++;
     }
   }
 
-  private compare({ assumed }: Outcome): void {
+  private compare({ assumed }: TaskResult): void {
     for (const [subject, reading] of assumed) {
       if ((this.assumed.get(subject) ?? reading) !== reading) throw new SplitsDiffer(subject);
       this.assumed.set(subject, reading);
@@ -83,9 +82,8 @@ export class Replay {
 
   /** The one object for an origin, and what to add to a task's line numbers. */
   private startOf(origin: Origin): Position {
-    const { table, origins } = this;
-    if (table && origin.name.startsWith(`${table.name}, split `))
-      return { origin: table, line: this.sourceRows };
+    const { source, origins } = this;
+    if ('isSplit' in origin) return { origin: source, line: this.sourceRows };
     if (!origins.has(origin.name)) origins.set(origin.name, origin);
     return { origin: origins.get(origin.name)!, line: 0 };
   }

@@ -1,25 +1,41 @@
+import type { Batch } from '../../core/batch.js';
+import type { Context } from '../../core/contracts/context.js';
 import type { Piece } from '../../core/contracts/format.js';
-import type { Split } from '../../core/contracts/split.js';
-import type { Recipe } from '../../core/contracts/target.js';
-import { converter, validator } from '../convert/converter.js';
-import { orSampleAgain } from '../guess/guessed-check.js';
-import type { ReshapedSource } from '../transfer.js';
-import { BUILT_IN } from '../../formats/built-in.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
+import type { Assignment, Split } from '../../core/contracts/split.js';
+import type { Plan, Recipe } from '../../core/contracts/target.js';
 import type { Scope } from '../../endpoints/endpoint.js';
 import { resolveLocation } from '../../endpoints/resolve-location.js';
-import type { Batch } from '../../core/batch.js';
-import { located, type Origin } from '../../core/fault.js';
-import { loadTransform } from '../../records/operators/load-transform.js';
-import { stagesOf } from '../../records/operators/stages.js';
-import { bind } from '../../core/options/variables.js';
-import { sourceSideOf } from '../reading/reading.js';
-import type { Brief } from './brief.js';
+import { BUILT_IN } from '../../formats/built-in.js';
+import { Attempt } from '../attempt/attempt.js';
+import { validator } from '../convert/converter.js';
+import { loadTransform } from '../load-transform.js';
+import { converterFor, goodRows, openTypedSource, transformSource } from '../source.js';
+import type { SourceSpec } from '../spec.js';
 import { failureOf } from './failure.js';
-import type { Frame, Outcome } from './part.js';
-import { TaskContext } from './task-context.js';
+import { frameOf, PartWriter } from './part-writer.js';
+import type { TaskResult } from './part.js';
 
-/** Keeps a part, and resolves once it is whole. */
-export type Keep = (part: AsyncIterable<Buffer>) => Promise<void>;
+/** All that a task needs besides its split. It can be cloned to another thread or process, and may hold secrets. */
+export interface TaskSpec {
+  readonly location: string;
+  /** The resources that the source and the operators name, and the batch arguments. */
+  readonly scope: Pick<Scope, 'resources' | 'arguments'>;
+  readonly source: SourceSpec;
+  /** Absent if a bad row fails the transfer. */
+  readonly maxRejects: number | undefined;
+  /** What the source's division tells every task. */
+  readonly common: unknown;
+  /** The source's columns, before any operator. */
+  readonly columns: readonly SourceColumn[];
+  readonly targetColumns: Plan['targetColumns'];
+  /** Present if tasks encode the target's bytes themselves. */
+  readonly recipe: Recipe | undefined;
+  readonly canGuessAgain: boolean;
+}
+
+/** Stores a part, and resolves once it is whole. */
+export type StorePart = (part: AsyncIterable<Buffer>) => Promise<void>;
 
 /** Makes a file of a task's pieces, with the format's `join`, and gives the piece that stands for it in the part. */
 export type MakeFile = (
@@ -27,105 +43,97 @@ export type MakeFile = (
   join: (pieces: AsyncIterable<Piece>) => AsyncIterable<Buffer>,
 ) => Promise<Piece>;
 
-/**
- * Reads, checks and converts one split. It changes no target, so it may run any number of times. It rejects only if
- * its part could not be kept.
- */
-export async function runTask(
-  brief: Brief,
-  split: Split,
-  keep: Keep,
-  signal: AbortSignal,
-  makeFile?: MakeFile,
-): Promise<Outcome> {
-  const context = new TaskContext({ common: brief.common, split }, brief.maxRejects, signal);
-  const kept = keep(context.part);
-  kept.catch((error: unknown) => context.fail(error));
-  const failure = await fill(brief, context, makeFile).catch((error: unknown) =>
-    failureOf(context.causeOf(error)),
-  );
-  context.part.end();
-  await context.close();
-  await kept;
-  return { ...context.outcome, ...(failure && { failure }) };
+/** The context of a task. Its source reads one split, and reports how it understood the values. */
+class TaskAttempt extends Attempt {
+  readonly assignment: Assignment;
+  readonly guesses = new Map<string, () => string | undefined>();
+
+  constructor({ common, canGuessAgain }: TaskSpec, split: Split, signal: AbortSignal) {
+    super(signal, { canGuessAgain });
+    this.assignment = { common, split };
+  }
+
+  recordGuess(subject: string, reading: () => string | undefined): void {
+    this.guesses.set(subject, reading);
+  }
 }
 
-async function fill(brief: Brief, context: TaskContext, makeFile: MakeFile | undefined): Promise<undefined> {
-  const { canGuessAgain, recipe, arguments: values } = brief;
-  const scope: Scope = {
-    resources: brief.resources,
-    bind: values && ((sql, dialect) => bind(sql, dialect, { kind: 'batch argument', values })),
-  };
-  const stages = stagesOf(brief.transform && (await loadTransform(brief.transform, values ?? {})));
-  const endpoint = resolveLocation(brief.location, scope);
-  const { openSource, reshaping, conversion } = sourceSideOf(endpoint, brief.reading, {
-    stages,
-    scope,
-    isOneShot: false,
+/**
+ * Reads, checks and converts one split. It changes no target, so it may run any number of times. It rejects only if
+ * its part could not be stored.
+ */
+export async function runTask(
+  task: TaskSpec,
+  split: Split,
+  store: StorePart,
+  signal: AbortSignal,
+  makeFile?: MakeFile,
+): Promise<TaskResult> {
+  const attempt = new TaskAttempt(task, split, signal);
+  const { cancellation, tally, guesses } = attempt;
+  const part = (attempt.rejects = new PartWriter(task.maxRejects, attempt.signal));
+  const stored = store(part.chunks);
+  stored.catch((error: unknown) => attempt.fail(error));
+  const failure = await fill(part, task, attempt, makeFile).catch((error: unknown) =>
+    failureOf(cancellation.causeOf(error)),
+  );
+  part.chunks.end();
+  cancellation.detach();
+  await stored;
+  const assumed = [...guesses].flatMap(([subject, tell]) => {
+    const reading = tell();
+    return reading === undefined ? [] : [[subject, reading] as const];
   });
-  const opened = await openSource(context);
+  const { size, checksum } = part;
+  return { read: tally.read, size, checksum, notes: [...tally.notes], assumed, ...(failure && { failure }) };
+}
+
+async function fill(
+  part: PartWriter,
+  task: TaskSpec,
+  attempt: Attempt,
+  makeFile?: MakeFile,
+): Promise<undefined> {
+  const { source: spec, scope, columns, recipe } = task;
+  const transform = await loadTransform(spec.operators?.module, scope);
+  const opened = await openTypedSource(resolveLocation(task.location, scope), spec, attempt, {
+    wantsTypes: false,
+    columns,
+  });
   try {
-    const columns = brief.columns.map((column, at) => ({
-      ...column,
-      notations: opened.columns[at]!.notations,
-    }));
-    let source: ReshapedSource = { ...opened, columns };
-    if (reshaping) source = await reshaping.apply(source, context, { canGuessAgain, isDry: false });
-    context.sourceRows = source.rowsRead;
-    const convert = converter(source, brief.targetColumns, conversion, context, canGuessAgain);
-    const batches = context.screened(source.batches, canGuessAgain ? orSampleAgain(convert) : convert);
-    if (recipe) await addPieces(batches, recipe, context, makeFile);
-    else for await (const batch of batches) await context.add(frameOf(batch));
+    const source = await transformSource(opened, spec, attempt, { transform, scope, isDry: false });
+    const batches = goodRows(
+      source.batches,
+      converterFor(source, task.targetColumns, spec, attempt),
+      attempt,
+    );
+    if (recipe)
+      for await (const piece of piecesOf(batches, recipe, attempt, makeFile))
+        await part.write({ kind: 'piece', ...piece });
+    else for await (const batch of batches) await part.write(frameOf(batch));
     return undefined;
   } finally {
     await opened.close();
   }
 }
 
-async function addPieces(
+async function* piecesOf(
   batches: AsyncIterable<Batch>,
-  recipe: Recipe,
-  context: TaskContext,
+  { format, options, model, columns, order }: Recipe,
+  context: Context,
   makeFile: MakeFile | undefined,
-): Promise<void> {
-  const { format, options, model, columns, order } = recipe;
+): AsyncGenerator<Piece> {
   const encoder = await BUILT_IN.get(format)!.load(model).encoder(options);
   const validate = validator(
     columns.map((column) => encoder.targetColumnOf?.({ ...column, cells: 'canonical' }) ?? column),
   );
-
   async function* ordered(): AsyncGenerator<Batch> {
     for await (const batch of batches) {
-      const kept = await context.removeRejects(validate(batch.project(order)));
-      if (kept.rows > 0) yield kept;
+      const good = await context.removeRejects(validate(batch.project(order)));
+      if (good.rows > 0) yield good;
     }
   }
-
   const pieces = encoder.piecewise!.piecesOf(columns, ordered(), context);
-  const kept = makeFile
-    ? [await makeFile(pieces, (own) => encoder.piecewise!.join(columns, own, context))]
-    : pieces;
-  for await (const piece of kept) await context.add({ kind: 'piece', ...piece });
-}
-
-function frameOf({ origin, width, rows, bytes, used, cells, lines, spans }: Batch): Frame {
-  const filled = {
-    kind: 'batch',
-    width,
-    rows,
-    bytes: bytes.subarray(0, used),
-    cells: cells.subarray(0, 2 * rows * width),
-    lines: lines.subarray(0, rows),
-    spans: spans?.subarray(0, 2 * rows),
-  } as const;
-  if (!origin.locate) return { ...filled, origins: [origin] };
-  const origins: Origin[] = [];
-  const indexes = new Uint32Array(rows);
-  const ownLines = filled.lines.map((line, row) => {
-    const own = located(origin, line);
-    if (own.origin !== origins.at(-1)) origins.push(own.origin);
-    indexes[row] = origins.length - 1;
-    return own.line;
-  });
-  return { ...filled, origins, lines: ownLines, indexes: origins.length > 1 ? indexes : undefined };
+  if (makeFile) yield await makeFile(pieces, (own) => encoder.piecewise!.join(columns, own, context));
+  else yield* pieces;
 }

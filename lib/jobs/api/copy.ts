@@ -1,21 +1,33 @@
-import { runAlone } from '../../engine/commits/run-alone.js';
-import type { Summary } from '../../engine/transfer.js';
-import type { TransferSummary } from '../job.js';
-import { expandAll } from '../settings.js';
-import { resolveSource } from '../../endpoints/given-source.js';
-import type { Scope } from '../../endpoints/endpoint.js';
-import { resolveLocation } from '../../endpoints/resolve-location.js';
 import { WindlassError } from '../../core/errors.js';
-import { loadTransform } from '../../records/operators/load-transform.js';
-import { BATCH_ARGUMENTS } from '../../core/options/definitions.js';
+import {
+  BATCH_ARGUMENTS,
+  type OptionsOf,
+  type ProgramOptions,
+  type TRANSFER_OPTIONS,
+} from '../../core/options/definitions.js';
 import { parseOptions } from '../../core/options/parse-options.js';
 import { SCHEMA_OPTIONS, type SchemaOptions } from '../../core/options/schemas.js';
-import { bind, expand, type Variables } from '../../core/options/variables.js';
-import type { CopyOptions } from '../../engine/plan/copy-options.js';
-import { planTransfer, type TransferOptions } from '../../engine/plan/plan-transfer.js';
+import { expand, type Variables } from '../../core/options/variables.js';
+import type { Scope } from '../../endpoints/endpoint.js';
+import { resolveSource } from '../../endpoints/given-source.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
+import { runTransfer } from '../../engine/group/run-group.js';
+import { resolveTransfer, type TransferOptions } from '../../engine/resolve-transfer.js';
+import type { Summary } from '../../engine/summary.js';
+import type { Operators } from '../../records/operators/stage.js';
 import type { Reader } from '../../records/streams.js';
-import type { OfTables, CopyResult, OnProgress } from '../patterns/copy-result.js';
+import type { TransferSummary } from '../job.js';
+import type { CopyResult, OfTables, OnProgress } from '../patterns/copy-result.js';
 import { tablePatternOf } from '../patterns/table-pattern.js';
+import { expandAll } from '../settings.js';
+
+export type CopyOptions = Omit<TransferOptions, 'transform'> &
+  SchemaOptions &
+  ProgramOptions &
+  OptionsOf<typeof BATCH_ARGUMENTS & Pick<typeof TRANSFER_OPTIONS, 'dryRun'>> & {
+    /** The operators that the records go through, or the file of a module that exports them. */
+    transform?: Operators | string;
+  };
 
 type CopySummary = Summary & OfTables<TransferSummary>;
 
@@ -51,20 +63,20 @@ export async function runCopy(
     const { arguments: values, ...rest } = options;
     parseOptions(BATCH_ARGUMENTS, { arguments: values }, 'copy');
     const args: Variables = { kind: 'batch argument', values };
-    const bound: Scope = { ...scope, arguments: values, bind: (sql, dialect) => bind(sql, dialect, args) };
+    const from = typeof source === 'string' ? expand(source, args) : source;
     return runCopy(
-      typeof source === 'string' ? expand(source, args) : source,
+      from,
       expand(target, args),
       expandAll(rest, args),
-      bound,
+      { ...scope, arguments: values },
       onProgress,
     );
   }
   const [from, to] = [resolveSource(source, scope), resolveLocation(target, scope)];
   const pattern = tablePatternOf(from);
   if (pattern && from.kind === 'table') {
-    const { copySchema } = await import('../patterns/copy-schema.js');
-    return copySchema({ source: from, pattern, target: to }, options, scope, onProgress);
+    const { copyTables } = await import('../patterns/copy-tables.js');
+    return copyTables({ source: from, pattern, target: to }, options, scope, onProgress);
   }
   const stray = Object.keys(SCHEMA_OPTIONS).find(
     (name) => options?.[name as keyof SchemaOptions] !== undefined,
@@ -76,11 +88,9 @@ export async function runCopy(
       `${subject} is for a source that is a pattern of tables, such as #sales.*`,
     );
   }
-  const given = options?.transform;
-  const loaded =
-    typeof given === 'string'
-      ? { ...options, transform: await loadTransform(given, scope.arguments ?? {}) }
-      : options;
-  const planned = await planTransfer(from, to, loaded as TransferOptions, scope);
-  return runAlone(planned, { onProgress });
+  return runTransfer(await resolveTransfer(from, to, options, scope), {
+    signal: options.signal,
+    dryRun: options.dryRun ? 'plan' : undefined,
+    onProgress: (_transfer, rows, share) => onProgress?.(rows, share),
+  });
 }

@@ -13,7 +13,7 @@ import {
   type StreamOptions,
   type WriteOptions,
   writerAt,
-} from '../../records/record-ends.js';
+} from '../../records/open-streams.js';
 import type { Reader, Writer } from '../../records/streams.js';
 
 export type DecodeOptions = Omit<FileSourceOptions, 'format'> & StreamOptions;
@@ -24,7 +24,7 @@ export function read<Record = Row>(location: string, options: ReadOptions = {}):
 }
 
 export function write(location: string, options: WriteOptions = {}): Writer {
-  return writerAt(resolveLocation(location), options, { live: location === '-' });
+  return writerAt(resolveLocation(location), options, location === '-');
 }
 
 /** A Transform from the bytes of a format to records. */
@@ -47,7 +47,7 @@ export function decode<Record = Row>(
 export function encode(format: FormatName, options: EncodeOptions = {}): Transform & Pick<Writer, 'result'> {
   const bytes = new PassThrough();
   const endpoint = streamEnd(bytes);
-  const writer = writerAt(endpoint, { ...options, format }, { live: true });
+  const writer = writerAt(endpoint, { ...options, format }, true);
   writer.on('finish', () => bytes.end());
   const bridge = withFootprint(new Bridge(writer, bytes), { endpoint, rejects: options.rejects });
   return Object.assign(bridge, { result: writer.result });

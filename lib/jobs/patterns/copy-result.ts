@@ -1,4 +1,4 @@
-import type { Result } from '../../engine/transfer.js';
+import type { Result } from '../../engine/summary.js';
 import type { JobDefinition } from '../definition.js';
 
 /** What a copy has besides if its source is a pattern of tables. */

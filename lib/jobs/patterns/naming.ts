@@ -1,6 +1,7 @@
 import { doubleQuoted } from '../../core/contracts/sql.js';
-import type { Endpoint } from '../../endpoints/endpoint.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import type { Endpoint } from '../../endpoints/endpoint.js';
+import type { TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
 import { type TablePattern, tablePatternOf } from './table-pattern.js';
 
 /** Gives each table its location, in full or as it may be shown. */
@@ -8,8 +9,9 @@ export type Naming = (table: string, isShown: boolean) => string;
 
 const ONE_STAR_IN_NAME = /^(.*[\\/]|)([^\\/*]*)\*([^\\/*]*)$/s;
 
-export function tableNaming(endpoint: Endpoint, { base, schema, pieces }: TablePattern): Naming {
-  const shownBase = base.startsWith('@') ? base : endpoint.label.split('#')[0]!;
+export function tableNaming(endpoint: Endpoint & TableEndpoint, { schema, pieces }: TablePattern): Naming {
+  const { resource, databaseLabel, url } = endpoint;
+  const [base, shownBase] = resource === undefined ? [url, databaseLabel] : [`@${resource}`, `@${resource}`];
   return (table, isShown) => {
     const parts = [schema ?? [], pieces.join(table)].flat();
     const name = parts.map((part) => (/^\w+$/.test(part) ? part : doubleQuoted(part))).join('.');
@@ -19,19 +21,21 @@ export function tableNaming(endpoint: Endpoint, { base, schema, pieces }: TableP
 
 /** In a target, `*` stands for the table's name. A database or a folder by itself takes the names as they are. */
 export function targetNaming(endpoint: Endpoint, format = 'csv'): Naming {
-  const location = endpoint.location!;
   if (endpoint.kind === 'file') return fileNaming(endpoint, `*.${format}`, 'the target');
   const pattern = tablePatternOf(endpoint);
   if (endpoint.kind === 'table' && !endpoint.table)
-    return tableNaming(endpoint, { base: location.split('#')[0]!, schema: undefined, pieces: ['', ''] });
-  if (pattern?.pieces.length === 2) return tableNaming(endpoint, pattern);
+    return tableNaming(endpoint, { schema: undefined, pieces: ['', ''] });
+  if (endpoint.kind === 'table' && pattern?.pieces.length === 2) return tableNaming(endpoint, pattern);
   const message = `${endpoint.label} cannot take many tables; give a database by itself, or with one * for their names, as in #archive.*`;
   throw new WindlassError('USAGE', message);
 }
 
 export function fileNaming(endpoint: Endpoint, inFolder: string, subject: string): Naming {
   const location = endpoint.location!;
-  const shown = location.startsWith('@') || !location.includes('://') ? location : endpoint.label;
+  const shown =
+    endpoint.resource !== undefined || (endpoint.kind === 'file' && !endpoint.storeName)
+      ? location
+      : endpoint.label;
   const [full, label] = [location, shown].map((path) =>
     ONE_STAR_IN_NAME.exec(location.endsWith('/') ? path.replace(/\/?$/, () => `/${inFolder}`) : path),
   );

@@ -1,16 +1,16 @@
 import type { Context } from '../../core/contracts/context.js';
-import type { JobDefinition } from '../definition.js';
-import { sourceOptionsOf, targetOptionsOf } from '../../endpoints/open.js';
-import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
-import { resolveLocation } from '../../endpoints/resolve-location.js';
 import { WindlassError } from '../../core/errors.js';
 import { COLUMN_CHANGES } from '../../core/options/column-changes.js';
 import { INCREMENTAL_OPTIONS } from '../../core/options/incremental.js';
 import { parseOptions } from '../../core/options/parse-options.js';
-import { SCHEMA_OPTIONS } from '../../core/options/schemas.js';
+import { SCHEMA_OPTIONS, type SchemaOptions } from '../../core/options/schemas.js';
 import { SPLIT_OPTIONS } from '../../core/options/splits.js';
-import type { CopyOptions } from '../../engine/plan/copy-options.js';
+import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
+import { sourceOptionsOf, targetOptionsOf } from '../../endpoints/open.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
 import type { TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
+import type { TransferOptions } from '../../engine/resolve-transfer.js';
+import type { JobDefinition } from '../definition.js';
 import { fileNaming, refuseSharedNames, tableNaming, targetNaming, transferNames } from './naming.js';
 import { obstacleInTargets, sourceTables } from './survey.js';
 import type { TablePattern } from './table-pattern.js';
@@ -23,6 +23,8 @@ const FOR_ONE_TABLE = [
 
 const MAY_BE_SECRET = /secret|pass(?:word|phrase)|token|key|^env$|^sparkConf$/i;
 
+export type PatternOptions = TransferOptions & SchemaOptions;
+
 export interface SchemaJob {
   /** In the order of the transfers. */
   readonly tables: readonly { readonly table: string; readonly location: string }[];
@@ -34,7 +36,7 @@ export interface SchemaJob {
 /** The job that copies every table which matches, as a user could have written it. */
 export async function schemaJob(
   ends: { source: Endpoint & TableEndpoint; pattern: TablePattern; target: Endpoint },
-  options: Omit<CopyOptions, 'signal' | 'dryRun'>,
+  options: PatternOptions,
   scope: Scope,
   context: Context,
 ): Promise<SchemaJob> {
@@ -102,7 +104,7 @@ export async function schemaJob(
   };
 }
 
-function refuseOneTableOptions(options: Pick<CopyOptions, 'in' | 'out'>): void {
+function refuseOneTableOptions(options: Pick<PatternOptions, 'in' | 'out'>): void {
   const given = [options, options.in, options.out].flatMap((set) => Object.entries(set ?? {}));
   const [name] = given.find(([key, value]) => value !== undefined && FOR_ONE_TABLE.includes(key)) ?? [];
   if (name !== undefined)

@@ -1,10 +1,9 @@
 import type { Context } from '../../core/contracts/context.js';
-import { anyRowOf } from '../../core/contracts/sql.js';
-import type { Endpoint } from '../../endpoints/endpoint.js';
 import { WindlassError } from '../../core/errors.js';
 import type { SourceOptions, TargetOptions } from '../../core/options/definitions.js';
-import { modeRequired } from '../../endpoints/tables/guards.js';
+import type { Endpoint } from '../../endpoints/endpoint.js';
 import { connectTo, type TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
+import { mayHoldRows } from '../../endpoints/tables/table-target.js';
 import { type MatchedTable, matchingTables, type TablePattern } from './table-pattern.js';
 
 // What the job depends on at each end. Nothing is changed.
@@ -37,7 +36,7 @@ export async function obstacleInTargets(
   const targets = endpoints.filter((endpoint) => endpoint.kind === 'table');
   if (targets.length === 0) return undefined;
   const database = await connectTo(
-    { ...targets[0]!, label: targets[0]!.label.split('#')[0]! },
+    { ...targets[0]!, label: targets[0]!.databaseLabel },
     'write',
     options,
     context,
@@ -49,12 +48,8 @@ export async function obstacleInTargets(
       if (!table && database.dialect.createAside)
         obstacle ??= 'the target cannot create tables in a transaction';
       if (table?.lacksTransactions) obstacle ??= `${label} has no transactions`;
-      if (
-        table &&
-        options.mode === undefined &&
-        (await database.firstRow(anyRowOf(database.dialect, table.sql)))
-      )
-        throw modeRequired(label);
+      if (table && options.mode === undefined)
+        await mayHoldRows(database, table, options, { label, inTransaction: false });
     }
     return obstacle;
   } finally {

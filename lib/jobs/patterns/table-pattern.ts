@@ -4,8 +4,6 @@ import { quoted, WindlassError } from '../../core/errors.js';
 
 /** A location whose table's name has `*` in it. */
 export interface TablePattern {
-  /** The location up to its `#`. It may hold a password. */
-  readonly base: string;
   readonly schema: string | undefined;
   /** The text before, between and after the stars. */
   readonly pieces: readonly string[];
@@ -16,14 +14,13 @@ const QUOTED_PART = /(?<=^|\.) *"(?:[^"]|"")*" *(?=\.|$)/g;
 
 export function tablePatternOf(endpoint: Endpoint): TablePattern | undefined {
   if (endpoint.kind !== 'table' || !endpoint.table) return undefined;
-  const [base = '', ...rest] = endpoint.location!.split('#');
-  const bare = rest.join('#').replace(QUOTED_PART, '');
+  const bare = endpoint.fragment.replace(QUOTED_PART, '');
   if (!bare.includes('*')) return undefined;
   if (/\*.*\./s.test(bare)) {
     const message = `${endpoint.label}: * stands only for tables, of one schema; put a name that has a * in double quotes`;
     throw new WindlassError('USAGE', message);
   }
-  return { base, schema: endpoint.table.schema, pieces: endpoint.table.name.split('*') };
+  return { schema: endpoint.table.schema, pieces: endpoint.table.name.split('*') };
 }
 
 export interface MatchedTable {
@@ -71,7 +68,7 @@ function matches(name: string, pieces: readonly string[]): boolean {
   return at <= text.length - last.length && text.endsWith(last);
 }
 
-/** Where keys go in a circle, the one that closes it is passed over. */
+/** Where keys go in a cycle, the one that closes it is passed over. */
 function parentsFirst(names: ReadonlySet<string>, parentsOf: (name: string) => readonly string[]): string[] {
   const waiting = new Set(names);
   const ordered: string[] = [];

@@ -1,11 +1,11 @@
-import type { Attempt } from '../../engine/attempt.js';
-import { writtenColumns } from '../../endpoints/open.js';
 import type { Batch } from '../../core/batch.js';
+import type { Context } from '../../core/contracts/context.js';
 import { findColumns } from '../../core/names.js';
+import { writtenColumns } from '../../endpoints/open.js';
+import { type Input, type Observer, whileReading } from '../../engine/read-only.js';
 import { Checksums } from './checksums.js';
 import { comparable, type Side } from './comparable.js';
 import { DifferingRows, type RowDifferences } from './differing-rows.js';
-import { type End, type Observer, whileReading } from './end.js';
 import { openSides } from './open-sides.js';
 import { pairColumns, type Pairing } from './pair-columns.js';
 
@@ -30,14 +30,13 @@ export interface Comparison {
  * wait for a pass that `explains`, unless a side can be read only once.
  */
 export function compare(
-  ends: readonly [End, End],
+  ends: readonly [Input, Input],
   request: Request,
   explains: boolean,
   observer: Observer,
 ): Promise<Comparison> {
-  return whileReading(observer, async (attempt, opened) => {
-    attempt.scanWholeSource = true;
-    const { sides, rereadable, mayNeedTypes } = await openSides(ends, explains, attempt, opened);
+  return whileReading(observer, { scanWholeSource: true }, async (open, context) => {
+    const { sides, rereadable, mayNeedTypes } = await openSides(ends, explains, open);
     const { endpoint, options, model } = ends[1];
     const held =
       model && writtenColumns(endpoint, { format: options.format, columns: options.columns }, model);
@@ -45,22 +44,22 @@ export function compare(
       sides[0].source,
       sides[1].source,
       { held: held?.map(({ from }) => from), isChosen: options.columns !== undefined, model },
-      (message) => attempt.warn(message),
+      (message) => context.warn(message),
     );
-    const { types, converters } = comparable(sides, pairing.pairs, attempt);
+    const { types, converters } = comparable(sides, pairing.pairs, context);
     const key = keyOf(request, sides, pairing);
     const sums = [new Checksums(types.length), new Checksums(types.length)] as const;
     const sorted =
       key && (explains || !rereadable) ? new DifferingRows(pairing.names, types, key) : undefined;
     try {
-      await readBoth(sides, attempt, async (unchecked, side) => {
-        const batch = await attempt.removeRejects(converters[side]!(unchecked));
+      await readBoth(sides, context, async (unchecked, side) => {
+        const batch = await context.removeRejects(converters[side]!(unchecked));
         sums[side]!.add(batch);
         await sorted?.add(batch, side === 1);
       });
       const comparison = { pairing, sums, key, mayNeedTypes };
       if (!sorted || sums[0].hasSameRows(sums[1])) return comparison;
-      const rows = await sorted.find(request.rows, attempt.signal);
+      const rows = await sorted.find(request.rows, context.signal);
       return { ...comparison, byKey: { rows, columns: sorted.changedColumns } };
     } finally {
       await sorted?.close();
@@ -86,12 +85,12 @@ function keyOf({ key }: Request, sides: readonly Side[], { pairs, names }: Pairi
 /** Takes batches from the sides in turn, so that neither's connection is left idle. */
 async function readBoth(
   sides: readonly Side[],
-  attempt: Attempt,
+  context: Context,
   take: (batch: Batch, side: number) => Promise<void>,
 ): Promise<void> {
   const iterators = sides.map(({ source }) => source.batches[Symbol.asyncIterator]());
   for (let open = [...sides.keys()]; open.length > 0;) {
-    attempt.signal.throwIfAborted();
+    context.signal.throwIfAborted();
     const results = await Promise.all(
       open.map(async (side) => ({ side, next: await iterators[side]!.next() })),
     );

@@ -1,12 +1,9 @@
-import type { Context } from '../../core/contracts/context.js';
-import type { OpenSource, Source } from '../../core/contracts/source.js';
-import { conversionOf } from '../../engine/convert/conversion.js';
-import { withGuessedTypes } from '../../engine/guess/guess.js';
-import { sourceAt } from '../../endpoints/open.js';
+import type { Source } from '../../core/contracts/source.js';
 import type { Endpoint } from '../../endpoints/endpoint.js';
+import { conversionOf } from '../../engine/convert/conversion.js';
+import type { Input, OpenInput } from '../../engine/read-only.js';
 import { FIRMNESS, sideColumn } from './common-type.js';
 import type { Side } from './comparable.js';
-import type { End } from './end.js';
 
 /** A copy leaves untyped cells as they are, unless its target has one of these. */
 const SPELLING_OPTIONS = ['true', 'false', 'date', 'datetime', 'decimal'];
@@ -20,32 +17,34 @@ interface OpenSides {
 
 /** Two files of untyped text are given types only if `guess` asks, or if there will be no second chance. */
 export async function openSides(
-  ends: readonly [End, End],
+  [from, to]: readonly [Input, Input],
   guess: boolean,
-  context: Context,
-  opened: Source[],
+  open: OpenInput,
 ): Promise<OpenSides> {
-  const [from, to] = ends;
   const { zone } = conversionOf(from.options, { zone: to.options.zone });
-  const openers: OpenSource[] = [];
-  const sources: Source[] = [];
-  for (const end of ends) {
-    const open = sourceAt(withTable(end, sources[0]?.name), end.options, { model: end.model });
-    openers.push(open);
-    sources.push(await open(context));
-    opened.push(sources.at(-1)!);
-  }
-  const rereadable = sources.every((source) => source.rereadable);
-  const canGuess = sources.every(isUntyped) && ends.every(({ options }) => options.guess !== false);
   const isRespelled = SPELLING_OPTIONS.some((name) => name in to.options);
-  const guesses = canGuess && (guess || !rereadable || isRespelled);
-
-  async function sideAt(at: 0 | 1): Promise<Side> {
-    const source = guesses ? await withGuessedTypes(sources[at]!, openers[at], context) : sources[at]!;
-    return { source, conversion: { zone, invalidDates: ends[at].options.invalidDates } };
-  }
-
-  return { sides: [await sideAt(0), await sideAt(1)], rereadable, mayNeedTypes: canGuess && !guesses };
+  const sideOf = (source: Source, { options }: Input): Side => ({
+    source,
+    conversion: { zone, invalidDates: options.invalidDates },
+  });
+  let target!: Source;
+  let canGuess = false;
+  let wantsTypes = false;
+  // Both sides are guessed or neither is, so the target opens before the source's guess.
+  const source = await open(from, async (first) => {
+    target = await open({ ...to, endpoint: withTable(to, first.name) }, (second) => {
+      canGuess =
+        [first, second].every(isUntyped) && [from, to].every(({ options }) => options.guess !== false);
+      wantsTypes = canGuess && (guess || !first.rereadable || !second.rereadable || isRespelled);
+      return { wantsTypes };
+    });
+    return { wantsTypes };
+  });
+  return {
+    sides: [sideOf(source, from), sideOf(target, to)],
+    rereadable: source.rereadable && target.rereadable,
+    mayNeedTypes: canGuess && !wantsTypes,
+  };
 }
 
 function isUntyped(source: Source): boolean {
@@ -53,7 +52,7 @@ function isUntyped(source: Source): boolean {
 }
 
 /** As in a copy, a target that names no table takes the source's name. */
-function withTable({ endpoint, options, model }: End, name: string | undefined): Endpoint {
+function withTable({ endpoint, options, model }: Input, name: string | undefined): Endpoint {
   if (endpoint.kind !== 'table' || name === undefined) return endpoint;
   if ((endpoint.table ?? model?.table ?? options.query) !== undefined) return endpoint;
   return { ...endpoint, table: { name }, label: `${endpoint.label}#${name}` };

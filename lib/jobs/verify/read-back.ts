@@ -1,7 +1,7 @@
-import { sourceOptionsOf, targetOptionsOf } from '../../endpoints/open.js';
+import { SOURCE_OPTIONS, TARGET_OPTIONS } from '../../core/options/definitions.js';
 import type { Endpoint } from '../../endpoints/endpoint.js';
-import { SOURCE_OPTIONS, type SourceOptions, TARGET_OPTIONS } from '../../core/options/definitions.js';
-import type { End } from './end.js';
+import { sourceOptionsOf, targetOptionsOf } from '../../endpoints/open.js';
+import type { Input } from '../../engine/read-only.js';
 
 const READ_OPTIONS = new Set(Object.values(SOURCE_OPTIONS).flatMap((set) => Object.keys(set)));
 const WRITE_OPTIONS = new Set(Object.values(TARGET_OPTIONS).flatMap((set) => Object.keys(set)));
@@ -10,14 +10,13 @@ const WRITE_OPTIONS = new Set(Object.values(TARGET_OPTIONS).flatMap((set) => Obj
 const PLACEHOLDER = /(?<!\$)\{[^{}|]*\}|\[\d+\.{2,3}\d+(?::[^\]]*)?\]/g;
 
 /** Turns the target of a copy, with the options that wrote it, into a source of what was written. */
-export function readBack({ endpoint, options: given, model }: End): End {
+export function readBack({ endpoint, options: given, model }: Input): Input {
   const entries = Object.entries(given);
   targetOptionsOf(endpoint, Object.fromEntries(entries.filter((entry) => isForWriting(entry))));
-  const options: SourceOptions = {
+  const options = sourceOptionsOf(endpoint, {
     ...endpoint.in,
     ...Object.fromEntries(entries.filter((entry) => !isForWriting(entry))),
-  };
-  sourceOptionsOf(endpoint, options);
+  });
   const { resourcePattern, literal } = options;
   if (resourcePattern !== undefined)
     return { endpoint, options: { ...options, resourcePattern: asInputPattern(resourcePattern) }, model };

@@ -1,7 +1,7 @@
 import { withOwnOutputs } from '../../endpoints/own-outputs.js';
 import { type Comparison, compare, type Request } from './compare.js';
 import type { RowDifferences } from './differing-rows.js';
-import type { End, Observer } from './end.js';
+import type { Input, Observer } from '../../engine/read-only.js';
 import { readBack } from './read-back.js';
 
 export interface Verdict {
@@ -24,8 +24,8 @@ export interface Verdict {
 
 /** Compares the rows of a source with those of the target of a copy. It throws if either cannot be read. */
 export async function verify(
-  source: End,
-  target: End,
+  source: Input,
+  target: Input,
   request: Request,
   observer: Observer,
 ): Promise<Verdict> {
@@ -45,7 +45,7 @@ export async function verify(
 }
 
 /** The source as a copy to this target would read it. */
-function asCopied(source: End, { endpoint: target, options }: End): End {
+function asCopied(source: Input, { endpoint: target, options }: Input): Input {
   const { endpoint } = source;
   if (endpoint.kind !== 'file') return source;
   const { resourcePattern, literal } = { ...target.out, ...options };

@@ -3,9 +3,11 @@ import { asStream } from 'stream-chain/asStream.js';
 import { flushable } from 'stream-chain/defs.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Row } from '../../core/types.js';
+import { TO_TRANSFORM } from '../../engine/load-transform.js';
 import { PipedStage } from './piped-stage.js';
 import type { Operator, Stage } from './stage.js';
 import { registerStage } from './stages.js';
+import { toTransform } from './transform.js';
 
 export type { Operator };
 
@@ -21,6 +23,7 @@ export function operatorOf<In = Row, Out = In>(stage: Stage): Operator<In, Out> 
   const piped = new PipedStage(stage, stream);
   registerStage(stream, stage);
   return Object.assign(stream, {
+    [TO_TRANSFORM]: toTransform,
     pipe<Next extends NodeJS.WritableStream>(next: Next, options?: { end?: boolean }): Next {
       piped.leadTo(next);
       return Duplex.prototype.pipe.call(stream, next, options) as Next;

@@ -1,65 +1,60 @@
 import type { Writable } from 'node:stream';
-import type { Member } from '../../engine/commits/member.js';
+import type { Context } from '../../core/contracts/context.js';
 import type { Model } from '../../core/types.js';
-import { writerAt } from '../record-ends.js';
-import { type FoundOutput, isSameOutput, type TransferScope } from './stages.js';
+import type { Scope } from '../../endpoints/endpoint.js';
+import { runTransfer } from '../../engine/group/run-group.js';
+import type { Transfer } from '../../engine/spec.js';
+import { recordTransfer, startLoading } from '../open-streams.js';
+import { RecordSource } from '../record-source.js';
+import { type FoundOutput, isSameOutput } from './stages.js';
 
-/** The writers of one transfer's further outputs. Operators that name the same output share its writer. */
+/** The further outputs of one run of operators. Operators that name the same output share its stream. */
 export class Outputs {
   /** The SQL that they would run, if they are only checked. */
   readonly statements: string[] = [];
-  private readonly scope: TransferScope;
-  private readonly member: Member | undefined;
-  private readonly signal: AbortSignal;
-  private readonly opened: { readonly output: FoundOutput; readonly writer: Writable }[] = [];
+  private readonly host: OperatorHost;
+  private readonly opened: { readonly output: FoundOutput; readonly records: Writable }[] = [];
 
-  /** They commit with `member`. Without one, they are only checked. */
-  constructor(scope: TransferScope, member: Member | undefined, signal: AbortSignal) {
-    this.scope = scope;
-    this.member = member;
-    this.signal = signal;
+  constructor(host: OperatorHost) {
+    this.host = host;
   }
 
-  /** The first to ask gives the model. */
-  async writerOf(output: FoundOutput, model: Model | undefined): Promise<Writable> {
+  /** Starts the output's transfer, or in a dry run checks it. The first operator to ask gives the model. */
+  async streamOf(output: FoundOutput, given: Model | undefined): Promise<Writable> {
     const known = this.opened.find((each) => isSameOutput(each.output, output));
-    if (known) return known.writer;
-    const { scope, member: parent, signal } = this;
-    if (parent && this.opened.length === 0) this.reportFailureTo(parent);
-    const made =
-      output.endpoint.kind === 'file' ? output.stages.findLast(({ reshapes }) => reshapes)?.model : undefined;
-    const writer = writerAt(
-      output.endpoint,
-      { ...output.options, model: output.options.model ?? made, signal },
-      { live: false, model, scope, dryRun: !parent },
-    );
-    // Its failure reaches the others through the member.
-    writer.on('error', () => {}).setMaxListeners(0);
-    this.opened.push({ output, writer });
-    if (parent) {
-      const member = parent.addOutput(output.endpoint);
-      writer.runAs(member.target, (transfer) => member.run(transfer));
-      return writer;
+    if (known) return known.records;
+    const { scope, signal, isDry, addOutput } = this.host;
+    const { endpoint, options, stages } = output;
+    const made = endpoint.kind === 'file' ? stages.findLast(({ reshapes }) => reshapes)?.model : undefined;
+    const stated = options.model ?? made;
+    const records = new RecordSource({
+      model: startLoading(stated) ?? (given && Promise.resolve({ model: given })),
+      isStated: stated !== undefined,
+      live: false,
+    }).setMaxListeners(0);
+    const transfer = recordTransfer(endpoint, { ...options, model: stated }, scope)(records.endpoint);
+    this.opened.push({ output, records });
+    if (!isDry) {
+      await addOutput!(transfer);
+      return records;
     }
-    const result = await writer.end().result;
+    records.end();
+    const result = await runTransfer(transfer, { dryRun: 'plan', signal });
     if (result.outcome !== 'committed') throw result.error;
     this.statements.push(...(result.statements ?? []));
-    return writer;
-  }
-
-  fail(error: unknown): void {
-    this.member?.fail(error);
+    return records;
   }
 
   /** Comes once every operator has been flushed. */
   end(): void {
-    for (const { writer } of this.opened) writer.end();
+    for (const { records } of this.opened) if (!records.writableEnded) records.end();
   }
+}
 
-  /** It listens before any writer does, so that the group hears the cause before it hears of a cancelled output. */
-  private reportFailureTo(parent: Member): void {
-    const { signal } = this;
-    if (signal.aborted) parent.fail(signal.reason);
-    else signal.addEventListener('abort', () => parent.fail(signal.reason));
-  }
+/** What operators run in: an attempt at a transfer, or a user's pipeline. */
+export interface OperatorHost extends Pick<Context, 'signal' | 'warn' | 'fail'> {
+  readonly scope: Scope;
+  /** The operators are only to describe their records, and check their outputs. */
+  readonly isDry: boolean;
+  readonly addOutput?: (output: Transfer) => void | Promise<void>;
 }

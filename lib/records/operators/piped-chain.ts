@@ -1,32 +1,31 @@
-import { CommitGroup } from '../../engine/commits/commit-group.js';
-import { runLeading } from '../../engine/commits/run-alone.js';
-import { Attempt } from '../../engine/attempt.js';
-import { emptySource } from '../../endpoints/empty-source.js';
-import { type Result, runTransfer, type Transfer } from '../../engine/transfer.js';
-import type { Endpoint } from '../../endpoints/endpoint.js';
-import { voidEndpoint } from '../../endpoints/void.js';
 import { WindlassError } from '../../core/errors.js';
+import { untilAborted } from '../../core/promises.js';
+import { VOID } from '../../endpoints/void.js';
+import { Cancellation } from '../../engine/attempt/cancellation.js';
+import type { Participant } from '../../engine/group/participant.js';
+import type { Transfer } from '../../engine/spec.js';
 import { keepRejectsApart } from '../footprint.js';
-import { RECORDS } from '../record-batcher.js';
+import { writerAt } from '../open-streams.js';
 import { RecordWriter } from '../record-writer.js';
-import { Outputs } from './outputs.js';
-import type { Lent } from './run.js';
+import { type OperatorHost, Outputs } from './outputs.js';
 import type { Stage } from './stage.js';
-import { reachOf } from './stages.js';
-
-const NOWHERE: Endpoint = { kind: 'custom', identity: '', ...voidEndpoint };
+import { endpointsOfStages } from './stages.js';
 
 /**
- * Operators that are piped straight into each other. Their outputs commit with the writer that they end in, or, if they
- * end in another stream, before that one's end.
+ * Hosts operators that are piped straight into each other. Their outputs commit with the writer that they end in, or,
+ * if they end in another stream, before that stream's end.
  */
-export class PipedChain {
-  readonly lent: Lent;
-  readonly takesRejected: boolean;
-  private readonly attempt = new Attempt(undefined);
-  /** Present if there are outputs and no writer to commit them. */
-  private readonly commit: (() => Promise<Result>) | undefined;
-  private committing: Promise<Result> | undefined;
+export class PipedChain implements OperatorHost {
+  readonly scope = {};
+  readonly isDry = false;
+  readonly outputs = new Outputs(this);
+  /** The writer that they end in, which takes their rejected records. */
+  readonly writer: RecordWriter | undefined;
+  private readonly cancellation = new Cancellation();
+  /** Without such a writer, one that gets no records, and only commits the outputs. */
+  private readonly committer: RecordWriter | undefined;
+  private readonly participant: Promise<Participant> | undefined;
+  private readonly warnings: Set<string>;
 
   constructor(
     start: object | undefined,
@@ -34,52 +33,46 @@ export class PipedChain {
     end: object | undefined,
     onFailure: (error: unknown) => void,
   ) {
-    const { attempt } = this;
-    const writer = end instanceof RecordWriter ? end : undefined;
-    const endpoint = writer?.endpoint ?? NOWHERE;
-    const { inputs, outputs, rejects } = reachOf(stages, {}, endpoint);
+    this.writer = end instanceof RecordWriter ? end : undefined;
+    const { inputs, outputs, rejects } = endpointsOfStages(stages, {}, this.writer?.transfer.target);
     keepRejectsApart([start, end], [...inputs, ...outputs, ...rejects]);
-    const group = CommitGroup.of([endpoint, ...outputs], attempt);
-    const member = outputs.length > 0 ? group.join(endpoint.label || 'standard output', endpoint) : undefined;
-    const run = async (transfer: Transfer): Promise<Result> => {
-      const result = await (member ? runLeading(group, member, transfer) : runTransfer(transfer));
-      return { ...result, warnings: [...attempt.warnings, ...result.warnings] };
-    };
-    writer?.runAs(member?.target ?? endpoint, run);
-    this.commit =
-      member && !writer
-        ? () =>
-            run({
-              openSource: async () => emptySource(RECORDS),
-              openTarget: voidEndpoint.target({}),
-              conversion: {},
-              guess: false,
-            })
-        : undefined;
-    this.takesRejected = writer !== undefined;
-    this.lent = {
-      signal: attempt.signal,
-      warn: (message) => attempt.warn(message),
-      scope: {},
-      outputs: new Outputs({}, member, attempt.signal),
-      isDry: false,
-    };
-    attempt.whenFailed(onFailure);
+    if (outputs.length > 0 && !this.writer) this.committer = writerAt(VOID, {}, false).on('error', () => {});
+    const writer = this.writer ?? this.committer;
+    this.warnings = writer?.warnings ?? new Set();
+    this.cancellation.whenFailed(onFailure);
+    if (outputs.length === 0) return;
+    this.participant = writer!.runWith(outputs);
+    void this.participant.then(({ attempt }) => this.cancellation.whenFailed((error) => attempt.fail(error)));
+    void writer!.result.then((result) => result.outcome !== 'committed' && this.fail(result.error));
   }
+
+  get signal(): AbortSignal {
+    return this.cancellation.signal;
+  }
+
+  warn(message: string): void {
+    this.warnings.add(message);
+  }
+
+  fail(error: unknown): void {
+    this.cancellation.fail(error);
+  }
+
+  readonly addOutput = async (output: Transfer): Promise<void> =>
+    (await untilAborted(this.participant!, this.signal)).addOutput(output);
 
   /** Comes after the last operator's last record. */
   async end(): Promise<void> {
-    this.lent.outputs.end();
-    const result = await (this.committing ??= this.commit?.());
+    this.outputs.end();
+    if (this.writer) return;
+    const result = await this.committer?.end().result;
     if (result && result.outcome !== 'committed') throw result.error;
-    if (this.takesRejected) return;
-    for (const warning of result?.warnings ?? this.attempt.warnings)
-      process.emitWarning(warning, 'WindlassWarning');
+    for (const warning of result?.warnings ?? this.warnings) process.emitWarning(warning, 'WindlassWarning');
   }
 
-  /** Resolves once the outputs that no writer answers for are rolled back. */
+  /** Resolves once the outputs that no writer of the user's answers for are rolled back. */
   async abort(error: unknown): Promise<void> {
-    this.attempt.fail(error ?? new WindlassError('ABORTED', 'the operator was closed'));
-    await (this.committing ??= this.commit?.());
+    this.fail(error ?? new WindlassError('ABORTED', 'the operator was closed'));
+    await this.committer?.result;
   }
 }

@@ -9,8 +9,8 @@ import { RecordWriter } from '../record-writer.js';
 import { Rejected } from '../rejected.js';
 import { PipedChain } from './piped-chain.js';
 import { positioned } from './positioned.js';
-import { Run } from './run.js';
-import type { Running, Stage, Yield } from './stage.js';
+import { OperatorRun, type StartedStage } from './run.js';
+import type { Stage, Yield } from './stage.js';
 
 const PIPED = new WeakMap<object, PipedStage>();
 
@@ -21,9 +21,9 @@ export class PipedStage {
   private readonly stream: Duplex;
   private upstream: { describe?(): Promise<Model> } | undefined;
   private chain: PipedChain | undefined;
-  private run: Run | undefined;
-  private opening: Promise<Running> | undefined;
-  private running: Running | undefined;
+  private run: OperatorRun | undefined;
+  private opening: Promise<StartedStage> | undefined;
+  private running: StartedStage | undefined;
   private onPiped: (() => void) | undefined;
   private count = 0;
   private isFlushed = false;
@@ -38,7 +38,7 @@ export class PipedStage {
     });
   }
 
-  /** A second use would pass no records on, or lead in a circle. */
+  /** A second use would pass no records on, or lead in a cycle. */
   leadTo(next: object): void {
     let later = PIPED.get(next);
     while (later && later !== this) later = PIPED.get(later.downstream!);
@@ -61,13 +61,14 @@ export class PipedStage {
   step(item: unknown): Yield {
     const { running } = this;
     if (!running) return this.open().then(() => this.step(item));
-    if (item instanceof Rejected) return item;
-    return this.screened(running.step(positioned(item, RECORDS, ++this.count)));
+    return this.screened(
+      running.step(item instanceof Rejected ? item : positioned(item, RECORDS, ++this.count)),
+    );
   }
 
   async *flush(): AsyncGenerator<Yield> {
     const running = await this.open();
-    yield this.screened(running.flush?.());
+    yield this.screened(running.flush());
     await this.run!.finish();
     if (!PIPED.has(this.downstream!)) await this.chain!.end();
     this.isFlushed = true;
@@ -80,19 +81,19 @@ export class PipedStage {
     await this.chain?.abort(error);
   }
 
-  private open(): Promise<Running> {
+  private open(): Promise<StartedStage> {
     this.onPiped?.();
     return (this.opening ??= this.start());
   }
 
-  private async start(): Promise<Running> {
+  private async start(): Promise<StartedStage> {
     if (this.stream.destroyed) throw new WindlassError('ABORTED', 'the operator was closed');
     const chain = (this.chain ??= this.newChain());
     const before = PIPED.get(this.upstream!);
     const model = await (before ? before.model() : this.upstream?.describe?.());
-    chain.lent.signal.throwIfAborted();
-    this.run = new Run(chain.lent);
-    this.running = await this.stage.open(model, this.run);
+    chain.signal.throwIfAborted();
+    this.run = new OperatorRun(chain, chain.outputs);
+    this.running = await this.run.start(this.stage, model);
     if (this.downstream instanceof RecordWriter) this.downstream.announce(this.running.model);
     return this.running;
   }
@@ -113,7 +114,7 @@ export class PipedStage {
 
   /** With no writer to reject it, a bad record is an error. */
   private screened(given: Yield): Yield {
-    if (this.chain!.takesRejected || given === undefined) return given;
+    if (this.chain!.writer || given === undefined) return given;
     if (given instanceof Rejected) {
       const { origin, line } = positionOf(given)!;
       throw faultError(origin, line, given.fault);

@@ -4,108 +4,119 @@ import { finished } from 'node:stream/promises';
 import { asStream } from 'stream-chain/asStream.js';
 import { flushable } from 'stream-chain/defs.js';
 import { gen } from 'stream-chain/gen.js';
-import { givenModel } from '../../formats/dmdl/given-model.js';
-import { withOwnOutputs } from '../../endpoints/own-outputs.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Origin } from '../../core/fault.js';
 import type { Model, Row } from '../../core/types.js';
-import { readerAt } from '../record-ends.js';
+import { withOwnOutputs } from '../../endpoints/own-outputs.js';
+import { loadGivenModel } from '../../formats/dmdl/given-model.js';
+import { readerAt } from '../open-streams.js';
 import { Rejected } from '../rejected.js';
-import type { Outputs } from './outputs.js';
+import type { OperatorHost, Outputs } from './outputs.js';
 import { positioned } from './positioned.js';
-import type { GivenModel, Input, Output, Running, Sink, Stage, OperatorContext } from './stage.js';
-import { inputAt, outputAt, type TransferScope } from './stages.js';
+import type { GivenModel, Input, OperatorContext, Output, Sink, Stage, Yield } from './stage.js';
+import { inputAt, outputAt } from './stages.js';
 
-export interface Lent extends Pick<OperatorContext, 'signal' | 'warn'> {
-  readonly scope: TransferScope;
-  readonly outputs: Outputs;
-  readonly isDry: boolean;
+export interface StartedStage {
+  readonly model: Model | undefined;
+  readonly step: (item: Row | Rejected) => Yield;
+  readonly flush: () => Yield;
 }
 
 /** A function of stream-chain. */
-export type Link = (item: Row | Rejected) => unknown;
+type Link = (item: Row | Rejected) => unknown;
 
 const GIVEN_RECORDS: Origin = { name: 'the further input', unit: 'record' };
 
 /** Streams and generators that have been read. A second reading would find them empty. */
 const USED = new WeakSet<object>();
 
-/** One run of some stages, with the inputs and outputs that they open. */
-export class Run implements OperatorContext {
+/** One run of some stages, with the inputs and outputs that they open. A transfer and a pipeline both run them so. */
+export class OperatorRun implements OperatorContext {
   readonly signal: AbortSignal;
-  private readonly lent: Lent;
+  private readonly host: OperatorHost;
+  private readonly outputs: Outputs;
   private readonly inputs: { destroy(): void; readonly warnings?: readonly string[] }[] = [];
   /** The operators of its outputs. */
   private readonly chains: Duplex[] = [];
 
-  constructor(lent: Lent) {
-    this.lent = lent;
-    this.signal = lent.signal;
+  constructor(host: OperatorHost, outputs: Outputs) {
+    this.host = host;
+    this.outputs = outputs;
+    this.signal = host.signal;
   }
 
-  /** The model of the stages' output, and their functions, of which the last finishes the run. */
-  async open(
+  /** Opens a stage. A rejected record passes it untouched. */
+  async start(stage: Stage, given: Model | undefined): Promise<StartedStage> {
+    const running = await stage.open(given, this);
+    return {
+      model: running.model,
+      step: (item) => (item instanceof Rejected ? item : running.step(item)),
+      flush: () => running.flush?.(),
+    };
+  }
+
+  /** Opens stages in a row, and gives the model of their records and their links, of which the last finishes the run. */
+  async chain(
     stages: readonly Stage[],
     given: Model | undefined,
   ): Promise<{ model: Model | undefined; links: Link[] }> {
     let model = given;
     const links: Link[] = [];
     for (const stage of stages) {
-      const running = await stage.open(model, this);
-      links.push(flushable(linkOf(running), (): unknown => running.flush?.()));
-      model = running.model;
+      const started = await this.start(stage, model);
+      links.push(flushable(started.step, (): unknown => started.flush()));
+      model = started.model;
     }
-    return {
-      model,
-      links: [
-        ...links,
-        flushable(
-          (item: Row | Rejected) => item,
-          (): unknown => this.finish(),
-        ),
-      ],
-    };
+    links.push(
+      flushable(
+        (item: Row | Rejected) => item,
+        (): unknown => this.finish(),
+      ),
+    );
+    return { model, links };
   }
 
   warn(message: string): void {
-    this.lent.warn(message);
+    this.host.warn(message);
   }
 
-  async model(given: GivenModel): Promise<Model> {
-    const loaded = await givenModel(given);
-    loaded.warn(this);
-    return loaded.model;
+  model(given: GivenModel): Promise<Model> {
+    return loadGivenModel(given, (message) => this.warn(message));
   }
 
   async input(given: Input<unknown>): ReturnType<OperatorContext['input']> {
-    const found = inputAt(given, this.lent.scope);
+    const found = inputAt(given, this.host.scope);
     const records = found
-      ? readerAt(withOwnOutputs(found.endpoint, this.lent.scope.ownOutputs ?? (() => [])), {
-          ...found.options,
-          signal: this.signal,
-        })
+      ? readerAt(
+          withOwnOutputs(found.endpoint, () => this.host.scope.written ?? []),
+          {
+            ...found.options,
+            signal: this.signal,
+          },
+        )
       : (given as AsyncIterable<Row>);
     // Its failure is heard by reading it.
     if (records instanceof Readable) records.on('error', () => {});
     if (isReader(records)) {
       // A dry run leaves a user's own stream for the real one.
-      if (found || !this.lent.isDry) this.inputs.push(records);
+      if (found || !this.host.isDry) this.inputs.push(records);
       return { model: await records.describe(), records: found ? records : this.given(records) };
     }
     return { model: undefined, records: this.given(records) };
   }
 
   async output(given: Output, model: Model | undefined): Promise<Sink> {
-    const { scope, outputs, signal, isDry } = this.lent;
+    const { host, outputs } = this;
+    const { scope, signal, isDry } = host;
     const found = outputAt(given, scope);
     if (!found) return () => undefined;
-    const nested = new Run(this.lent);
-    const opened = await nested.open(found.stages, model);
-    let first = await outputs.writerOf(found, opened.model);
+    const nested = new OperatorRun(host, outputs);
+    const opened = await nested.chain(found.stages, model);
+    let first = await outputs.streamOf(found, opened.model);
     if (isDry) await nested.finish();
     else if (found.stages.length > 0) {
       const chain: Duplex = addAbortSignal(signal, asStream(gen(...opened.links)));
-      chain.on('error', (error) => outputs.fail(error)).pipe(first, { end: false });
+      chain.on('error', (error) => host.fail(error)).pipe(first, { end: false });
       this.chains.push(chain);
       first = chain;
     }
@@ -129,10 +140,6 @@ export class Run implements OperatorContext {
       this.signal.addEventListener('abort', () => void generator.return(undefined).catch(() => {}));
     return generator;
   }
-}
-
-function linkOf(running: Running): Link {
-  return (item) => (item instanceof Rejected ? item : running.step(item));
 }
 
 function isReader(records: object): records is ReturnType<typeof readerAt> {

@@ -1,21 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import { targetOptionsOf } from '../../endpoints/open.js';
-import { endpointOfReader } from '../../endpoints/given-source.js';
-import { isSame, withPattern } from '../../endpoints/identity.js';
-import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
-import { resolveLocation } from '../../endpoints/resolve-location.js';
 import { WindlassError } from '../../core/errors.js';
 import type { RejectOptions, SourceOptions, TargetOptions } from '../../core/options/definitions.js';
+import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
+import { endpointOfReader } from '../../endpoints/given-source.js';
+import { isSameTarget, withPattern } from '../../endpoints/identity.js';
+import { asTarget, targetOptionsOf } from '../../endpoints/open.js';
+import { rejectsEndpoints } from '../../endpoints/own-outputs.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
+import { operatorsIn } from '../../engine/load-transform.js';
+import { nameOfTarget, type Transform } from '../../engine/spec.js';
 import type { Input, Output, Stage } from './stage.js';
 
 // What can be known of operators before any is opened.
-
-export interface TransferScope extends Scope {
-  /** Gives a place the defaults of a job's exporters. */
-  readonly asTarget?: (endpoint: Endpoint) => Endpoint;
-  /** What the transfer writes, which the pattern of a further input must not match. */
-  readonly ownOutputs?: () => readonly Endpoint[];
-}
 
 const STAGES = new WeakMap<object, Stage>();
 
@@ -25,13 +21,7 @@ export function registerStage(operator: object, stage: Stage): void {
 
 /** The stages of an operator, or of a list of them. */
 export function stagesOf(operators: unknown): Stage[] {
-  return [operators ?? []].flat(Infinity).map((operator) => {
-    const stage = STAGES.get(operator);
-    if (stage) return stage;
-    const message =
-      'a transform must be an operator, such as update(…), or a list of them, from this copy of Windlass';
-    throw new WindlassError('USAGE', message);
-  });
+  return operatorsIn(operators).map((operator) => STAGES.get(operator)!);
 }
 
 export interface FoundOutput {
@@ -45,7 +35,7 @@ export function isStop(output: Output): boolean {
 }
 
 /** Nothing, for one that discards. */
-export function outputAt(given: Output, scope: TransferScope): FoundOutput | undefined {
+export function outputAt(given: Output, scope: Scope): FoundOutput | undefined {
   if (isStop(given)) return undefined;
   if (!isLocated(given))
     throw new WindlassError('USAGE', 'an output must be a location, an object with one, or stop()');
@@ -54,15 +44,14 @@ export function outputAt(given: Output, scope: TransferScope): FoundOutput | und
   const found = resolveLocation(location, scope);
   const options: FoundOutput['options'] = { ...found.out, ...own };
   const { rejects: _rejects, maxRejects: _maxRejects, ...ofTarget } = options;
-  const out = targetOptionsOf(found, ofTarget);
-  const endpoint = { ...withPattern(scope.asTarget?.(found) ?? found, options.resourcePattern), out };
+  const endpoint = asTarget(found, targetOptionsOf(found, ofTarget), scope);
   return { endpoint, options, stages: stagesOf(transform) };
 }
 
 /** Nothing, for records that are at hand. */
 export function inputAt(
   given: Input<unknown>,
-  scope: TransferScope,
+  scope: Scope,
 ): { endpoint: Endpoint; options: SourceOptions } | undefined {
   const known = endpointOfReader(given);
   if (known) return { endpoint: known, options: {} };
@@ -84,17 +73,12 @@ export function isSameOutput(a: FoundOutput, b: FoundOutput): boolean {
   return a.endpoint.identity === b.endpoint.identity && isDeepStrictEqual(a.options, b.options);
 }
 
-interface Reach {
-  readonly inputs: Endpoint[];
-  readonly outputs: Endpoint[];
-  /** The files of the outputs' own rejects. */
-  readonly rejects: Endpoint[];
-  /** Some input is a stream or a generator, which one try uses up. */
-  readonly isOneShot: boolean;
-}
-
 /** All that the stages read and write beside `target`, which they must not replace. */
-export function reachOf(stages: readonly Stage[], scope: TransferScope, target: Endpoint | undefined): Reach {
+export function endpointsOfStages(
+  stages: readonly Stage[],
+  scope: Scope,
+  target: Endpoint | undefined,
+): Pick<Transform, 'inputs' | 'outputs' | 'rejects' | 'isOneShot'> {
   const found = (own: readonly Stage[]): FoundOutput[] =>
     own
       .flatMap((stage) => stage.outputs?.flatMap((output) => outputAt(output, scope) ?? []) ?? [])
@@ -106,9 +90,7 @@ export function reachOf(stages: readonly Stage[], scope: TransferScope, target: 
   const distinct = outputs.filter(
     (output, at) => !outputs.slice(0, at).some((other) => isSameOutput(other, output)),
   );
-  const rejects = distinct.flatMap(({ options }) =>
-    options.rejects === undefined ? [] : resolveLocation(options.rejects, scope),
-  );
+  const rejects = distinct.flatMap(({ options }) => rejectsEndpoints(options.rejects, scope));
   const endpoints = distinct.map(({ endpoint }) => endpoint);
   refuseRepeated([...(target ? [target] : []), ...endpoints, ...rejects]);
   return {
@@ -122,14 +104,10 @@ export function reachOf(stages: readonly Stage[], scope: TransferScope, target: 
 /** Two loads of one table are left to their transaction, which knows when they can be combined. */
 function refuseRepeated(endpoints: readonly Endpoint[]): void {
   const files = endpoints.filter(({ kind }) => kind === 'file');
-  const repeated = files.find((file, at) =>
-    files
-      .slice(0, at)
-      .some((other) => isSame(file, other) || (file.identity === '-' && other.identity === '-')),
-  );
+  const repeated = files.find((file, at) => files.slice(0, at).some((other) => isSameTarget(file, other)));
   if (repeated)
     throw new WindlassError(
       'USAGE',
-      `${repeated.label || 'standard output'} is written twice; only outputs with the same options can share a file`,
+      `${nameOfTarget(repeated)} is written twice; only outputs with the same options can share a file`,
     );
 }

@@ -1,14 +1,14 @@
-import type { OpenSource } from '../../core/contracts/source.js';
-import { givenModel } from '../../formats/dmdl/given-model.js';
-import { emptySource } from '../../endpoints/empty-source.js';
-import { declaredColumns } from '../../endpoints/source-columns.js';
-import { withEndpoint } from '../../endpoints/given-source.js';
-import type { Endpoint } from '../../endpoints/endpoint.js';
 import type { Batch } from '../../core/batch.js';
+import type { OpenSource } from '../../core/contracts/source.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Row } from '../../core/types.js';
+import { emptySource } from '../../endpoints/empty-source.js';
+import { sourceEndpoint } from '../../endpoints/endpoint.js';
+import { withEndpoint } from '../../endpoints/given-source.js';
+import { declaredColumns } from '../../endpoints/source-columns.js';
+import { loadGivenModel } from '../../formats/dmdl/given-model.js';
+import { readerAt } from '../open-streams.js';
 import { RecordBatcher, RECORDS } from '../record-batcher.js';
-import { readerAt } from '../record-ends.js';
 import { RecordSample } from '../record-sample.js';
 import type { Reader } from '../streams.js';
 import type { GivenModel } from './stage.js';
@@ -28,11 +28,11 @@ function readerOf<Record extends object>(
   isEmpty: boolean,
 ): Reader<Record> {
   const open: OpenSource = async (context) => {
-    const loaded = model === undefined ? undefined : await givenModel(model);
-    loaded?.warn(context);
+    const loaded =
+      model === undefined ? undefined : await loadGivenModel(model, (message) => context.warn(message));
     const sample = new RecordSample();
     if (!loaded) for (const record of records) sample.add(record);
-    const columns = loaded ? declaredColumns(loaded.model) : sample.columns;
+    const columns = loaded ? declaredColumns(loaded) : sample.columns;
 
     async function* batches(): AsyncGenerator<Batch> {
       const batcher = new RecordBatcher(columns, 'the model has no such column');
@@ -44,20 +44,10 @@ function readerOf<Record extends object>(
       if (batcher.rows > 0) yield batcher.take();
     }
 
-    const { name, key } = loaded?.model ?? {};
+    const { name, key } = loaded ?? {};
     return { ...emptySource({ ...RECORDS, name: 'the values' }), name, key, columns, batches: batches() };
   };
-  const endpoint: Endpoint = {
-    kind: 'custom',
-    identity: '',
-    label: 'the values',
-    options: [],
-    isEmpty,
-    source: () => open,
-    target() {
-      throw new WindlassError('USAGE', 'values can only be read');
-    },
-  };
+  const endpoint = sourceEndpoint('the values', open, isEmpty);
   return withEndpoint(endpoint, readerAt(endpoint, {}));
 }
 

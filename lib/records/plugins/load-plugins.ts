@@ -7,7 +7,7 @@ import { DATABASES } from '../../endpoints/drivers.js';
 import type { CustomEndpoint, Scope } from '../../endpoints/endpoint.js';
 import { REMOTE_STORES } from '../../endpoints/remote-file.js';
 import { quoted, WindlassError } from '../../core/errors.js';
-import { importDefault } from './import-default.js';
+import { importDefault } from '../../core/import-default.js';
 import type { Plugin } from './plugin.js';
 
 /**

@@ -2,9 +2,10 @@ import { pipeline } from 'node:stream/promises';
 import type { Context } from '../../core/contracts/context.js';
 import type { Source } from '../../core/contracts/source.js';
 import type { Target } from '../../core/contracts/target.js';
-import type { CustomEndpoint } from '../../endpoints/endpoint.js';
 import { messageOf, printable, WindlassError } from '../../core/errors.js';
+import { untilAborted } from '../../core/promises.js';
 import { HOLDS_ANY_TEXT } from '../../core/target-column.js';
+import type { CustomEndpoint } from '../../endpoints/endpoint.js';
 import { cannot, modelOf, pluginError, recordsOf, rowsOf, withoutParameters } from './adapters.js';
 import type { PendingWrite, PluginCall, ResourcePlugin } from './plugin.js';
 
@@ -12,13 +13,12 @@ export function pluginEndpoint(plugin: ResourcePlugin, location: string): Custom
   const label = printable(withoutParameters(location));
 
   /** A plug-in that never answers cannot outlast the signal. */
-  const guarded = <Result>(work: () => Result | Promise<Result>, signal?: AbortSignal): Promise<Result> =>
-    new Promise((resolve, reject) => {
-      signal?.addEventListener('abort', () => reject(signal.reason));
-      Promise.resolve()
-        .then(work)
-        .then(resolve, (error: unknown) => reject(pluginError(label, error)));
-    });
+  const guarded = <Result>(work: () => Result | Promise<Result>, signal?: AbortSignal): Promise<Result> => {
+    const result = Promise.resolve()
+      .then(work)
+      .catch((error: unknown) => Promise.reject(pluginError(label, error)));
+    return signal ? untilAborted(result, signal) : result;
+  };
 
   async function openSource(call: PluginCall, context: Context): Promise<Source> {
     const origin = { name: label, unit: 'record' } as const;

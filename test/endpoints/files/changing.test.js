@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { copy, read, update } from 'windlass';
 import { resolveLocation } from '../../../dist/lib/endpoints/resolve-location.js';
 import { sourceAt } from '../../../dist/lib/endpoints/open.js';
-import { Attempt } from '../../../dist/lib/engine/attempt.js';
+import { Attempt } from '../../../dist/lib/engine/attempt/attempt.js';
 import { fill } from '../sets/support.js';
 import { refuses } from '../../support/assertions.js';
 import { useScratch } from '../../support/scratch.js';

@@ -9,7 +9,7 @@ export function runCommand(args, scratch, input) {
 
 /** The verdict on two locations with no options, without the cost of a process. */
 export function verified(...locations) {
-  const ends = locations.map((location) => ({ place: resolveLocation(location), options: {} }));
+  const ends = locations.map((location) => ({ endpoint: resolveLocation(location), options: {} }));
   return verify(...ends, { rows: 3 }, { signal: new AbortController().signal, warn: assert.fail });
 }
 

@@ -33,9 +33,9 @@ async function run(line: string, signal: AbortSignal): Promise<Report> {
   const attempt = randomUUID();
   const name = `${attempt}.part`;
   const { number, split } = JSON.parse(line.slice(space)) as Share;
-  const file = order.makesFiles ? order.brief.recipe?.file : undefined;
+  const file = order.makesFiles ? order.spec.recipe?.file : undefined;
   const makeFile = file && fileMaker(file, number, staging, attempt);
-  const outcome = await runTask(order.brief, split, (part) => staging.keep(name, part), signal, makeFile);
+  const outcome = await runTask(order.spec, split, (part) => staging.keep(name, part), signal, makeFile);
   const { failure } = outcome;
   if (failure && (failure.kind === 'transient' || PASSING_FAILURES.has(failure.code))) throw errorOf(failure);
   return { name, outcome };

@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import type { Split } from '../../../core/contracts/split.js';
-import type { Brief } from '../brief.js';
-import type { Outcome } from '../part.js';
+import type { TaskResult } from '../part.js';
+import type { TaskSpec } from '../task.js';
 import type { StagingAddress } from './staging-address.js';
 
 // What passes between the coordinator, spark/launcher.py and the program of a task.
@@ -14,7 +14,7 @@ export const { version: VERSION } = createRequire(HOME)('./package.json') as { v
 /** What every task is told. It reads one line: this in V8's format and Base64, a space, and its `Share` in JSON. */
 export interface Order {
   readonly version: string;
-  readonly brief: Brief;
+  readonly spec: TaskSpec;
   readonly staging: StagingAddress;
   /** The staging folder is on the target's store, so tasks make the files that the recipe allows. */
   readonly makesFiles: boolean;
@@ -37,7 +37,7 @@ export const FAILED = 'windlass-failed: ';
 export interface Report {
   /** Of the part, in the staging folder. No other attempt uses it. */
   readonly name: string;
-  readonly outcome: Outcome;
+  readonly outcome: TaskResult;
 }
 
 export interface Request {

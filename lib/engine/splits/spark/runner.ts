@@ -1,15 +1,15 @@
 import { serialize } from 'node:v8';
 import type { Split } from '../../../core/contracts/split.js';
-import type { Attempt } from '../../attempt.js';
 import { WindlassError } from '../../../core/errors.js';
-import type { Brief } from '../brief.js';
+import type { Attempt } from '../../attempt/attempt.js';
+import type { Transfer } from '../../spec.js';
 import type { Part } from '../part.js';
 import type { Runner } from '../runner.js';
-import type { Splittable } from '../splittable.js';
+import type { TaskSpec } from '../task.js';
 import { Application } from './application.js';
 import { HOME, type Order, type Report, type Share, VERSION } from './protocol.js';
-import { Staging } from './staging.js';
 import { isStored, type StagingAddress, stagingParentOf } from './staging-address.js';
+import { Staging } from './staging.js';
 import { submitCommand } from './submit-command.js';
 import { taskVariables } from './variables.js';
 
@@ -24,17 +24,10 @@ const MAX_SPLITS = 100_000;
 /** As a `*` has without Spark. */
 const LEAST_DIGITS = 4;
 
-/** Makes the runner of each attempt. It throws for wrong usage. */
-export function sparkRunners(transfer: Splittable): (attempt: Attempt) => Runner {
-  const parent = stagingParentOf(transfer);
-  const command = submitCommand(transfer.options);
-  return (attempt) => new SparkRunner(command, parent, transfer, attempt);
-}
-
 /** Runs tasks as one Spark job, and gives the parts of the attempts that Spark has accepted. */
-class SparkRunner implements Runner {
+export class SparkRunner implements Runner {
   readonly skipsLoneSplit = false;
-  readonly insists = true;
+  readonly requiresSplits = true;
   readonly makesFiles: boolean;
   private readonly command: readonly string[];
   private readonly parent: StagingAddress;
@@ -43,16 +36,12 @@ class SparkRunner implements Runner {
   private readonly application = new Application();
   private staging: Staging | undefined;
 
-  constructor(
-    command: readonly string[],
-    parent: StagingAddress,
-    { target, scope, options }: Splittable,
-    attempt: Attempt,
-  ) {
-    this.command = command;
-    this.parent = parent;
+  constructor(transfer: Transfer, attempt: Attempt) {
+    const options = transfer.spec.splits!;
+    this.command = submitCommand(options);
+    this.parent = stagingParentOf(transfer);
     this.splitBytes = options.splitBytes;
-    this.makesFiles = options.staging === undefined && isStored(target, scope);
+    this.makesFiles = options.staging === undefined && isStored(transfer.target, transfer.scope);
     this.attempt = attempt;
   }
 
@@ -65,11 +54,11 @@ class SparkRunner implements Runner {
     return this.splitBytes ?? Math.min(Math.max(share, LEAST_SPLIT_BYTES), MOST_SPLIT_BYTES);
   }
 
-  async *run(brief: Brief, splits: AsyncIterable<Split>): AsyncGenerator<Part> {
+  async *run(spec: TaskSpec, splits: AsyncIterable<Split>): AsyncGenerator<Part> {
     const staging = this.staging!;
     const order: Order = {
       version: VERSION,
-      brief,
+      spec,
       staging: staging.address,
       makesFiles: this.makesFiles,
       workingFolder: process.cwd(),

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
-import { setPathOf, splitBefore } from '../../../endpoints/files/sets/set-path.js';
-import { isOneShot } from '../../../endpoints/identity.js';
-import type { Endpoint, Scope } from '../../../endpoints/endpoint.js';
-import { resolveLocation } from '../../../endpoints/resolve-location.js';
 import { WindlassError } from '../../../core/errors.js';
 import { STORE_OPTIONS, type StoreName, type StoreOptions } from '../../../core/options/definitions.js';
-import type { Splittable } from '../splittable.js';
+import type { Endpoint, Scope } from '../../../endpoints/endpoint.js';
+import { setPathOf, splitBefore } from '../../../endpoints/files/sets/set-path.js';
+import { isOneShot } from '../../../endpoints/identity.js';
+import { resolveLocation } from '../../../endpoints/resolve-location.js';
+import type { Transfer } from '../../spec.js';
 
 /** A folder, as data from which any machine can open it. */
 export interface StagingAddress {
@@ -18,15 +18,16 @@ export interface StagingAddress {
 type FileLocation = Extract<Endpoint, { kind: 'file' }>;
 
 /** The folder in which runs make their own. It throws for wrong usage. */
-export function stagingParentOf(transfer: Splittable): StagingAddress {
-  const { source, target, reading, targetOptions, scope } = transfer;
+export function stagingParentOf(transfer: Transfer): StagingAddress {
+  const { source, target, spec, scope } = transfer;
+  const { staging } = spec.splits!;
   const ends = [
-    { endpoint: target, options: targetOptions, side: 'target' as const },
-    { endpoint: source, options: reading.options, side: 'source' as const },
+    { endpoint: target, options: spec.target.options, side: 'target' as const },
+    { endpoint: source, options: spec.source.options, side: 'source' as const },
   ].flatMap(({ endpoint, ...rest }) => (isStored(endpoint, scope) ? [{ endpoint, ...rest }] : []));
 
-  if (transfer.options.staging !== undefined) {
-    const endpoint = resolveLocation(transfer.options.staging, scope);
+  if (staging !== undefined) {
+    const endpoint = resolveLocation(staging, scope);
     if (!isStored(endpoint, scope)) throw new WindlassError('USAGE', 'the option staging must name a folder');
     const neighbour = ends.find((end) => end.endpoint.root === endpoint.root);
     return addressOf(endpoint, endpoint.path.replace(/(?<=.)\/+$/, ''), {
@@ -46,7 +47,7 @@ export function stagingParentOf(transfer: Splittable): StagingAddress {
 
 /** A resource with rules of its own opens its store in a way that no address can say. */
 export function isStored(endpoint: Endpoint, { resources }: Scope): endpoint is FileLocation {
-  const resource = resources?.get(/^@([^/]*)/.exec(endpoint.location ?? '')?.[1] ?? '');
+  const resource = resources?.get(endpoint.resource ?? '');
   return (
     endpoint.kind === 'file' && endpoint.path !== '' && !isOneShot(endpoint) && resource?.kind !== 'files'
   );

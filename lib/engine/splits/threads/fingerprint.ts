@@ -1,22 +1,28 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import type { Endpoint } from '../../../endpoints/endpoint.js';
 import { STORE_OPTIONS } from '../../../core/options/definitions.js';
-import type { Brief } from '../brief.js';
+import type { Endpoint } from '../../../endpoints/endpoint.js';
+import type { Transfer } from '../../spec.js';
+import type { TaskSpec } from '../task.js';
 
 /** They say how files are reached, and may be secrets that have been renewed. */
 const ACCESS = new Set(Object.values(STORE_OPTIONS).flatMap(Object.keys));
 
 const LOCAL_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{0,2}\/[^'"]+)['"]/g;
 
-/** Differs between two runs whose tasks might make different parts of the same split. */
-export async function fingerprintOf(brief: Brief, inputs: readonly Endpoint[]): Promise<string> {
-  const { reading, transform, columns, targetColumns, recipe, maxRejects } = brief;
-  const module = transform && [...(await modulesFrom(transform)), brief.arguments];
-  const versions = await Promise.all(inputs.map(versionOf));
+/**
+ * Differs between two runs whose tasks might make different parts of the same split. It is stored in a resume's state,
+ * so the shape of `facts` must stay as it is.
+ */
+export async function fingerprintOf(task: TaskSpec, { spec, transform }: Transfer): Promise<string> {
+  const { source, scope, columns, targetColumns, recipe, maxRejects } = task;
+  const { options, model, conversion, changes, written, operators } = source;
+  const module = operators?.module && [...(await modulesFrom(operators.module)), scope.arguments];
+  const versions = await Promise.all((transform?.inputs ?? []).map(versionOf));
+  const target = { ...conversion, allowEmpty: spec.target.options.allowEmpty };
   const facts = [
-    { ...reading, options: withoutAccess(reading.options) },
+    { options: withoutAccess(options), model, target, changes, written },
     [module, versions, columns, targetColumns, maxRejects !== undefined],
     recipe && { ...recipe, options: withoutAccess(recipe.options) },
   ];

@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { messageOf, WindlassError } from '../../../core/errors.js';
-import type { Outcome } from '../part.js';
+import type { TaskResult } from '../part.js';
 import { type FileTask, runFileTask } from './file-task.js';
 import type { Answer, Request } from './worker.js';
 
@@ -11,7 +11,7 @@ const MOST_TASKS_WITH_OWN_THREAD = 2;
 /** How long a cancelled task has to close its connection in good order. */
 const GRACE_MS = 5000;
 
-type Executor = (task: FileTask) => Promise<Outcome>;
+type Executor = (task: FileTask) => Promise<TaskResult>;
 
 /** Runs a number of tasks at once. */
 export class Pool {
@@ -35,7 +35,7 @@ export class Pool {
     while (this.free.length === 0) await Promise.race(this.running);
   }
 
-  start(task: FileTask): Promise<Outcome> {
+  start(task: FileTask): Promise<TaskResult> {
     this.controller.signal.throwIfAborted();
     const executor = this.free.pop()!;
     const outcome = executor(task);

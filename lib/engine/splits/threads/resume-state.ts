@@ -4,12 +4,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { crc32 } from 'node:zlib';
 import type { ListedFile } from '../../../core/contracts/file-store.js';
 import type { Split } from '../../../core/contracts/split.js';
-import type { Attempt } from '../../attempt.js';
-import { WrongGuess } from '../../guess/guessed-check.js';
 import { codeOf, WindlassError } from '../../../core/errors.js';
-import type { Brief } from '../brief.js';
-import type { Outcome } from '../part.js';
-import type { Splittable } from '../splittable.js';
+import type { Attempt } from '../../attempt/attempt.js';
+import { WrongGuess } from '../../guess/guessed-check.js';
+import type { Transfer } from '../../spec.js';
+import type { TaskResult } from '../part.js';
+import type { TaskSpec } from '../task.js';
 import { fingerprintOf } from './fingerprint.js';
 import type { WorkFolder } from './work-folder.js';
 
@@ -28,7 +28,7 @@ interface Manifest {
 
 interface Finished {
   readonly split: Split;
-  readonly outcome: Outcome;
+  readonly outcome: TaskResult;
 }
 
 /** What a later run needs to use this one's parts. A file of it that is not whole counts as missing. */
@@ -36,7 +36,7 @@ export class ResumeState {
   splitBytes: number | undefined;
   private readonly folder: WorkFolder;
   private readonly files: readonly ListedFile[];
-  private readonly transfer: Splittable;
+  private readonly transfer: Transfer;
   private readonly attempt: Attempt;
   private earlier: Manifest | undefined;
   private isCommitting = false;
@@ -46,7 +46,7 @@ export class ResumeState {
   private constructor(
     folder: WorkFolder,
     files: readonly ListedFile[],
-    transfer: Splittable,
+    transfer: Transfer,
     attempt: Attempt,
   ) {
     this.folder = folder;
@@ -59,7 +59,7 @@ export class ResumeState {
   static async open(
     folder: WorkFolder,
     files: readonly ListedFile[],
-    transfer: Splittable,
+    transfer: Transfer,
     attempt: Attempt,
   ): Promise<ResumeState> {
     const state = new ResumeState(folder, files, transfer, attempt);
@@ -67,26 +67,30 @@ export class ResumeState {
     if (!earlier) return state;
     if (earlier.version !== VERSION)
       throw state.refusal(`its state has version ${earlier.version}, which a later Windlass wrote`);
-    if (transfer.addsRows && (await state.read(COMMITTING)))
+    if (addsRows(transfer) && (await state.read(COMMITTING)))
       throw state.refusal('it had begun to commit, so the target may have its rows already');
     const changed = differing(earlier.files, files) ?? differing(files, earlier.files);
     if (changed !== undefined) {
       state.startAnew(`${changed} has changed, come or gone since`);
       return state;
     }
-    if (earlier.thorough && !attempt.scanWholeSource) throw new WrongGuess('');
+    if (earlier.thorough) {
+      if (attempt.guess.canGuessAgain) throw new WrongGuess('');
+      // An attempt that cannot guess again has looked at every row already.
+      attempt.guess.scanWholeSource = true;
+    }
     state.splitBytes = earlier.splitBytes;
     return state;
   }
 
-  async begin(brief: Brief): Promise<void> {
+  async begin(spec: TaskSpec): Promise<void> {
     const {
       earlier,
       files,
       splitBytes,
       attempt: { scanWholeSource: thorough },
     } = this;
-    const fingerprint = await fingerprintOf(brief, this.transfer.inputs);
+    const fingerprint = await fingerprintOf(spec, this.transfer);
     if (earlier?.thorough === thorough) {
       if (earlier.fingerprint === fingerprint) return;
       this.startAnew(
@@ -105,7 +109,7 @@ export class ResumeState {
   }
 
   /** The outcome of a split whose part is there and whole. */
-  async finished(index: number, split: Split): Promise<Outcome | undefined> {
+  async finished(index: number, split: Split): Promise<TaskResult | undefined> {
     const kept = this.earlier && (await this.read<Finished>(`${index}.json`));
     if (!kept || JSON.stringify(kept.split) !== JSON.stringify(split)) return undefined;
     let checksum = 0;
@@ -119,7 +123,7 @@ export class ResumeState {
     return kept.outcome;
   }
 
-  finish(index: number, split: Split, outcome: Outcome): Promise<void> {
+  finish(index: number, split: Split, outcome: TaskResult): Promise<void> {
     this.asked++;
     return this.write(`${index}.json`, { split, outcome } satisfies Finished);
   }
@@ -131,7 +135,7 @@ export class ResumeState {
 
   /** A crash after the commit leaves this, where it would else leave a state that repeats the rows. */
   async markCommitting(): Promise<void> {
-    if (!this.transfer.addsRows) return;
+    if (!addsRows(this.transfer)) return;
     this.isCommitting = true;
     await this.write(COMMITTING, true, true);
   }
@@ -171,4 +175,10 @@ export class ResumeState {
 function differing(files: readonly ListedFile[], others: readonly ListedFile[]): string | undefined {
   const byPath = new Map(others.map((file) => [file.path, file]));
   return files.find((file) => !isDeepStrictEqual(file, byPath.get(file.path)))?.path;
+}
+
+/** Loading the same rows twice gives another result than once. */
+function addsRows({ target, spec }: Transfer): boolean {
+  const { mode = target.kind === 'table' ? target.defaults?.mode : undefined } = spec.target.options;
+  return !spec.incremental && target.kind !== 'file' && (mode === undefined || mode === 'append');
 }

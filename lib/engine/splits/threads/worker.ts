@@ -1,12 +1,12 @@
 import { parentPort } from 'node:worker_threads';
 import { messageOf } from '../../../core/errors.js';
-import type { Outcome } from '../part.js';
+import type { TaskResult } from '../part.js';
 import { type FileTask, runFileTask } from './file-task.js';
 
 // The program of a thread. It runs one task at a time.
 
 export type Request = FileTask | 'cancel';
-export type Answer = { readonly outcome: Outcome } | { readonly unkept: string };
+export type Answer = { readonly outcome: TaskResult } | { readonly unkept: string };
 
 const port = parentPort!;
 const controller = new AbortController();

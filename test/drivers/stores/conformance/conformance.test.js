@@ -6,7 +6,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { copy, read, write } from 'windlass';
 import { isTransient } from '../../../../dist/lib/core/contracts/server-error.js';
-import { Attempt } from '../../../../dist/lib/engine/attempt.js';
+import { Attempt } from '../../../../dist/lib/engine/attempt/attempt.js';
 import { sourceAt } from '../../../../dist/lib/endpoints/open.js';
 import { resolveLocation } from '../../../../dist/lib/endpoints/resolve-location.js';
 import { refuses } from '../../../support/assertions.js';

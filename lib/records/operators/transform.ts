@@ -3,45 +3,60 @@ import { pipeline } from 'node:stream/promises';
 import { asStream } from 'stream-chain/asStream.js';
 import { flushable } from 'stream-chain/defs.js';
 import { gen } from 'stream-chain/gen.js';
-import type { Member } from '../../engine/commits/member.js';
+import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Source, SourceColumn } from '../../core/contracts/source.js';
-import { declaredColumns } from '../../endpoints/source-columns.js';
-import type { ReshapedSource } from '../../engine/transfer.js';
-import type { Batch } from '../../core/batch.js';
 import type { Column, Model, Row } from '../../core/types.js';
+import { declaredColumns } from '../../endpoints/source-columns.js';
+import type { ToTransform } from '../../engine/load-transform.js';
+import type { TransformedSource, TransformRun } from '../../engine/spec.js';
 import { LastRow } from '../last-row.js';
 import { stamped } from '../position.js';
 import { RecordBatcher } from '../record-batcher.js';
 import { Rejected } from '../rejected.js';
 import { recordMaker } from '../to-records.js';
-import { Outputs } from './outputs.js';
-import { type Lent, Run } from './run.js';
+import { type OperatorHost, Outputs } from './outputs.js';
+import { OperatorRun } from './run.js';
 import type { Stage } from './stage.js';
+import { endpointsOfStages, isStop, stagesOf } from './stages.js';
+import { keeping } from './unchanged.js';
 
 const UNKNOWN_PROPERTY = 'the model has no such column; extend adds one';
 
-/** The rows that operators make of a source's. `canonical` brings a batch to the source's own types. If this fails, the context's signal releases what the operators have opened. */
-export async function operated(
-  source: Source,
-  canonical: (batch: Batch) => Batch,
+export const toTransform: ToTransform = (operators, scope, target) => {
+  const stages = stagesOf(operators);
+  return {
+    ...endpointsOfStages(stages, scope, target),
+    reshaped: stages.findLast(({ reshapes }) => reshapes),
+    needsAllRecords: stages.find(({ spansRecords }) => spansRecords)?.name,
+    branches: stages.find(({ outputs = [] }) => !outputs.every(isStop))?.name,
+    apply: (source, run, context) =>
+      apply(run.unchanged === undefined ? stages : keeping(run.unchanged, stages), source, run, context),
+  };
+};
+
+/** Fuses the stages into one function from batches to batches, so that a record costs no stream event. */
+async function apply(
   stages: readonly Stage[],
-  { scope, member, isDry }: Pick<Lent, 'scope' | 'isDry'> & { member: Member | undefined },
+  source: Source,
+  { convert, scope, isDry, addOutput }: TransformRun,
   context: Context,
-): Promise<ReshapedSource> {
-  const outputs = new Outputs(scope, member, context.signal);
-  const run = new Run({
+): Promise<TransformedSource> {
+  const host: OperatorHost = {
     scope,
-    outputs,
     isDry,
+    addOutput,
     signal: context.signal,
     warn: (message) => context.warn(message),
-  });
+    fail: (error) => context.fail(error),
+  };
+  const outputs = new Outputs(host);
+  const run = new OperatorRun(host, outputs);
   const { name, key } = source;
   // A source without columns has no rows either, and gives the operators nothing to look names up in.
   const given: Model | undefined =
     source.columns.length > 0 ? { name, key, columns: source.columns } : undefined;
-  const { model, links } = await run.open(stages, given);
+  const { model, links } = await run.chain(stages, given);
   const columns = (model?.columns ?? []).map(outputColumn);
   const last = new LastRow(source.columns);
   const recordsOf = recordMaker(source.columns, last);
@@ -51,7 +66,7 @@ export async function operated(
   let read = 0;
 
   function* records(unchecked: Batch): Generator<Row | Rejected> {
-    const batch = canonical(unchecked);
+    const batch = convert(unchecked);
     const { rows, faults, origin, lines } = batch;
     const recordAt = recordsOf(batch);
     read += rows;

@@ -3,16 +3,20 @@ import { ChangedError, type ListedFile } from '../../core/contracts/file-store.j
 import { portableColumns, type Source } from '../../core/contracts/source.js';
 import type { Division, Split } from '../../core/contracts/split.js';
 import type { Plan } from '../../core/contracts/target.js';
-import type { Attempt } from '../attempt.js';
-import { validator } from '../convert/converter.js';
-import { deliver } from '../deliver.js';
-import type { Splitter } from '../splitter.js';
 import { WindlassError } from '../../core/errors.js';
 import { peek } from '../../core/peek.js';
-import type { Brief, Outline } from './brief.js';
+import type { Attempt } from '../attempt/attempt.js';
+import { validator } from '../convert/converter.js';
+import { deliver } from '../deliver.js';
+import { goodRows } from '../source.js';
+import { sourcesOf, type SourceSpec, type Transfer } from '../spec.js';
+import { plainResourceOf, whyUnsplittable } from './check-splits.js';
 import type { Part } from './part.js';
 import { Replay } from './replay.js';
 import type { Runner } from './runner.js';
+import { SparkRunner } from './spark/runner.js';
+import type { TaskSpec } from './task.js';
+import { ThreadRunner } from './threads/runner.js';
 
 interface Divided extends Pick<Division, 'common'> {
   readonly source: Source;
@@ -20,29 +24,42 @@ interface Divided extends Pick<Division, 'common'> {
   readonly listed: readonly ListedFile[] | undefined;
 }
 
-/** Divides a source, has a runner make a part of each split, and writes the parts through the one target. */
-export class Coordinator implements Splitter {
+/**
+ * Divides a source, has a runner make a part of each split, and writes the parts through the one target. It serves one
+ * attempt. Calls come in the order of the methods, and `close` comes whatever happened.
+ */
+export class SplitReader {
   count = 0;
-  private readonly outline: Outline;
+  private readonly transfer: Transfer;
   private readonly runner: Runner;
   private readonly attempt: Attempt;
-  private readonly needsOneMoment: boolean;
   private iterator: AsyncGenerator<Split> | undefined;
   private divided!: Divided;
   /** The source's size in splits, as far as it can be told before it is all divided. */
-  private likely = 1;
+  private estimatedCount = 1;
 
-  constructor(outline: Outline, runner: Runner, attempt: Attempt, needsOneMoment: boolean) {
-    this.needsOneMoment = needsOneMoment;
-    this.outline = outline;
-    this.runner = runner;
+  private constructor(transfer: Transfer, attempt: Attempt) {
+    this.transfer = transfer;
     this.attempt = attempt;
+    this.runner = new (transfer.spec.splits!.engine === 'spark' ? SparkRunner : ThreadRunner)(
+      transfer,
+      attempt,
+    );
   }
 
+  /** If tasks cannot read the transfer's source, it warns and gives nothing. */
+  static start(transfer: Transfer, attempt: Attempt): SplitReader | undefined {
+    const reason = whyUnsplittable(transfer);
+    if (reason === undefined) return new SplitReader(transfer, attempt);
+    attempt.warn(`the source was read in one, as ${reason}`);
+    return undefined;
+  }
+
+  /** Takes the source with its types, before any operator. False means that it is to be read as usual. */
   async divide(source: Source): Promise<boolean> {
     const { runner, attempt } = this;
     if (!source.divide) {
-      if (source.columns.length > 0 && runner.insists)
+      if (source.columns.length > 0 && runner.requiresSplits)
         throw new WindlassError(
           'USAGE',
           `${source.origin.name} cannot be split, so it cannot be read on Spark`,
@@ -59,11 +76,11 @@ export class Coordinator implements Splitter {
       whole,
     } = await source.divide((total) => {
       const size = runner.sizeOf(total);
-      this.likely = Math.ceil(total / size);
+      this.estimatedCount = Math.ceil(total / size);
       return size;
     });
     let splits = await this.firstOf(all);
-    if (whole && this.needsOneMoment && this.count > 1) {
+    if (whole && (this.transfer.spec.splits!.snapshot ?? true) && this.count > 1) {
       attempt.warn(
         `${source.origin.name} was read as one split, as its connections cannot share a snapshot; if nothing writes to it meanwhile, pass --no-snapshot`,
       );
@@ -75,35 +92,27 @@ export class Coordinator implements Splitter {
     return true;
   }
 
-  async move(plan: Plan, canGuessAgain: boolean, onShare: (share: number) => void): Promise<number> {
+  /** Writes the rows of every split, in order, and returns the target's count of them. */
+  async write(plan: Plan, spec: SourceSpec, onShare: (share: number) => void): Promise<number> {
     const { attempt, divided } = this;
-    const { source, listed } = divided;
-    const targetColumns = plan.targetColumns.map(
-      (targetColumn) => targetColumn && portableColumns([targetColumn])[0],
-    );
-    const brief: Brief = {
-      ...this.outline,
-      common: divided.common,
-      columns: portableColumns(source.columns),
-      targetColumns,
-      recipe: plan.pieces?.recipe,
-      canGuessAgain,
-    };
-    const replay = new Replay(attempt, listed ? undefined : source.origin);
-    attempt.sourceRows = () => replay.sourceRows;
+    const { tally, cancellation } = attempt;
+    const replay = new Replay(attempt, divided.source.origin);
+    tally.sourceRows = () => replay.sourceRows;
     // The tasks count the sample's rows again.
-    attempt.forgetCounts();
-    const coming = this.parts(brief, () => onShare(replay.parts / Math.max(this.count, this.likely)));
+    tally.resetCounts();
+    const onPart = (): void => onShare(replay.parts / Math.max(this.count, this.estimatedCount));
     // The first part may take hours, for which a server would not keep an idle load or upload open.
-    const parts = await peek(coming, () => false);
-    if (plan.pieces?.adopt && this.runner.makesFiles)
-      return deliver(replay.pieces(parts), plan.pieces.adopt, attempt);
-    if (plan.pieces) return deliver(replay.pieces(parts), (pieces) => plan.pieces!.write(pieces), attempt);
-    const validate = validator(plan.targetColumns.filter((targetColumn) => targetColumn !== undefined));
+    const parts = await peek(this.parts(this.taskSpec(plan, spec), onPart), () => false);
+    const { pieces } = plan;
+    if (pieces) {
+      const adopt = this.runner.makesFiles ? pieces.adopt : undefined;
+      return deliver(replay.pieces(parts), adopt ?? ((own) => pieces.write(own)), cancellation);
+    }
+    const validate = validator(plan.targetColumns.filter((column) => column !== undefined));
     return deliver(
-      attempt.screened(replay.batches(parts), validate),
+      goodRows(replay.batches(parts), validate, attempt),
       (batches) => plan.write(batches),
-      attempt,
+      cancellation,
     );
   }
 
@@ -111,10 +120,28 @@ export class Coordinator implements Splitter {
     return this.runner.beforeCommit();
   }
 
+  /** `failure` is undefined after a commit. It never fails. */
   close(failure: unknown): Promise<void> {
     // It may wait behind a task's request for the next split.
     this.iterator?.return(undefined).catch(() => {});
     return this.runner.close(failure);
+  }
+
+  private taskSpec(plan: Plan, source: SourceSpec): TaskSpec {
+    const { transfer, divided, attempt } = this;
+    const { scope } = transfer;
+    const resources = new Map(sourcesOf(transfer).flatMap((endpoint) => plainResourceOf(endpoint, scope)));
+    return {
+      location: transfer.source.location!,
+      scope: { resources, arguments: scope.arguments },
+      source,
+      maxRejects: transfer.rejects?.limit,
+      common: divided.common,
+      columns: portableColumns(divided.source.columns),
+      targetColumns: plan.targetColumns.map((column) => column && portableColumns([column])[0]),
+      recipe: plan.pieces?.recipe,
+      canGuessAgain: attempt.guess.canGuessAgain,
+    };
   }
 
   /** The same splits, once it is known whether there are several. */
@@ -130,9 +157,9 @@ export class Coordinator implements Splitter {
     }
   }
 
-  private async *parts(brief: Brief, onPart: () => void): AsyncGenerator<Part> {
+  private async *parts(spec: TaskSpec, onPart: () => void): AsyncGenerator<Part> {
     const { source, splits, listed } = this.divided;
-    for await (const part of this.runner.run(brief, splits)) {
+    for await (const part of this.runner.run(spec, splits)) {
       if (part.outcome.failure) await this.refuseChanged();
       yield part;
       onPart();

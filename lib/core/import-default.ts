@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { messageOf, WindlassError } from '../../core/errors.js';
+import { messageOf, WindlassError } from './errors.js';
 
 /** The default export of a user's module. */
 export async function importDefault(path: string): Promise<unknown> {

@@ -1,21 +1,22 @@
+import type { Batch } from '../core/batch.js';
 import type { Context } from '../core/contracts/context.js';
 import type { Database, Selection } from '../core/contracts/database.js';
-import { Attempt } from '../engine/attempt.js';
-import type { Batch } from '../core/batch.js';
 import { WindlassError } from '../core/errors.js';
+import { Mutex } from '../core/promises.js';
+import { Attempt } from '../engine/attempt/attempt.js';
 
 /** The context of a connection that a job owns. Transfers borrow the connection in turn, and get its warnings. */
-export class Lender extends Attempt {
+export class SharedConnection extends Attempt {
   /** Who gets the warnings: the job, until the first transfer borrows it. */
   private borrower: Context;
-  private turn = Promise.resolve();
+  private readonly mutex = new Mutex();
   /** A query was left part-way, so the connection can run no other. */
-  private isSpent = false;
+  private isBroken = false;
 
   constructor(job: Context) {
     super(job.signal);
     this.borrower = job;
-    this.whenFailed((error) => job.fail(error));
+    this.cancellation.whenFailed((error) => job.fail(error));
   }
 
   override warn(message: string): void {
@@ -27,13 +28,10 @@ export class Lender extends Attempt {
   }
 
   /** Resolves when the connection is free. Closing what it gives passes the turn on. */
-  async lend(database: Database, label: string, borrower: Context): Promise<Database> {
-    const previous = this.turn;
-    let passOn!: () => void;
-    this.turn = new Promise((resolve) => (passOn = resolve));
-    await previous;
-    if (this.isSpent || borrower.signal.aborted) {
-      passOn();
+  async borrow(database: Database, label: string, borrower: Context): Promise<Database> {
+    const endTurn = await this.mutex.acquire();
+    if (this.isBroken || borrower.signal.aborted) {
+      endTurn();
       borrower.signal.throwIfAborted();
       throw new WindlassError(
         'CONNECTION',
@@ -45,11 +43,11 @@ export class Lender extends Attempt {
     let isReading = false;
     let closing: Promise<void> | undefined;
     const release = async (): Promise<void> => {
-      this.isSpent = isReading;
+      this.isBroken = isReading;
       // The job cannot go on, and is to report this failure rather than the next borrower's.
       if (isReading && borrower.signal.aborted) this.fail(borrower.signal.reason);
       if (isReading) await database.close();
-      passOn();
+      endTurn();
     };
     const close = (): Promise<void> => (closing ??= release());
     borrower.signal.addEventListener('abort', () => void close());

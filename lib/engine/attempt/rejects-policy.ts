@@ -1,13 +1,20 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { RejectsPolicy } from './rejects.js';
-import { mayDelete } from '../endpoints/files/sets/may-delete.js';
-import { WindlassError } from '../core/errors.js';
-import type { RejectOptions } from '../core/options/definitions.js';
-import type { Endpoint, Scope } from '../endpoints/endpoint.js';
-import { resolveLocation } from '../endpoints/resolve-location.js';
+import { WindlassError } from '../../core/errors.js';
+import type { RejectOptions } from '../../core/options/definitions.js';
+import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
+import type { FileEndpoint } from '../../endpoints/files/file-endpoint.js';
+import { mayDelete } from '../../endpoints/files/sets/may-delete.js';
+import { asOneFile } from '../../endpoints/own-outputs.js';
+import { resolveLocation } from '../../endpoints/resolve-location.js';
 
-/** `ends` are the places of the transfer, which the rejects must not replace. A target has all its options in `out`. */
+export interface RejectsPolicy {
+  readonly file: Endpoint & FileEndpoint;
+  /** The most rows that may be rejected. */
+  readonly limit: number;
+}
+
+/** `ends` are the endpoints of the transfer, which the rejects must not replace. A target has all its options in `out`. */
 export function rejectsPolicy(
   { rejects, maxRejects }: RejectOptions,
   ends: readonly Endpoint[],
@@ -31,16 +38,12 @@ export function rejectsPolicy(
       'the rejects must go to a file of their own, not to the source or the target',
     );
   }
-  if (ends.some((end) => end.kind === 'file' && mayDelete(end, { ...endpoint, out: { literal: true } })))
+  if (ends.some((end) => end.kind === 'file' && mayDelete(end, asOneFile(endpoint))))
     throw new WindlassError(
       'USAGE',
       `the target's deletePatterns would delete the rejects, ${endpoint.label}`,
     );
-  return {
-    limit: maxRejects ?? Infinity,
-    createFile: async (context) =>
-      (await endpoint.store({ ...endpoint.out })).create(endpoint.path, context, { isPrivate: true }),
-  };
+  return { file: endpoint, limit: maxRejects ?? Infinity };
 }
 
 /** The same for every path to a file, whether or not it exists yet. */

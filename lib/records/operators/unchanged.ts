@@ -1,7 +1,7 @@
 import { quoted, WindlassError } from '../../core/errors.js';
 import { findColumns } from '../../core/names.js';
 import type { Row } from '../../core/types.js';
-import type { Stage } from '../../records/operators/stage.js';
+import type { Stage } from './stage.js';
 
 /** The stages, failing if they change a column. Each must be done with a record before it takes the next. */
 export function keeping(column: string, stages: readonly Stage[]): Stage[] {

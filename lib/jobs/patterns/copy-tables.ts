@@ -1,17 +1,17 @@
-import { Attempt } from '../../engine/attempt.js';
+import { PROGRAM_OPTIONS, type ProgramOptions, TRANSFER_OPTIONS } from '../../core/options/definitions.js';
+import { parseOptions } from '../../core/options/parse-options.js';
+import type { Scope } from '../../endpoints/endpoint.js';
+import { Attempt } from '../../engine/attempt/attempt.js';
+import { secondsSince } from '../../engine/summary.js';
 import { executeJob } from '../execute-job.js';
 import { resolveJob } from '../resolve-job.js';
-import type { Scope } from '../../endpoints/endpoint.js';
-import { PROGRAM_OPTIONS, TRANSFER_OPTIONS } from '../../core/options/definitions.js';
-import { parseOptions } from '../../core/options/parse-options.js';
-import type { CopyOptions } from '../../engine/plan/copy-options.js';
 import type { CopyResult, OnProgress } from './copy-result.js';
-import { schemaJob } from './schema-job.js';
+import { type PatternOptions, schemaJob } from './schema-job.js';
 
 /** Builds and runs the job for a pattern of tables. It throws for what is wrong before the job starts. */
-export async function copySchema(
+export async function copyTables(
   ends: Parameters<typeof schemaJob>[0],
-  { signal, dryRun, ...options }: CopyOptions,
+  { signal, dryRun, ...options }: PatternOptions & ProgramOptions & { dryRun?: boolean },
   scope: Scope,
   onProgress: OnProgress | undefined,
 ): Promise<CopyResult> {
@@ -19,8 +19,8 @@ export async function copySchema(
   const started = performance.now();
   const survey = new Attempt(signal);
   const { tables, definition, shown } = await schemaJob(ends, options, scope, survey)
-    .catch((error: unknown) => Promise.reject(survey.causeOf(error)))
-    .finally(() => survey.close());
+    .catch((error: unknown) => Promise.reject(survey.cancellation.causeOf(error)))
+    .finally(() => survey.cancellation.detach());
 
   const job = await resolveJob(definition, { folder: '.', arguments: scope.arguments ?? {}, profile: scope });
   const indexes = new Map(job.transfers.map(({ name }, at) => [name, at]));
@@ -45,9 +45,9 @@ export async function copySchema(
     read: total('read'),
     written: total('written'),
     rejected: total('rejected'),
-    seconds: Math.round(performance.now() - started) / 1000,
+    seconds: secondsSince(started),
     warnings: [
-      ...survey.warnings,
+      ...survey.tally.warnings,
       ...(warnings ?? []),
       ...ran.flatMap((result) => result.warnings.map((warning) => `${result.table}: ${warning}`)),
     ],

@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import type { PendingFile } from '../../core/contracts/file-store.js';
+import { redactedOf, WindlassError } from '../../core/errors.js';
+import { describeFault, type Fault, faultError, located, type Origin } from '../../core/fault.js';
+import type { Attempt, RejectSink } from './attempt.js';
+import type { RejectsPolicy } from './rejects-policy.js';
+
+/** The rows that one attempt rejects, as a file of JSON Lines. */
+export class RejectsFile implements RejectSink {
+  readonly isEnabled = true;
+  private readonly policy: RejectsPolicy;
+  private readonly attempt: Attempt;
+  private readonly lines = new PassThrough({ highWaterMark: 64 * 1024 }).on('error', () => {});
+  private file: PendingFile | undefined;
+  private written: Promise<void> | undefined;
+
+  private constructor(policy: RejectsPolicy, attempt: Attempt) {
+    this.policy = policy;
+    this.attempt = attempt;
+  }
+
+  /** Makes the attempt send its bad rows to the policy's file. It opens nothing. */
+  static attach(attempt: Attempt, policy: RejectsPolicy | undefined): RejectsFile | undefined {
+    return policy && (attempt.rejects = new RejectsFile(policy, attempt));
+  }
+
+  /** Whether the file stays unchanged if the attempt fails. */
+  async isAtomic(): Promise<boolean> {
+    return (await this.pendingFile()).atomic;
+  }
+
+  /** Call it before any row is rejected. */
+  async open(): Promise<void> {
+    this.written = (await this.pendingFile()).write(this.lines);
+    this.written.catch((error: unknown) => this.attempt.fail(error));
+  }
+
+  async reject(origin: Origin, line: number, fault: Fault, originalText: () => string): Promise<void> {
+    const { tally, cancellation, signal } = this.attempt;
+    const { limit } = this.policy;
+    signal.throwIfAborted();
+    // Two stages may reject rows at once, and only one may pass the limit.
+    if (tally.rejected > limit) throw await new Promise((resolve) => cancellation.whenFailed(resolve));
+    const isPastLimit = ++tally.rejected > limit;
+    const position = located(origin, line);
+    const reject = {
+      source: position.origin.name,
+      line: position.line,
+      column: fault.column ?? null,
+      code: fault.code,
+      message: describeFault(fault),
+      text: fault.text ?? originalText(),
+    };
+    if (!this.lines.write(`${JSON.stringify(reject)}\n`)) await once(this.lines, 'drain', { signal });
+    if (!isPastLimit) return;
+
+    // The rows so far show the user what is wrong with the source.
+    await this.publish();
+    const last = faultError(origin, line, fault);
+    const { source, column, value } = last;
+    const start = `more rows were bad than maxRejects=${limit} allows; the last: `;
+    const details = { source, line: position.line, column, value, redacted: start + redactedOf(last) };
+    throw cancellation.causeOf(new WindlassError('TOO_MANY_REJECTS', start + last.message, details));
+  }
+
+  async refuseMostlyRejected(written: number, label: string): Promise<void> {
+    const { rejected } = this.attempt.tally;
+    if (this.policy.limit !== Infinity || rejected <= written) return;
+    await this.publish();
+    const message = `${rejected} of ${rejected + written} rows were bad, so ${label} keeps its old rows; to replace them anyway, pass --max-rejects ${rejected}`;
+    throw new WindlassError('TOO_MANY_REJECTS', message);
+  }
+
+  /** Replaces the file even if it has no lines, so that an earlier run's rejects are not taken for this one's. */
+  async publish(): Promise<void> {
+    this.lines.end();
+    await this.written;
+    await this.file!.publish();
+  }
+
+  /** Removes what was not published. It never fails. */
+  async close(): Promise<void> {
+    if (!this.written) return;
+    this.lines.destroy();
+    await this.written.catch(() => {});
+    await this.file!.discard();
+  }
+
+  private async pendingFile(): Promise<PendingFile> {
+    const { store, path, out } = this.policy.file;
+    return (this.file ??= await (await store({ ...out })).create(path, this.attempt, { isPrivate: true }));
+  }
+}

@@ -1,0 +1,152 @@
+import { resolve } from 'node:path';
+import * as v from 'valibot';
+import { WindlassError } from '../core/errors.js';
+import { COLUMN_CHANGES } from '../core/options/column-changes.js';
+import {
+  type OptionsOf,
+  PROGRAM_OPTIONS,
+  SHORTCUTS,
+  type SourceOptions,
+  type TargetOptions,
+  TRANSFER_OPTIONS,
+} from '../core/options/definitions.js';
+import { INCREMENTAL_OPTIONS, type IncrementalOptions } from '../core/options/incremental.js';
+import { parseOptions } from '../core/options/parse-options.js';
+import { asksForSplits, SPLIT_OPTIONS, type SplitOptions } from '../core/options/splits.js';
+import type { Model } from '../core/types.js';
+import type { Endpoint, Scope } from '../endpoints/endpoint.js';
+import { withPattern } from '../endpoints/identity.js';
+import {
+  asTarget,
+  sourceAt,
+  sourceOptionsOf,
+  targetAt,
+  targetOptionsOf,
+  writtenColumns,
+} from '../endpoints/open.js';
+import { rejectsEndpoints, withOwnOutputs } from '../endpoints/own-outputs.js';
+import { loadGivenModel } from '../formats/dmdl/given-model.js';
+import { rejectsPolicy } from './attempt/rejects-policy.js';
+import { conversionOf, conversionOptionsOf } from './convert/conversion.js';
+import { loadTransform } from './load-transform.js';
+import { nameOfTarget, type Transfer, type TransferSpec } from './spec.js';
+
+export type TransferOptions = IncrementalOptions &
+  SplitOptions &
+  Omit<OptionsOf<typeof TRANSFER_OPTIONS>, 'dryRun'> &
+  OptionsOf<typeof SHORTCUTS.in & typeof SHORTCUTS.out & typeof COLUMN_CHANGES> & {
+    /** The options of the source. */
+    in?: SourceOptions;
+    /** The options of the target. */
+    out?: TargetOptions;
+    transform?: unknown;
+  };
+
+const END_OPTIONS = v.optional(v.looseObject({}, 'must be an object'));
+
+const OPTIONS = {
+  ...SHORTCUTS.in,
+  ...SHORTCUTS.out,
+  ...TRANSFER_OPTIONS,
+  ...COLUMN_CHANGES,
+  ...INCREMENTAL_OPTIONS,
+  ...SPLIT_OPTIONS,
+  ...PROGRAM_OPTIONS,
+  in: END_OPTIONS,
+  out: END_OPTIONS,
+  transform: v.optional(v.unknown()),
+};
+
+/** Makes a transfer of two endpoints and the options of `copy`. It throws for wrong usage, and opens neither end. */
+export async function resolveTransfer(
+  from: Endpoint,
+  to: Endpoint,
+  options: TransferOptions,
+  outer: Scope,
+): Promise<Transfer> {
+  parseOptions(OPTIONS, options, 'copy');
+  const sourceOptions = sourceOptionsOf(from, { ...from.in, ...options.in, ...pick(options, SHORTCUTS.in) });
+  const targetOptions = targetOptionsOf(to, { ...to.out, ...options.out, ...pick(options, SHORTCUTS.out) });
+  const target = asTarget(to, targetOptions, outer);
+  const transform = await loadTransform(options.transform, outer, target);
+  const { inputs = [], outputs = [], rejects: otherRejects = [] } = transform ?? {};
+  const written = [target, ...outputs, ...rejectsEndpoints(options.rejects, outer), ...otherRejects];
+  const source = asSource(from, sourceOptions, target, written);
+  const models = await loadModels(options, { source, target: to, transform });
+  const spec: TransferSpec = {
+    source: {
+      options: sourceOptions,
+      model: models.source,
+      refusesEmpty: !targetOptions.allowEmpty,
+      conversion: conversionOptionsOf(targetOptions),
+      changes: pick(options, COLUMN_CHANGES),
+      operators: transform && {
+        module: typeof options.transform === 'string' ? resolve(options.transform) : undefined,
+      },
+      written:
+        models.target === models.source || !models.target
+          ? undefined
+          : {
+              model: models.target,
+              names: new Set(
+                writtenColumns(target, targetOptions, models.target).map((column) => column.from),
+              ),
+            },
+    },
+    target: { options: targetOptions, model: models.target },
+    retry: { retryCount: options.retryCount, retryInterval: options.retryInterval, retryOn: options.retryOn },
+    incremental: incrementalOf(options),
+    splits: asksForSplits(options) ? pick(options, SPLIT_OPTIONS) : undefined,
+    warnings: models.warnings,
+  };
+  const read = [source, ...inputs].map((endpoint) => ({ ...endpoint, out: undefined }));
+  const rejects = rejectsPolicy(options, [...read, target, ...outputs, ...otherRejects], outer);
+  const scope = { ...outer, written };
+  const transfer = { name: nameOfTarget(target), spec, source, target, outputs, transform, rejects, scope };
+  await checkCombinations(transfer);
+  return transfer;
+}
+
+function asSource(from: Endpoint, options: SourceOptions, target: Endpoint, written: Endpoint[]): Endpoint {
+  const source = from.kind === 'file' && target.kind === 'table' ? { ...from, feedsTable: true } : from;
+  return withOwnOutputs(withPattern(source, options.resourcePattern), () => written);
+}
+
+/** The option `model` serves both ends, unless the columns change between them. Both then get the same object. */
+async function loadModels(
+  options: TransferOptions,
+  { source, target, transform }: Pick<Transfer, 'source' | 'target' | 'transform'>,
+): Promise<{ source?: Model; target?: Model; warnings: string[] }> {
+  const keepsColumns = Object.keys(pick(options, COLUMN_CHANGES)).length === 0 && !transform?.reshaped;
+  const ofOperators = target.kind === 'file' ? transform?.reshaped?.model : undefined;
+  const readAs = options.in?.model ?? options.model ?? source.in?.model;
+  const writtenAs = options.out?.model ?? (keepsColumns ? options.model : ofOperators) ?? target.out?.model;
+  const warnings: string[] = [];
+  const load = async (given: SourceOptions['model']): Promise<Model | undefined> =>
+    given ? loadGivenModel(given, (message) => warnings.push(message)) : undefined;
+  const ofSource = await load(readAs);
+  const ofTarget = writtenAs === readAs && keepsColumns ? ofSource : await load(writtenAs);
+  return { source: ofSource, target: ofTarget, warnings };
+}
+
+function incrementalOf({ incremental, lookBack }: IncrementalOptions): TransferSpec['incremental'] {
+  if (incremental !== undefined) return { column: incremental, lookBack: lookBack?.toString() };
+  if (lookBack === undefined) return undefined;
+  throw new WindlassError('USAGE', 'lookBack needs the incremental option, the column that it looks back in');
+}
+
+/** Options that are each valid may still not go together, or not go with an endpoint. */
+async function checkCombinations(transfer: Transfer): Promise<void> {
+  const { spec, source, target } = transfer;
+  if (spec.incremental) (await import('./incremental/refusals.js')).checkIncremental(transfer);
+  conversionOf(spec.source.options, spec.target.options);
+  sourceAt(source, spec.source.options, spec.source);
+  targetAt(target, spec.target.options, spec.target.model);
+  if (spec.splits) (await import('./splits/check-splits.js')).checkSplits(transfer);
+}
+
+function pick(options: object, set: object): object {
+  return Object.fromEntries(
+    Object.entries(options).filter(([name, value]) => name in set && value !== undefined),
+  );
+}
