@@ -66,3 +66,12 @@ export function byteSet(...members: number[]): Uint8Array {
   for (const member of members) set[member] = 1;
   return set;
 }
+
+/** Writes a string as UTF-8 and returns the length. A loop copies short ASCII faster than a call into the runtime. */
+export function writeUtf8(text: string, to: Buffer, at: number): number {
+  let copied = 0;
+  if (text.length <= 32)
+    for (let code; copied < text.length && (code = text.charCodeAt(copied)) < 0x80; copied++)
+      to[at + copied] = code;
+  return copied === text.length ? copied : to.write(text, at);
+}

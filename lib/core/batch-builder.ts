@@ -1,9 +1,7 @@
+import { writeUtf8 } from './ascii.js';
 import { Batch, BATCH_BYTES, grown, likelyRows, NULL } from './batch.js';
 import type { Fault, Origin } from './fault.js';
 import { copyWords, viewOf } from './words.js';
-
-/** Up to this length a loop copies a string faster than a call into the runtime. */
-const SHORT_TEXT = 32;
 
 /** Fills batches a cell at a time, for sources that are handed values rather than bytes. */
 export class BatchBuilder {
@@ -42,15 +40,7 @@ export class BatchBuilder {
       this.at += 2;
       return;
     }
-    const bytes = this.reserve(3 * text.length);
-    const start = this.used;
-    let copied = 0;
-    if (text.length <= SHORT_TEXT) {
-      for (let code; copied < text.length && (code = text.charCodeAt(copied)) < 0x80; copied++) {
-        bytes[start + copied] = code;
-      }
-    }
-    this.endCell(copied === text.length ? copied : bytes.write(text, start));
+    this.endCell(writeUtf8(text, this.reserve(3 * text.length), this.used));
   }
 
   addBytes(source: DataView, start: number, end: number): void {

@@ -1,31 +1,38 @@
-import { parseDecimal, withoutTrailingZeros } from './numbers.js';
+import { writeUtf8 } from './ascii.js';
+import { MAX_WHOLE_DIGITS } from './checks/decimal.js';
+import { decimalText, parseDecimal } from './numbers.js';
+import { Scratch } from './scratch.js';
+import { sortKeyEncoder } from './sort/sort-key.js';
 import { readIso } from './time/iso.js';
 import { isDate, Moment } from './time/moment.js';
-import { isInteger, type TypeName } from './types.js';
+import { hasDate, isInteger, type TypeName } from './types.js';
 
 /** The kinds of value that have one exact order in every database. */
 export type OrderKind = 'number' | 'moment' | 'text';
 
-/** Keeps the seconds of every date, and the magnitude of every number, positive and of one width. */
-const BIAS = 2e15;
+/** These sort before and after every sort key. The SQLite driver tests for `HIGHEST` in its SQL. */
 const LOWEST = '';
 const HIGHEST = '~';
 
+/** Most numbers need no respelling. */
+const PLAIN_NUMBER = /^-?[1-9]\d*(?:\.\d+)?$/;
+
+const textKey = sortKeyEncoder('TEXT', 't');
+const numberKey = sortKeyEncoder('DECIMAL', 'n');
+const momentKey = sortKeyEncoder('TIMESTAMPTZ', 'd');
 const moment = new Moment();
+const scratch = new Scratch();
 
 export function orderKindOf(type: TypeName): OrderKind | undefined {
   if (isInteger(type) || type === 'DECIMAL') return 'number';
-  if (type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ') return 'moment';
+  if (hasDate(type)) return 'moment';
   return type === 'TEXT' ? 'text' : undefined;
 }
 
-/**
- * ASCII that sorts as the value does, however that is spelled. Text is in the order of its code points, and what is
- * not of its kind comes last.
- */
+/** The sort key of a value in any spelling that a database gives. A value that is not of its kind sorts last. */
 export function ordinalOf(kind: OrderKind, text: string): string {
-  if (kind === 'text') return hexOf(text);
-  const ordinal = kind === 'number' ? numberOrdinal(text.trim()) : momentOrdinal(Buffer.from(text.trim()));
+  if (kind === 'text') return textKey(text);
+  const ordinal = kind === 'number' ? numberOrdinal(text.trim()) : momentOrdinal(text.trim());
   return ordinal ?? (/^-inf/i.test(text) ? LOWEST : HIGHEST);
 }
 
@@ -34,16 +41,16 @@ export function hexOf(text: string): string {
 }
 
 function numberOrdinal(text: string): string | undefined {
-  const parts = parseDecimal(text);
-  if (!parts) return undefined;
-  const { negative, digits, exponent } = withoutTrailingZeros(parts);
-  if (digits === '') return '1';
-  const size = `${BIAS + digits.length + exponent}${digits}`;
-  return negative ? `0${size.replace(/\d/g, (digit) => String(9 - Number(digit)))}${HIGHEST}` : `2${size}`;
+  if (PLAIN_NUMBER.test(text)) return numberKey(text);
+  const number = parseDecimal(text);
+  if (!number) return undefined;
+  // No column holds a number past this limit, and writing out all its zeros could exhaust memory.
+  const exponent = Math.max(-MAX_WHOLE_DIGITS, Math.min(number.exponent, MAX_WHOLE_DIGITS));
+  return numberKey(decimalText({ negative: number.negative, digits: number.digits, exponent }));
 }
 
-function momentOrdinal(bytes: Buffer): string | undefined {
-  if (!readIso(bytes, 0, bytes.length, moment) || !moment.hasDate) return undefined;
-  if (!isDate(moment.year, moment.month, moment.day)) return undefined;
-  return `${BIAS + moment.seconds - moment.offset}${1e9 + moment.nanos}`;
+function momentOrdinal(text: string): string | undefined {
+  const { bytes } = scratch.reserve(3 * text.length);
+  const isValid = readIso(bytes, 0, writeUtf8(text, bytes, 0), moment) && moment.hasDate;
+  return isValid && isDate(moment.year, moment.month, moment.day) ? momentKey(text) : undefined;
 }

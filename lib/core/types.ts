@@ -101,3 +101,11 @@ export function isInteger(type: TypeName): type is 'BYTE' | 'SHORT' | 'INT' | 'L
 export function isNumber(type: TypeName): boolean {
   return isInteger(type) || type === 'DECIMAL' || type === 'FLOAT' || type === 'DOUBLE';
 }
+
+export function isTemporal(type: TypeName): boolean {
+  return type === 'TIME' || hasDate(type);
+}
+
+export function hasDate(type: TypeName): boolean {
+  return type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ';
+}

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { BatchBuilder } from '../../../dist/lib/core/batch-builder.js';
+import { ordinalOf } from '../../../dist/lib/core/ordinal.js';
 import { ExternalSort } from '../../../dist/lib/core/sort/external-sort.js';
 import { RowSorter } from '../../../dist/lib/core/sort/row-sorter.js';
+import { sortKeyEncoder } from '../../../dist/lib/core/sort/sort-key.js';
 
 const { signal } = new AbortController();
 
@@ -91,4 +93,47 @@ describe('sorting rows', () => {
         { numRuns: 25 },
       ));
   }
+});
+
+function assertOrdered(levels, keyOf) {
+  const keys = levels.map((level) => [...new Set([level].flat().map((text) => keyOf(text)))]);
+  assert.deepEqual(keys.flat().toSorted(), [...new Set(keys.map(([key]) => key))]);
+}
+
+describe('the sort key of one value', () => {
+  for (const [type, levels] of Object.entries(ORDERED))
+    it(`orders ${type} as rows are ordered`, () => assertOrdered(levels, sortKeyEncoder(type, 'k')));
+
+  it('orders numbers of hundreds of digits', () => {
+    const numbers = [253, 254, 255, 256, 600].map((length) => '9'.repeat(length));
+    assertOrdered(
+      [...numbers.map((text) => `-${text}`).toReversed(), ...numbers],
+      sortKeyEncoder('DECIMAL', 'k'),
+    );
+  });
+
+  it('takes any spelling of a number or an instant as an ordinal', () => {
+    assertOrdered(
+      [
+        '-inf',
+        '-1e999999999',
+        ['-1.50', '-15e-1'],
+        ['0', '-0.0'],
+        '1e-400',
+        [' 7', '007', '+7.'],
+        '1e21',
+        ['x', 'NaN'],
+      ],
+      (text) => ordinalOf('number', text),
+    );
+    assertOrdered(
+      [
+        '-infinity',
+        ['2024-01-01', '2024-01-01T09:00+09'],
+        '2024-01-01 00:00:00.5',
+        ['2024-02-30', '10:00', ''],
+      ],
+      (text) => ordinalOf('moment', text),
+    );
+  });
 });

@@ -1,6 +1,9 @@
 import type { Bytes } from '../bytes.js';
 
-/** How PLAIN values of one kind compare, for a column's statistics. */
+// The Parquet format defines the order of a column's statistics on the stored values, so these do not use the sort key
+// of core/sort. They sort no rows.
+
+/** How PLAIN values of one physical type compare. */
 export interface Order {
   /** The bytes of each value, or 0 if each begins with its length. */
   readonly width: number;
