@@ -4,11 +4,13 @@ export const CR = 0x0d;
 export const SPACE = 0x20;
 export const QUOTE = 0x22;
 export const PLUS = 0x2b;
+export const COMMA = 0x2c;
 export const MINUS = 0x2d;
 export const POINT = 0x2e;
 export const ZERO = 0x30;
 export const COLON = 0x3a;
 export const BACKSLASH = 0x5c;
+export const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 export function isDigit(byte: number): boolean {
   return byte >= 0x30 && byte <= 0x39;
@@ -60,6 +62,10 @@ export function equalsBytes(bytes: Buffer, start: number, end: number, word: Buf
   return true;
 }
 
+export function startsWithBytes(bytes: Buffer, start: number, end: number, prefix: Buffer): boolean {
+  return equalsBytes(bytes, start, Math.min(start + prefix.length, end), prefix);
+}
+
 /** A table that is 1 at the given bytes. */
 export function byteSet(...members: number[]): Uint8Array {
   const set = new Uint8Array(256);
@@ -74,4 +80,11 @@ export function writeUtf8(text: string, to: Buffer, at: number): number {
     for (let code; copied < text.length && (code = text.charCodeAt(copied)) < 0x80; copied++)
       to[at + copied] = code;
   return copied === text.length ? copied : to.write(text, at);
+}
+
+/** Counts the code points of UTF-8. */
+export function countCharacters(bytes: Buffer, start: number, end: number): number {
+  let characters = 0;
+  for (let index = start; index < end; index++) if ((bytes[index]! & 0xc0) !== 0x80) characters++;
+  return characters;
 }

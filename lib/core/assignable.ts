@@ -1,6 +1,6 @@
 import { integerRange } from './checks/integer.js';
 import type { TargetColumn } from './target-column.js';
-import { isInteger } from './types.js';
+import { hasDate, isInteger } from './types.js';
 
 /** Whether every canonical cell of `column` is one of `slot` too, so that none needs checking. */
 export function isAssignable(targetColumn: TargetColumn, column: TargetColumn): boolean {
@@ -40,7 +40,7 @@ export function isAssignable(targetColumn: TargetColumn, column: TargetColumn): 
 }
 
 function hasExtendedValues({ type }: TargetColumn): boolean {
-  return type === 'DECIMAL' || type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ';
+  return type === 'DECIMAL' || hasDate(type);
 }
 
 function contains<Bound>(

@@ -174,3 +174,25 @@ export function csvRecord(texts: readonly (string | null)[]): string {
     .map((text) => (text !== null && /^$|[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text))
     .join(',');
 }
+
+/** A batch of one row of empty cells, to be filled with `rewrite`. */
+export function singleRow(width = 1, origin: Origin = { name: '', unit: 'row' }): Batch {
+  const cells = new Int32Array(2 * width);
+  return new Batch({
+    origin,
+    width,
+    rows: 1,
+    bytes: Buffer.alloc(0),
+    used: 0,
+    cells,
+    lines: Float64Array.of(1),
+  });
+}
+
+/** The total length of the cells of rows `from` up to `to`. */
+export function cellBytes({ cells, width }: Batch, from: number, to = from + 1): number {
+  let bytes = 0;
+  for (let at = 2 * from * width, end = 2 * to * width; at < end; at += 2)
+    if (cells[at] !== NULL) bytes += cells[at + 1]! - cells[at]!;
+  return bytes;
+}

@@ -1,5 +1,5 @@
 import { quoted, WindlassError } from './errors.js';
-import { columnIndexes, findColumns } from './names.js';
+import { columnIndexes, findColumns, listNames, MOST_NAMES_SHOWN, namesOf } from './names.js';
 
 interface Named {
   readonly name: string;
@@ -9,8 +9,6 @@ interface Given extends Named {
   /** It comes from the name of a folder, so it has a name of its own, and may be left out. */
   readonly fromPath?: boolean;
 }
-
-const MOST_NAMES_SHOWN = 20;
 
 /**
  * For each of a source's columns, its index among those of `owner`. A column that `owner` lacks is an error. With
@@ -59,15 +57,6 @@ function unknownColumns(
     matched.length <= MOST_NAMES_SHOWN &&
     matched.every((name) => /^[\p{L}\p{N}_]+$/u.test(name));
   const flag = isPlain ? `--columns ${matched.join(',')}` : '--columns and their names';
-  const message = `${owner} has no column ${listed(unknown)}; its columns are ${listed(namesOf(columns))}; to load only the columns that it has, pass ${flag}`;
+  const message = `${owner} has no column ${listNames(unknown)}; its columns are ${listNames(namesOf(columns))}; to load only the columns that it has, pass ${flag}`;
   return new WindlassError('COLUMN_MISMATCH', message, { column: unknown[0] });
-}
-
-function listed(names: readonly string[]): string {
-  const shown = names.slice(0, MOST_NAMES_SHOWN).map(quoted).join(', ');
-  return names.length > MOST_NAMES_SHOWN ? `${shown} and ${names.length - MOST_NAMES_SHOWN} more` : shown;
-}
-
-function namesOf(columns: readonly Named[]): string[] {
-  return columns.map(({ name }) => name);
 }

@@ -1,5 +1,7 @@
 import { quoted, WindlassError } from './errors.js';
 
+export const MOST_NAMES_SHOWN = 20;
+
 /** The index of the name that matches exactly, else ignoring case; -1 if there is none. */
 export function nameFinder(names: readonly string[]): (wanted: string) => number {
   const exact = new Map(names.map((name, index) => [name, index]));
@@ -14,7 +16,7 @@ export function nameFinder(names: readonly string[]): (wanted: string) => number
     const matches = folded.get(wanted.toLowerCase()) ?? [];
     if (matches.length > 1) {
       const choices = matches
-        .slice(0, 20)
+        .slice(0, MOST_NAMES_SHOWN)
         .map((index) => quoted(names[index]!))
         .join(' or ');
       throw new WindlassError('COLUMN_MISMATCH', `${quoted(wanted)} could mean ${choices}; match its case`);
@@ -48,7 +50,7 @@ export function findColumns(
   columns: readonly { readonly name: string }[],
   owner: string,
 ): number[] {
-  const names = columns.map(({ name }) => name);
+  const names = namesOf(columns);
   const taken = new Set<number>();
   return columnIndexes(wanted, names).map((index, at) => {
     const name = wanted[at]!;
@@ -70,9 +72,13 @@ export function firstRepeated(names: readonly string[]): string | undefined {
   return names.find((name) => seen.size === seen.add(name).size);
 }
 
-function listNames(names: readonly string[]): string {
-  const shown = names.slice(0, 20).map(quoted).join(', ');
-  return names.length > 20 ? `${shown} and ${names.length - 20} more` : shown;
+export function namesOf(columns: readonly { readonly name: string }[]): string[] {
+  return columns.map(({ name }) => name);
+}
+
+export function listNames(names: readonly string[]): string {
+  const shown = names.slice(0, MOST_NAMES_SHOWN).map(quoted).join(', ');
+  return names.length > MOST_NAMES_SHOWN ? `${shown} and ${names.length - MOST_NAMES_SHOWN} more` : shown;
 }
 
 /** A name as SQL spells it, without its double quotes or backticks. */

@@ -1,6 +1,6 @@
 // A log outlives the data and has other readers, so it gives a bad row's place and cause but none of its values.
 
-export const HIDDEN = '<value>';
+const HIDDEN = '<value>';
 
 /** What `quoted` gives. */
 const QUOTED = /"(?:[^"\\]|\\.)*"(?:\.\.\.)?/g;

@@ -98,8 +98,12 @@ export function isInteger(type: TypeName): type is 'BYTE' | 'SHORT' | 'INT' | 'L
   return type === 'BYTE' || type === 'SHORT' || type === 'INT' || type === 'LONG';
 }
 
+export function isFloat(type: TypeName): boolean {
+  return type === 'FLOAT' || type === 'DOUBLE';
+}
+
 export function isNumber(type: TypeName): boolean {
-  return isInteger(type) || type === 'DECIMAL' || type === 'FLOAT' || type === 'DOUBLE';
+  return isInteger(type) || type === 'DECIMAL' || isFloat(type);
 }
 
 export function isTemporal(type: TypeName): boolean {

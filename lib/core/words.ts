@@ -21,7 +21,7 @@ export function repeated(byte: number): number {
  * Not zero if the word has the byte that `pattern` repeats, or a control character up to CR. The lowest bit set
  * is in the first such byte.
  */
-export function findInWord(word: number, pattern: number): number {
+function findInWord(word: number, pattern: number): number {
   const differences = word ^ pattern;
   return ((((differences - ONES) | 0) & ~differences) | (((word - 0x0e0e_0e0e) | 0) & ~word)) & HIGH_BITS;
 }

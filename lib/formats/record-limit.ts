@@ -1,8 +1,8 @@
+import { type Batch, cellBytes } from '../core/batch.js';
 import type { Context } from '../core/contracts/context.js';
-import { type Batch, NULL } from '../core/batch.js';
-import { MAX_COLUMNS } from '../core/types.js';
 import type { FileSourceOptions } from '../core/options/definitions.js';
 import { LARGEST_RECORD_BYTES } from '../core/options/files.js';
+import { MAX_COLUMNS } from '../core/types.js';
 
 /** WindGate's limit, counted as it does: UTF-16 units of cell content. */
 export const MAX_RECORD_CHARACTERS = 10_485_760;
@@ -57,11 +57,4 @@ export function warnOfLongRecords(
         : `a record is longer than Windlass reads by default; to read it back, pass --in maxRecordBytes=${size} or more`,
     );
   }
-}
-
-function cellBytes({ cells, width }: Batch, row: number): number {
-  let bytes = 0;
-  for (let at = 2 * row * width; at < 2 * (row + 1) * width; at += 2)
-    if (cells[at] !== NULL) bytes += cells[at + 1]! - cells[at]!;
-  return bytes;
 }

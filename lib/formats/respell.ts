@@ -1,15 +1,13 @@
-import type { Context } from '../core/contracts/context.js';
-import { copyBytes, POINT } from '../core/ascii.js';
+import { COMMA, copyBytes, POINT } from '../core/ascii.js';
 import type { Batch } from '../core/batch.js';
 import type { Spelling } from '../core/checks/cell-check.js';
+import type { Context } from '../core/contracts/context.js';
 import { quoted } from '../core/errors.js';
 import { isTrue } from '../core/numbers.js';
 import type { DatePattern } from '../core/time/date-pattern.js';
 import { readIso } from '../core/time/iso.js';
 import { Moment } from '../core/time/moment.js';
 import { type Column, isNumber } from '../core/types.js';
-
-const COMMA = 0x2c;
 
 /** Rewrites one cell that is not NULL. */
 export type Respell = (batch: Batch, at: number) => void;

@@ -1,8 +1,9 @@
+import { type Batch, NULL, singleRow } from '../core/batch.js';
 import type { Charset } from '../core/contracts/charset.js';
 import type { Context } from '../core/contracts/context.js';
 import type { Encoder, Piece } from '../core/contracts/format.js';
-import { Batch, NULL } from '../core/batch.js';
 import { faultError } from '../core/fault.js';
+import { namesOf } from '../core/names.js';
 import type { Column } from '../core/types.js';
 import { joinedEncoder } from './joined-encoder.js';
 import { DEFAULT_LIMIT, type RecordLimit, warnOfLongRecords } from './record-limit.js';
@@ -90,21 +91,8 @@ function endsEmpty({ cells, rows, width }: Batch): boolean {
   return width > 1;
 }
 
-function namesOf(columns: readonly Column[]): string[] {
-  return columns.map(({ name }) => name);
-}
-
-/** A set has a header for each file, so this takes no more room than the names do. */
 function headerOf(names: readonly string[]): Batch {
-  const header = new Batch({
-    origin: { name: 'the header', unit: 'line' },
-    width: names.length,
-    rows: 1,
-    bytes: Buffer.alloc(0),
-    used: 0,
-    cells: new Int32Array(2 * names.length),
-    lines: Float64Array.of(1),
-  });
+  const header = singleRow(names.length, { name: 'the header', unit: 'line' });
   names.forEach((name, index) => header.rewrite(2 * index, name));
   return header;
 }

@@ -1,10 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import type { Charset } from '../core/contracts/charset.js';
+import { BYTE_ORDER_MARK, startsWithBytes } from '../core/ascii.js';
 import { type Batch, BATCH_BYTES, NULL } from '../core/batch.js';
+import type { Charset } from '../core/contracts/charset.js';
 import type { Fault } from '../core/fault.js';
 import { interruptible } from './interruptible.js';
-
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** A text file as UTF-8 without its byte-order mark, in pieces no larger than a batch. */
 export function textInput(
@@ -21,7 +20,7 @@ async function* decoded(chunks: AsyncIterable<Buffer>, charset: Charset | undefi
     if (head) {
       chunk = head = Buffer.concat([head, chunk]);
       if (head.length < BYTE_ORDER_MARK.length) continue;
-      if (BYTE_ORDER_MARK.equals(head.subarray(0, BYTE_ORDER_MARK.length)))
+      if (startsWithBytes(head, 0, head.length, BYTE_ORDER_MARK))
         chunk = head.subarray(BYTE_ORDER_MARK.length);
       head = undefined;
     }

@@ -1,13 +1,15 @@
 import { basename } from 'node:path';
-import type { Resource } from '../endpoints/endpoint.js';
 import { quoted, WindlassError, within } from '../core/errors.js';
 import { ENVIRONMENT } from '../core/options/variables.js';
+import type { Resource } from '../endpoints/endpoint.js';
+import { hadoopResource } from './hadoop/hadoop-resource.js';
 import { homeIsNeeded, inHome } from './home.js';
+import { jdbcResource } from './jdbc/jdbc-resource.js';
 import { didYouMean } from './nearest.js';
 import { type Retry, retryOf } from './process-provider.js';
+import { OPTION_KEYS, withOptions } from './profile-options.js';
 import { readProperties } from './properties.js';
-import { providerOf, SESSION_PROVIDERS, unknownProvider } from './providers.js';
-import { resourceOf } from './resource-provider.js';
+import { providerOf, RESOURCE_PROVIDERS, SESSION_PROVIDERS, unknownProvider } from './providers.js';
 import { Section, type Warn } from './section.js';
 
 /** Its own `retryCount` and `retryInterval` are those of the process `basic`. */
@@ -72,4 +74,33 @@ function sessionDirectoryOf(root: Section): string {
   if (!providerOf(className, SESSION_PROVIDERS))
     throw root.refusal('session', unknownProvider(className, SESSION_PROVIDERS));
   return root.untrimmed('session.directory') || root.missing('session.directory');
+}
+
+/** The resource that the provider named at `key` gives. It may keep a program running until `keepUntil` fires. */
+function resourceOf(parent: Section, key: string, keepUntil?: AbortSignal): Resource {
+  const resource = providedAt(parent, key, keepUntil);
+  return { ...resource, ...withOptions(parent.section(key), resource) };
+}
+
+function providedAt(parent: Section, key: string, keepUntil: AbortSignal | undefined): Resource {
+  const className = parent.literal(key) ?? parent.missing(key);
+  const section = parent.section(key);
+  switch (providerOf(className, RESOURCE_PROVIDERS)) {
+    case 'local':
+      section.warnOfUnknownKeys(['basePath', ...OPTION_KEYS]);
+      return { kind: 'folder', basePath: section.text('basePath') ?? section.missing('basePath') };
+    case 'jdbc':
+      return jdbcResource(section);
+    case 'void':
+      section.warnOfUnknownKeys([]);
+      return { kind: 'void' };
+    case 'hadoop':
+      return hadoopResource(section, 'direct', keepUntil);
+    case 'hadoop over ssh':
+      return hadoopResource(section, 'ssh', keepUntil);
+    case 'serialized':
+      return { kind: 'unusable', reason: 'holds serialized Java objects, which are not supported' };
+    default:
+      return { kind: 'unusable', reason: unknownProvider(className, RESOURCE_PROVIDERS) };
+  }
 }

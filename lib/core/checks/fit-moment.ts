@@ -8,9 +8,9 @@ const NANOS_PER_SECOND = 1e9;
 const NANOS_PER_DIGIT = Int32Array.from({ length: 10 }, (_, scale) => 10 ** (9 - scale));
 
 /** PostgreSQL's range, the widest of any database. */
-const FIRST_YEAR = -4713;
-const LAST_DATE_YEAR = 5_874_897;
-const LAST_TIMESTAMP_YEAR = 294_276;
+export const FIRST_YEAR = -4713;
+export const LAST_DATE_YEAR = 5_874_897;
+export const LAST_TIMESTAMP_YEAR = 294_276;
 
 const ZONE_HINT = 'name its zone, as in --out zone=Asia/Tokyo';
 

@@ -1,4 +1,4 @@
-import { BatchBuilder } from '../batch-builder.js';
+import { singleRow } from '../batch.js';
 import { quoted } from '../errors.js';
 import type { Nesting } from '../nesting.js';
 import type { Limits, TargetColumn } from '../target-column.js';
@@ -95,9 +95,7 @@ function valueRewriter(targetColumn: TargetColumn, rules: Rules): Rewrite {
   const { date, datetime } = rules.spelling ?? {};
   const checks = [checkFor(targetColumn, { ...rules, spelling: rules.spelling && { date, datetime } })!];
   if (date ?? datetime) checks.push(checkFor(targetColumn, { ...rules, spelling: undefined })!);
-  const builder = new BatchBuilder({ name: '', unit: 'row' }, 1, 256);
-  builder.endRow(1);
-  const cell = builder.take();
+  const cell = singleRow();
   return (text) => {
     cell.used = 0;
     cell.rewrite(0, text);

@@ -1,4 +1,4 @@
-import { BACKSLASH, byteSet, MINUS } from '../ascii.js';
+import { BACKSLASH, byteSet, countCharacters, MINUS } from '../ascii.js';
 import type { TargetColumn } from '../target-column.js';
 import { type CellCheck, type Repair, repairText } from './cell-check.js';
 
@@ -13,10 +13,7 @@ export function textCheck({ length = Infinity, maxBytes = Infinity }: TargetColu
     repair({ bytes, cells }, at) {
       const size = cells[at + 1]! - cells[at]!;
       if (size > maxBytes) return `has ${size} bytes, and the column holds ${maxBytes}`;
-      let characters = 0;
-      for (let index = cells[at]!; index < cells[at + 1]!; index++) {
-        if ((bytes[index]! & 0xc0) !== 0x80) characters++;
-      }
+      const characters = countCharacters(bytes, cells[at]!, cells[at + 1]!);
       return characters > length ? `has ${characters} characters, and the column holds ${length}` : undefined;
     },
   };

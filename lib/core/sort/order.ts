@@ -1,4 +1,4 @@
-import { findColumns } from '../names.js';
+import { findColumns, namesOf } from '../names.js';
 import type { Column } from '../types.js';
 
 export interface OrderedColumn {
@@ -13,11 +13,7 @@ export function orderOf(terms: readonly string[], columns: readonly Column[]): O
     const [, sign, signed, worded, word] = /^([+-])\s*(.*)$|^(.*\S)\s+(asc|desc)$/is.exec(term) ?? [];
     return { name: signed ?? worded ?? term, descending: sign === '-' || word?.toLowerCase() === 'desc' };
   });
-  return findColumns(
-    parsed.map(({ name }) => name),
-    columns,
-    'the source of the order',
-  ).map((index, at) => ({
+  return findColumns(namesOf(parsed), columns, 'the source of the order').map((index, at) => ({
     index,
     descending: parsed[at]!.descending,
   }));

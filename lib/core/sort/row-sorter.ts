@@ -1,4 +1,4 @@
-import { Batch, NULL } from '../batch.js';
+import { Batch, cellBytes, NULL } from '../batch.js';
 import { MixedOrigin } from '../mixed-origin.js';
 import type { Column } from '../types.js';
 import { copyWords, viewOf } from '../words.js';
@@ -54,11 +54,8 @@ export class RowSorter {
   }
 
   private maxBytes(batch: Batch, row: number): number {
-    const { cells, width } = batch;
-    let size = GROUP_BYTES + this.key.maxBytes(batch, row) + LINE_BYTES + LENGTH_BYTES * width;
-    for (let at = 2 * row * width, end = at + 2 * width; at < end; at += 2)
-      if (cells[at] !== NULL) size += cells[at + 1]! - cells[at]!;
-    return size;
+    const payload = LINE_BYTES + LENGTH_BYTES * this.width + cellBytes(batch, row);
+    return GROUP_BYTES + this.key.maxBytes(batch, row) + payload;
   }
 
   /** Returns the first row for which there is no room. */

@@ -3,7 +3,7 @@ import { type Batch, NULL } from '../batch.js';
 import { Scratch } from '../scratch.js';
 import { readIso } from '../time/iso.js';
 import { Moment } from '../time/moment.js';
-import { type Column, isNumber, isTemporal, type TypeName } from '../types.js';
+import { type Column, isFloat, isNumber, isTemporal, type TypeName } from '../types.js';
 import type { OrderedColumn } from './order.js';
 
 // The one encoding by which Windlass orders values. A sort key is bytes that compare as the values do: NULL lowest, text
@@ -82,7 +82,7 @@ function latin1(bytes: Buffer, start: number, end: number): string {
 }
 
 function partFor(type: TypeName): KeyPart {
-  if (type === 'FLOAT' || type === 'DOUBLE') return floatPart;
+  if (isFloat(type)) return floatPart;
   if (isNumber(type)) return decimalPart;
   return isTemporal(type) ? momentPart : textPart;
 }

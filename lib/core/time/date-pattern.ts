@@ -1,4 +1,4 @@
-import { copyBytes, digitsValue, equalsBytes, skipDigits, SPACE, TAB, writeDigits } from '../ascii.js';
+import { copyBytes, digitsValue, skipDigits, SPACE, startsWithBytes, TAB, writeDigits } from '../ascii.js';
 import { quoted, WindlassError } from '../errors.js';
 import { readFraction, readOffset } from './iso.js';
 import { epochDay, type Moment } from './moment.js';
@@ -210,8 +210,7 @@ function afterBlanks({ read, write }: Part): Part {
 function literal(text: string): Part {
   const word = Buffer.from(text);
   return {
-    read: (bytes, start, end) =>
-      equalsBytes(bytes, start, Math.min(start + word.length, end), word) ? start + word.length : -1,
+    read: (bytes, start, end) => (startsWithBytes(bytes, start, end, word) ? start + word.length : -1),
     write: (bytes, start) => copyBytes(word, 0, word.length, bytes, start),
   };
 }

@@ -8,6 +8,7 @@ import {
   POINT,
   skipDigits,
   SPACE,
+  startsWithBytes,
   twoDigits,
   writeDigits,
   ZERO,
@@ -86,7 +87,7 @@ export function readOffset(bytes: Buffer, start: number, end: number, moment: Mo
   moment.hasOffset = true;
   const sign = bytes[start]!;
   if ((sign & ~LOWER_CASE) === Z) return start + 1;
-  if (equalsBytes(bytes, start, Math.min(start + 3, end), UTC)) return start + 3;
+  if (startsWithBytes(bytes, start, end, UTC)) return start + 3;
   if (sign !== PLUS && sign !== MINUS) return -1;
   let at = start + 1;
   let seconds = 0;

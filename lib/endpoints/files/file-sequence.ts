@@ -1,16 +1,21 @@
+import { isAssignable } from '../../core/assignable.js';
+import type { Batch } from '../../core/batch.js';
 import type { Source, SourceColumn } from '../../core/contracts/source.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { columnIndexes, namesOf } from '../../core/names.js';
+import type { Column } from '../../core/types.js';
+import { KeylessSample } from '../../formats/jsonl/keyless-sample.js';
 import { emptySource } from '../empty-source.js';
 import { withColumns } from '../source-columns.js';
-import { KeylessSample } from '../../formats/jsonl/keyless-sample.js';
-import type { Batch } from '../../core/batch.js';
 import type { FileReader } from './file-reader.js';
 import { type Partitioning, withPartitions } from './partitions.js';
-import { sameColumns } from './sets/same-columns.js';
 
 /** How the first file described a source. */
 export interface FileDescription extends Pick<Source, 'origin' | 'columns'> {
   readonly settled: readonly SourceColumn[] | undefined;
 }
+
+type Described = Pick<Source, 'origin' | 'columns'>;
 
 /** The rows of files in turn, under the columns of the first. */
 export class FileSequence {
@@ -117,4 +122,32 @@ async function surveyed(reader: FileReader): Promise<readonly SourceColumn[] | u
   } finally {
     await reader.close();
   }
+}
+
+/** For each column of a set's first file, its index in a later one. */
+function sameColumns(first: Described, later: Described): number[] {
+  const mismatch = (has: string, other: string): WindlassError =>
+    new WindlassError('COLUMN_MISMATCH', `${later.origin.name} ${has}, but ${first.origin.name} ${other}`, {
+      source: later.origin.name,
+    });
+  const found = columnIndexes(namesOf(first.columns), namesOf(later.columns));
+  const taken = new Set<number>();
+  const indexes = first.columns.map((column, at) => {
+    const index = found[at]!;
+    const own = later.columns[index];
+    if (!own || taken.has(index)) throw mismatch(`has no column ${quoted(column.name)}`, 'has');
+    if (column.cells === 'canonical' ? !isAssignable(column, own) : column.type !== own.type)
+      throw mismatch(`has ${quoted(own.name)} as ${typeOf(own)}`, `as ${typeOf(column)}`);
+    taken.add(index);
+    return index;
+  });
+  const extra = later.columns.find((_column, index) => !taken.has(index));
+  if (extra)
+    throw mismatch(`has a column ${quoted(extra.name)}`, 'has not; the columns option picks those to read');
+  return indexes;
+}
+
+function typeOf({ type, length, precision, scale }: Column): string {
+  const sizes = [length, precision, scale].filter((size) => size !== undefined);
+  return sizes.length > 0 ? `${type}(${sizes.join(',')})` : type;
 }

@@ -1,20 +1,24 @@
 import { Readable } from 'node:stream';
-import type { NewFile } from '../../core/contracts/file-store.js';
+import type { Context } from '../../core/contracts/context.js';
+import { holdsFolders, type NewFile, type PendingFile } from '../../core/contracts/file-store.js';
 import type { Encoder, Piece } from '../../core/contracts/format.js';
 import { portableColumns, type SourceColumn } from '../../core/contracts/source.js';
 import type { MadeFile, OpenTarget } from '../../core/contracts/target.js';
+import { WindlassError } from '../../core/errors.js';
+import type { FileTargetOptions, StoreOptions } from '../../core/options/definitions.js';
+import { splitNames } from '../../core/options/parse-options.js';
+import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
+import type { Model } from '../../core/types.js';
 import { compressed } from '../../formats/compression.js';
 import { encodingOf } from '../../formats/formats.js';
 import { counted } from '../../formats/joined-encoder.js';
-import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
-import type { Model } from '../../core/types.js';
-import type { FileTargetOptions, StoreOptions } from '../../core/options/definitions.js';
-import { splitNames } from '../../core/options/parse-options.js';
 import type { FileEndpoint } from './file-endpoint.js';
-import { type Division, divider } from './sets/divider.js';
-import { outputOf } from './sets/output-of.js';
+import { divider, type Division } from './sets/divider.js';
+import { InputPattern } from './sets/input-pattern.js';
 import { OutputPattern } from './sets/output-pattern.js';
-import { below, setPathOf } from './sets/set-path.js';
+import type { Output } from './sets/output.js';
+import { below, type SetPath, setPathOf, splitBefore } from './sets/set-path.js';
+import { StagedSet } from './sets/staged-set.js';
 
 export function fileTarget(
   end: FileEndpoint,
@@ -108,4 +112,40 @@ function targetColumnOf(column: SourceColumn, encoder: Encoder, isTyped: boolean
       ...HOLDS_ANY_TEXT,
     }
   );
+}
+
+/** Refuses bad options at once. Opening changes nothing. */
+function outputOf(
+  end: FileEndpoint,
+  set: SetPath | undefined,
+  options: FileTargetOptions & StoreOptions,
+): (context: Context) => Promise<Output> {
+  const { deletePatterns, allowEmpty = false } = options;
+  const deletes = new InputPattern(...[deletePatterns ?? []].flat());
+
+  return async (context) => {
+    const store = await end.store(options);
+    if (!set && !deletePatterns) return oneFile(await store.create(end.path, context));
+    if (!holdsFolders(store)) throw new WindlassError('USAGE', 'a stream takes no deletePatterns');
+    const { base, pattern } = set ?? splitBefore(end.path, end.path.length);
+    const staged = new StagedSet(
+      { store, root: end.root, base },
+      { pattern, deletes, allowEmpty, isOneFile: !set },
+      context,
+    );
+    await staged.look();
+    return staged;
+  };
+}
+
+function oneFile(file: PendingFile): Output {
+  return {
+    atomic: file.atomic,
+    async write(files) {
+      for await (const { chunks } of files) await file.write(chunks);
+    },
+    publish: () => file.publish(),
+    discard: () => file.discard(),
+    refusalOf: () => undefined,
+  };
 }

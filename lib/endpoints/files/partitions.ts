@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import type { Source, SourceColumn } from '../../core/contracts/source.js';
-import { withColumns } from '../source-columns.js';
 import type { Batch } from '../../core/batch.js';
 import { checkFor } from '../../core/checks/check-for.js';
-import { columnIndexes } from '../../core/names.js';
+import type { Source, SourceColumn } from '../../core/contracts/source.js';
+import { columnIndexes, namesOf } from '../../core/names.js';
 import type { Column } from '../../core/types.js';
+import { withColumns } from '../source-columns.js';
 
 // Hive, Spark and DuckDB keep a table's partition columns in the names of its folders, as in `year=2024/`.
 
@@ -66,10 +66,7 @@ export function withPartitions(
     given.positional && chosen
       ? withColumns(given, namesAll ? chosen : withoutNames(chosen, columns))
       : given;
-  const own = columnIndexes(
-    columns.map(({ name }) => name),
-    file.positional ? [] : file.columns.map(({ name }) => name),
-  );
+  const own = columnIndexes(namesOf(columns), file.positional ? [] : namesOf(file.columns));
   const added = columns.filter((_column, at) => own[at]! < 0);
   const values = valuesIn(path, start);
   const isUntyped = file.columns.every(({ cells }) => cells === 'untyped');
@@ -92,10 +89,7 @@ export function withPartitions(
 
 /** The names that are not those of the columns. */
 export function withoutNames(names: readonly string[], columns: readonly Pick<Column, 'name'>[]): string[] {
-  const indexes = columnIndexes(
-    names,
-    columns.map(({ name }) => name),
-  );
+  const indexes = columnIndexes(names, namesOf(columns));
   return names.filter((_name, at) => indexes[at]! < 0);
 }
 

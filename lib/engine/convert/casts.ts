@@ -1,9 +1,9 @@
-import type { CastType } from '../../core/contracts/source.js';
 import { writeAsDigit } from '../../core/checks/boolean.js';
 import { type CellCheck, ROUNDING_HINT, type Rules } from '../../core/checks/cell-check.js';
+import type { CastType } from '../../core/contracts/source.js';
 import { doubleValue, floatValue, SAFE_DIGITS } from '../../core/numbers.js';
 import type { TargetColumn } from '../../core/target-column.js';
-import { isInteger, isNumber, type TypeName } from '../../core/types.js';
+import { isFloat, isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { arrayAsJson, jsonAsArray } from './array-casts.js';
 import { binaryAsText, binaryAsUuid, UUID_BYTES, uuidAsBinary } from './binary-casts.js';
 
@@ -30,10 +30,6 @@ export function castFor(column: CastType, targetColumn: TargetColumn, rules: Rul
 /** Bytes that go to such a type can only be its text. Those of a number might be its bits. */
 function isWrittenOut(type: TypeName): boolean {
   return type !== 'BINARY' && type !== 'BOOLEAN' && !isNumber(type);
-}
-
-function isFloat(type: TypeName): boolean {
-  return type === 'FLOAT' || type === 'DOUBLE';
 }
 
 const booleanAsNumber: CellCheck = { isCanonical: () => false, repair: writeAsDigit };

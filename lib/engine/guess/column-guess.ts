@@ -1,17 +1,20 @@
-import type { SourceColumn } from '../../core/contracts/source.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import type { CellCheck, Spelling } from '../../core/checks/cell-check.js';
 import { localCheck } from '../../core/checks/local/local-check.js';
 import type { Notation } from '../../core/checks/local/notation.js';
-import { type DecimalSize, fitsEveryTarget, widenSize } from '../../core/decimal-size.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
 import { quoted } from '../../core/errors.js';
+import {
+  type DecimalSize,
+  fitsEveryTarget,
+  type TextSize,
+  TIME_SCALE,
+  WIDE_COLUMNS,
+  widenSize,
+  widenText,
+} from '../../core/guessed-size.js';
 import { type Column, isNumber } from '../../core/types.js';
 import { misfitOf, strictCheck } from './guessed-check.js';
-import { ListEvidence } from './list-evidence.js';
-import { type TextSize, WIDE_COLUMNS, widenText } from '../../core/text-size.js';
-
-/** Every database keeps microseconds. */
-const TIME_SCALE = 6;
 
 /** In order of preference. A stated pattern or word goes before a number that it may look like. */
 const CANDIDATES: readonly Omit<Column, 'name'>[] = [
@@ -41,6 +44,9 @@ interface Candidate {
   /** A value that may be of the type, but cannot be read as one without being told how. */
   doubt?: string;
 }
+
+/** Shorter items would too often be in order by chance. */
+const TELLING_DIGITS = 3;
 
 /** The columns share their checks, of which a wide file would otherwise need hundreds of megabytes. */
 export function columnGuesses(names: readonly string[], spelling: Spelling): ColumnGuess[] {
@@ -156,4 +162,30 @@ export class ColumnGuess {
 function measureText(size: TextSize, { batch: { bytes, cells, width }, index, from, to }: Cells): void {
   for (let at = 2 * (from * width + index); at < 2 * to * width; at += 2 * width)
     if (cells[at] !== NULL) widenText(size, bytes, cells[at]!, cells[at + 1]!);
+}
+
+/**
+ * Tells lists of ids, such as `101,102` and `2,7`, from numbers with commas in them. Each list has items of one length
+ * in rising order, which the groups of a whole column of numbers do not.
+ */
+class ListEvidence {
+  private lists = 0;
+  private example: string | undefined;
+  private isRefuted = false;
+
+  get doubt(): string | undefined {
+    if (this.isRefuted || this.lists < 2 || this.example === undefined) return undefined;
+    return `${quoted(this.example)} could be a list or a number; if it is a number, pass --in decimal=, or --in thousands=,`;
+  }
+
+  see(text: string): void {
+    if (this.isRefuted || !text.includes(',')) return;
+    const items = text.split(',');
+    const { length } = items[0]!;
+    this.isRefuted = !items.every(
+      (item, at) => /^[1-9]\d*$/.test(item) && item.length === length && (at === 0 || item >= items[at - 1]!),
+    );
+    this.lists++;
+    if (length >= TELLING_DIGITS) this.example ??= text;
+  }
 }

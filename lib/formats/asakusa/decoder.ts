@@ -1,10 +1,10 @@
+import type { Batch } from '../../core/batch.js';
 import type { Decoder } from '../../core/contracts/format.js';
 import type { SourceColumn } from '../../core/contracts/source.js';
-import type { Batch } from '../../core/batch.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Model } from '../../core/types.js';
+import { propertiesOf } from './layout.js';
 import { PageReader } from './page-reader.js';
-import { propertiesOf } from './properties.js';
 import { RecordParser } from './record-parser.js';
 
 export async function asakusaDecoder(model: Model | undefined): Promise<Decoder> {

@@ -1,12 +1,11 @@
-import type { Encoder } from '../../core/contracts/format.js';
 import { classNameOf } from '../../core/class-name.js';
+import type { Encoder } from '../../core/contracts/format.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import type { FileTargetOptions } from '../../core/options/definitions.js';
 import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
 import type { Column, Model } from '../../core/types.js';
-import type { FileTargetOptions } from '../../core/options/definitions.js';
-import { MAX_CLASS_NAME_BYTES } from './layout.js';
+import { MAX_CLASS_NAME_BYTES, propertiesOf, propertyOf } from './layout.js';
 import { PageWriter } from './page-writer.js';
-import { propertiesOf, propertyOf } from './properties.js';
 import { type Field, RecordPacker } from './record-packer.js';
 
 export async function asakusaEncoder(options: FileTargetOptions, model: Model | undefined): Promise<Encoder> {

@@ -1,4 +1,6 @@
+import { WindlassError } from '../../core/errors.js';
 import { epochDay } from '../../core/time/moment.js';
+import { type Column, EXTENDED_TYPES, type Model, type TypeName } from '../../core/types.js';
 
 /** Every block starts at a multiple of this, so that Hadoop can split a file there. */
 export const BLOCK_BYTES = 64 * 1024 * 1024;
@@ -34,7 +36,25 @@ export const DAY_SECONDS = 86_400;
 /** Asakusa counts from 0001-01-01. */
 export const FIRST_DAY = epochDay(1, 1, 1);
 
+/** The eleven types of DMDL. */
+export type BasicType = Exclude<TypeName, 'JSON' | 'UUID' | 'TIME' | 'BINARY' | 'TIMESTAMPTZ'>;
+
+export interface Property {
+  readonly name: string;
+  readonly type: BasicType;
+}
+
 /** Whether a page fits at a position in its block, with room left to end the block. */
 export function fitsBlock(position: number, length: number): boolean {
   return position + length + 2 * LENGTH_BYTES <= BLOCK_BYTES;
+}
+
+/** A column as Asakusa sees it. */
+export function propertyOf({ name, type }: Column): Property {
+  return { name, type: EXTENDED_TYPES.includes(type) ? 'TEXT' : (type as BasicType) };
+}
+
+export function propertiesOf({ columns }: Model): Property[] {
+  if (columns.length === 0) throw new WindlassError('USAGE', 'the model has no properties');
+  return columns.map(propertyOf);
 }

@@ -1,8 +1,7 @@
-import { type Batch, grown, NULL } from '../../core/batch.js';
+import { type Batch, cellBytes, grown, NULL } from '../../core/batch.js';
 import { viewOf } from '../../core/words.js';
-import { FLAG } from './layout.js';
+import { type BasicType, FLAG } from './layout.js';
 import type { PageWriter } from './page-writer.js';
-import type { BasicType } from './properties.js';
 import { MOST_EXTRA_BYTES, nullFlagOf, writeValue } from './value-writer.js';
 
 /** As in Asakusa, a page ends with the record that brings it to this size. */
@@ -31,13 +30,11 @@ export class RecordPacker {
 
   /** Marks the rows that are too long, and makes room for the others. It comes before `write`. */
   admit(batch: Batch): void {
-    const { cells, rows, width } = batch;
+    const { rows } = batch;
     let longest = 0;
     let total = 0;
-    for (let row = 0, at = 0; row < rows; row++) {
-      let size = 0;
-      for (const end = at + 2 * width; at < end; at += 2)
-        if (cells[at] !== NULL) size += cells[at + 1]! - cells[at]!;
+    for (let row = 0; row < rows; row++) {
+      const size = cellBytes(batch, row);
       if (size > MAX_RECORD_BYTES) {
         const reason = `the record has ${size} bytes, past the limit of ${MAX_RECORD_BYTES} for Asakusa's files`;
         batch.refuse(row, { code: 'BAD_RECORD', reason });

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { type Batch, NULL } from '../../core/batch.js';
 import { BatchBuilder } from '../../core/batch-builder.js';
+import { type Batch, NULL } from '../../core/batch.js';
 import { quoted } from '../../core/errors.js';
 import { faultError, type Origin } from '../../core/fault.js';
 import { refuseCell } from '../respell.js';
-import type { Property } from './properties.js';
+import type { Property } from './layout.js';
 import { Mismatch, ValueReader } from './value-reader.js';
 
 /** A set may have thousands of small files. */

@@ -5,8 +5,7 @@ import { decimalText, doubleText, floatText, SAFE_DIGITS } from '../../core/numb
 import { MAX_ISO_BYTES, writeIso } from '../../core/time/iso.js';
 import { epochDay, Moment } from '../../core/time/moment.js';
 import { viewOf } from '../../core/words.js';
-import { DAY_SECONDS, FIRST_DAY, FLAG, TOP_BIT } from './layout.js';
-import type { Property } from './properties.js';
+import { DAY_SECONDS, FIRST_DAY, FLAG, type Property, TOP_BIT } from './layout.js';
 
 /** The bytes are no value of the type, so the start of the next one is lost too. */
 export class Mismatch extends Error {}

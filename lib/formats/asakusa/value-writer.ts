@@ -3,8 +3,7 @@ import { writeInt64, writeLong } from '../../core/int64.js';
 import { doubleValue, floatValue, integerValue, isTrue } from '../../core/numbers.js';
 import { epochDay } from '../../core/time/moment.js';
 import { copyWords } from '../../core/words.js';
-import { DAY_SECONDS, FIRST_DAY, FLAG, TOP_BIT } from './layout.js';
-import type { BasicType } from './properties.js';
+import { type BasicType, DAY_SECONDS, FIRST_DAY, FLAG, TOP_BIT } from './layout.js';
 
 /** No value takes this many bytes more than its canonical text. */
 export const MOST_EXTRA_BYTES = 10;

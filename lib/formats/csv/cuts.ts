@@ -1,9 +1,8 @@
-import { CR, LF, QUOTE } from '../../core/ascii.js';
+import { BYTE_ORDER_MARK, CR, LF, QUOTE, startsWithBytes } from '../../core/ascii.js';
 import { repeated, skipWords, viewOf, WORD } from '../../core/words.js';
 
 const QUOTES = repeated(QUOTE);
 const SENTINEL = Buffer.alloc(WORD, LF);
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** The start of a record. */
 export interface Cut {
@@ -40,7 +39,8 @@ export class Cutter {
     const bytes = Buffer.concat([block, SENTINEL]);
     const view = viewOf(bytes);
     const size = block.length;
-    const first = offset === 0 && startsWithMark(bytes, 0) ? BYTE_ORDER_MARK.length : 0;
+    const first =
+      offset === 0 && startsWithBytes(bytes, 0, size, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
     const cuts: Cut[] = [];
     let { line, inQuotes, closedAt } = this;
     let lineStart = -1;
@@ -74,12 +74,12 @@ export class Cutter {
 
   /** Rows of bare separators are dropped at the end of a text, and so is a mark at its start. */
   private mayCut(block: Buffer, lineStart: number, end: number): boolean {
-    if (lineStart < 0 || end + BYTE_ORDER_MARK.length > block.length || startsWithMark(block, end))
+    if (
+      lineStart < 0 ||
+      end + BYTE_ORDER_MARK.length > block.length ||
+      startsWithBytes(block, end, block.length, BYTE_ORDER_MARK)
+    )
       return false;
     return block.toString('utf8', lineStart, end).replaceAll(this.delimiter, '').trim() !== '';
   }
-}
-
-function startsWithMark(bytes: Buffer, at: number): boolean {
-  return BYTE_ORDER_MARK.equals(bytes.subarray(at, at + BYTE_ORDER_MARK.length));
 }

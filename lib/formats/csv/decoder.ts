@@ -1,21 +1,22 @@
-import type { Decoder } from '../../core/contracts/format.js';
 import type { Batch } from '../../core/batch.js';
 import { type FileTraits, Notation } from '../../core/checks/local/notation.js';
+import type { Decoder } from '../../core/contracts/format.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { faultError } from '../../core/fault.js';
-import type { Model } from '../../core/types.js';
+import { namesOf } from '../../core/names.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
+import type { Model } from '../../core/types.js';
 import { findCharset } from '../charset.js';
 import { spellingOf } from '../spelling.js';
 import { textInput } from '../text-input.js';
 import { Cutter } from './cuts.js';
 import { csvDialect } from './dialect.js';
-import { withPauses } from './pauses.js';
 import { headOf, PAUSE, withoutLines, withoutOtherKinds } from './head.js';
 import { type Layout, layoutOf } from './layout.js';
 import { marginOf } from './margin.js';
 import { lacksHeader, MISSING_HEADER } from './missing-header.js';
 import { learningNotations } from './notations.js';
+import { withPauses } from './pauses.js';
 import { blocksOf, type ByteRange, canBeCut, rangesOf } from './ranges.js';
 import { laterRowsOf, type Listener, type RecordReading, recordsOf, rowsOf } from './record-reading.js';
 
@@ -84,7 +85,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     }
 
     const rows = await rowsOf(text, reading(), range ? silent : context);
-    const names = rows.columns.map(({ name }) => name);
+    const names = namesOf(rows.columns);
     const traits = traitsOf(layout, options);
     const notations = rows.columns.map(() => new Notation({ decimal, thousands }, spelling, traits));
     if (range)

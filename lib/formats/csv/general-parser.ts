@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { CsvError, type Info, Parser } from 'csv-parse';
-import type { Batch } from '../../core/batch.js';
 import { BatchBuilder } from '../../core/batch-builder.js';
+import type { Batch } from '../../core/batch.js';
 import { messageOf } from '../../core/errors.js';
 import { type Fault, faultError, type Origin } from '../../core/fault.js';
 import { MAX_COLUMNS } from '../../core/types.js';
@@ -10,7 +10,6 @@ import { interruptible } from '../interruptible.js';
 import type { RecordLimit } from '../record-limit.js';
 import type { CsvDialect } from './dialect.js';
 import { recordTooLong, STRAY_QUOTE, TOO_MANY_FIELDS, UNCLOSED_QUOTE, wrongFieldCount } from './faults.js';
-import { quotedCellReader } from './quoted-cells.js';
 
 /** csv-parse gets text in pieces that it can parse well within a second, so that a signal need not wait. */
 const PIECE_BYTES = 16 * 1024;
@@ -147,4 +146,35 @@ function faultOf(error: CsvError, limit: RecordLimit): Fault {
   return error.code === 'CSV_MAX_RECORD_SIZE'
     ? recordTooLong(limit)
     : { code: 'BAD_RECORD', reason: messageOf(error) };
+}
+
+/**
+ * Makes a function that gives the text of each quoted cell of a record that csv-parse has accepted, or nothing if text
+ * follows a closing quote. csv-parse drops an escape before any character, where it must go only before a quote or
+ * itself, and it joins a comment mark or a NUL after a closing quote to the cell.
+ */
+function quotedCellReader({
+  delimiter,
+  quote,
+  escape,
+}: Pick<CsvDialect, 'delimiter' | 'quote' | 'escape'>): (record: string) => string[] | undefined {
+  const [anyQuote, anyEscape] = [quote, escape].map((mark) => mark.replace(/\W/g, '\\$&'));
+  const marks = new RegExp(`${anyEscape}(${anyQuote}|${anyEscape})|${anyQuote}`, 'g');
+
+  return (record) => {
+    const texts: string[] = [];
+    for (let at = 0; (at = record.indexOf(quote, at)) >= 0;) {
+      let text = '';
+      marks.lastIndex = at += quote.length;
+      for (let isOpen = true; isOpen; at = marks.lastIndex) {
+        const match = marks.exec(record);
+        if (!match) return undefined;
+        isOpen = match[1] !== undefined;
+        text += record.slice(at, match.index) + (match[1] ?? '');
+      }
+      if (at < record.length && !record.startsWith(delimiter, at)) return undefined;
+      texts.push(text);
+    }
+    return texts;
+  };
 }

@@ -1,5 +1,6 @@
-import type { Fault } from '../../core/fault.js';
 import { isMissingValue } from '../../core/checks/local/row-words.js';
+import type { Fault } from '../../core/fault.js';
+import { namesOf } from '../../core/names.js';
 import { isValue } from './find-header.js';
 import type { Layout } from './layout.js';
 
@@ -86,7 +87,7 @@ function samplesOf(layout: Layout): Sample[] {
 
 /** Years or months in order, above values that are none. */
 function namesPeriods(typed: readonly Sample[], hasLabel: boolean): boolean {
-  const names = typed.map(({ name }) => name);
+  const names = namesOf(typed);
   if (!names.every((name) => PERIOD.test(name)) || !(hasLabel || names.length > 2)) return false;
   if (names.length === 1) {
     const [{ name, cells }] = typed as [Sample];

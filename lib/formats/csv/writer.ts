@@ -1,12 +1,10 @@
-import { BACKSLASH, equalsBytes, POINT } from '../../core/ascii.js';
+import { BACKSLASH, BYTE_ORDER_MARK, equalsBytes, POINT, startsWithBytes } from '../../core/ascii.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import type { Spelling } from '../../core/checks/cell-check.js';
 import { areas, asInt32s, kernelFunction } from '../../core/kernel.js';
 import { type Column, isNumber } from '../../core/types.js';
 import { isCanonicalSpelling } from '../spelling.js';
 import type { CsvDialect } from './dialect.js';
-
-const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 /** The kernel quotes empty text, text with a delimiter, quote or line break, and a cell whose end has this bit. */
 const MARKED_FOR_QUOTES = 1 << 31;
@@ -82,6 +80,6 @@ function markForQuotes(batch: Batch, column: number, needsQuotes: NeedsQuotes, o
 function misleadsAtLineStart(bytes: Buffer, start: number, end: number): boolean {
   return (
     (end - start === 2 && bytes[start] === BACKSLASH && bytes[start + 1] === POINT) ||
-    equalsBytes(bytes, start, Math.min(start + BYTE_ORDER_MARK.length, end), BYTE_ORDER_MARK)
+    startsWithBytes(bytes, start, end, BYTE_ORDER_MARK)
   );
 }

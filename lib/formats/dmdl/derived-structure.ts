@@ -1,4 +1,4 @@
-import { isInteger, type TypeName } from '../../core/types.js';
+import { isFloat, isInteger, type TypeName } from '../../core/types.js';
 import { dmdlError } from './position.js';
 import { addProperty, type FindStructure, type Property, propertyOf, type Structure } from './structure.js';
 import type { Fold, Rename, Term } from './syntax.js';
@@ -61,7 +61,7 @@ function foldedType({ aggregate, from }: Fold, type: TypeName): TypeName {
       return 'LONG';
     case 'sum':
       if (isInteger(type)) return 'LONG';
-      if (type === 'FLOAT' || type === 'DOUBLE') return 'DOUBLE';
+      if (isFloat(type)) return 'DOUBLE';
       if (type === 'DECIMAL') return type;
       throw dmdlError(from.at, `${from.text} is ${type}, which has no sum`);
     default:

@@ -1,5 +1,5 @@
 import { WindlassError } from '../../core/errors.js';
-import { EXTENDED_TYPES, type Model } from '../../core/types.js';
+import { EXTENDED_TYPES, isTemporal, type Model } from '../../core/types.js';
 import type { DmdlColumn } from './to-column.js';
 
 /** The most that the reader takes for a whole number, and for the places of a DECIMAL without a precision. */
@@ -51,7 +51,7 @@ function propertyLines(column: DmdlColumn, property: string): string[] {
 function limitsOf({ type, length, precision, scale }: DmdlColumn): Limits {
   if (type === 'TEXT' || type === 'BINARY')
     return length !== undefined && length >= 0 && length <= MAX_INTEGER ? { length } : {};
-  if (type.includes('TIME')) return scale !== undefined && scale >= 0 ? { scale } : {};
+  if (isTemporal(type) && type !== 'DATE') return scale !== undefined && scale >= 0 ? { scale } : {};
   if (type !== 'DECIMAL') return {};
   const places = Math.max(scale ?? 0, 0);
   if (precision === undefined) return scale === undefined || places > MAX_FREE_SCALE ? {} : { scale: places };

@@ -1,10 +1,9 @@
 import type { SourceColumn } from '../../core/contracts/source.js';
 import { unquotedName } from '../../core/names.js';
-import { EXTENDED_TYPES, type Column, type FileField, type TypeName } from '../../core/types.js';
+import { type Column, EXTENDED_TYPES, type FileField, type TypeName } from '../../core/types.js';
 import type { Attributes, Elements } from './attributes.js';
 import type { AttributeName } from './known-attributes.js';
 import { dmdlError } from './position.js';
-import { present } from './present.js';
 import type { Property } from './structure.js';
 
 export type FileFamily = 'windgate.csv' | 'directio.csv' | 'directio.tsv';
@@ -104,4 +103,9 @@ function fieldFrom(attribute: AttributeName, elements: Elements, type: TypeName)
     elements.refuse('quote', 'must be "default", "needed" or "always"');
   }
   return present({ name: elements.text('name'), alwaysQuoted: quote === 'always' || undefined });
+}
+
+/** The object without its undefined members, so that a model holds only what was said. */
+export function present<Facts extends object>(facts: Facts): Facts {
+  return Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) as Facts;
 }

@@ -3,10 +3,9 @@ import { firstRepeated } from '../../core/names.js';
 import { type Column, type CsvLayout, MAX_COLUMNS, type Model, type TsvLayout } from '../../core/types.js';
 import { type Attributes, type Elements, readAttributes } from './attributes.js';
 import { describePosition, dmdlError } from './position.js';
-import { present } from './present.js';
 import { propertyOf, type Structure } from './structure.js';
 import type { Definition, Name } from './syntax.js';
-import { toColumn } from './to-column.js';
+import { present, toColumn } from './to-column.js';
 
 export interface DmdlModel {
   readonly name: string;

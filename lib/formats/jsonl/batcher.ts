@@ -1,6 +1,7 @@
-import type { SourceColumn } from '../../core/contracts/source.js';
 import { Batch, likelyRows, NULL } from '../../core/batch.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
 import type { Fault, Origin } from '../../core/fault.js';
+import { namesOf } from '../../core/names.js';
 import type { TypeName } from '../../core/types.js';
 import { misfit, newKey, repeatedKey } from './faults.js';
 import { Layout } from './layout.js';
@@ -23,7 +24,7 @@ export class Batcher {
     this.scanner = scanner;
     this.origin = origin;
     this.inference = inference;
-    this.names = columns.map(({ name }) => name);
+    this.names = namesOf(columns);
     this.types = columns.map(({ type }) => type);
     this.layout = new Layout(this.names, inference.chosen !== undefined, scanner);
   }

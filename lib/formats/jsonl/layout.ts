@@ -1,6 +1,5 @@
 import { nameFinder } from '../../core/names.js';
-import type { Key } from './key.js';
-import type { Scanner } from './scanner.js';
+import type { Key, Scanner } from './scanner.js';
 
 /** Which column takes each key of one file. */
 export class Layout {

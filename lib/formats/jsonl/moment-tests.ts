@@ -1,14 +1,12 @@
 import { copyBytes } from '../../core/ascii.js';
-import { Batch } from '../../core/batch.js';
+import { singleRow } from '../../core/batch.js';
 import type { Spelling } from '../../core/checks/cell-check.js';
 import { temporalCheck } from '../../core/checks/temporal.js';
+import { TIME_SCALE } from '../../core/guessed-size.js';
 import { Moment } from '../../core/time/moment.js';
 import type { TypeName } from '../../core/types.js';
 import { unescape } from './strings.js';
 import { isEscapedString } from './value-check.js';
-
-/** Every database keeps microseconds. */
-export const TIME_SCALE = 6;
 
 const TYPES = ['DATE', 'DATETIME', 'TIMESTAMPTZ'] as const;
 
@@ -27,15 +25,7 @@ function momentTest(type: (typeof TYPES)[number], spelling: Spelling): StringTes
   const hasPatterns = Boolean(date ?? datetime);
   const pattern = { DATE: date, DATETIME: datetime, TIMESTAMPTZ: datetime?.hasOffset && datetime }[type];
   const moment = new Moment();
-  const trial = new Batch({
-    origin: { name: '', unit: 'line' },
-    width: 1,
-    rows: 1,
-    bytes: Buffer.alloc(0),
-    used: 0,
-    cells: new Int32Array(2),
-    lines: new Float64Array(1),
-  });
+  const trial = singleRow();
 
   return (bytes, start, end) => {
     const isEscaped = isEscapedString(bytes, start);

@@ -1,15 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { CR, LF, QUOTE } from '../../core/ascii.js';
+import { COMMA, CR, LF, QUOTE } from '../../core/ascii.js';
 import { type Fault, faultError, type Origin } from '../../core/fault.js';
 import { MAX_COLUMNS } from '../../core/types.js';
-import { viewOf } from '../../core/words.js';
+import { viewOf, WORD } from '../../core/words.js';
 import { MAX_RECORD_CHARACTERS, type RecordLimit } from '../record-limit.js';
 import * as faults from './faults.js';
-import { Key } from './key.js';
 import { decodeString, skipPlain, skipStringRest } from './strings.js';
 import {
   CLOSE_OBJECT,
-  COMMA,
   OPEN_ARRAY,
   OPEN_OBJECT,
   skipColon,
@@ -177,4 +175,38 @@ export class Scanner {
 
 function isLineEnd(byte: number): boolean {
   return byte === LF || byte === CR;
+}
+
+/** One of a file's keys. */
+export class Key {
+  readonly name: string;
+  /** The bytes of its first spelling, with the quotes. */
+  readonly length: number;
+  /** It has a lone surrogate. */
+  readonly isBroken: boolean;
+  /** The key that last came after it, and so is likely to again. */
+  next: Key | undefined = undefined;
+  /** The last line that had it. */
+  line = 0;
+  /** The index of its column, or -1 if it has none, once that has been looked up. */
+  column: number | undefined = undefined;
+  private readonly text: DataView;
+
+  constructor(name: string, text: Buffer) {
+    this.name = name;
+    this.length = text.length;
+    this.isBroken = /\p{Surrogate}/u.test(name);
+    this.text = new DataView(Uint8Array.from(text).buffer);
+  }
+
+  /** Whether the text before `size` has this spelling at `start`. */
+  standsAt(view: DataView, start: number, size: number): boolean {
+    const { text, length } = this;
+    if (start + length > size) return false;
+    let index = 0;
+    for (; index + WORD <= length; index += WORD)
+      if (view.getInt32(start + index, true) !== text.getInt32(index, true)) return false;
+    for (; index < length; index++) if (view.getUint8(start + index) !== text.getUint8(index)) return false;
+    return true;
+  }
 }

@@ -1,10 +1,16 @@
 import { isAscii } from 'node:buffer';
 import type { SourceColumn } from '../../core/contracts/source.js';
-import { type TextSize, WIDE_COLUMNS, widenText } from '../../core/text-size.js';
-import { type DecimalSize, fitsEveryTarget } from '../../core/decimal-size.js';
+import {
+  type DecimalSize,
+  fitsEveryTarget,
+  type TextSize,
+  TIME_SCALE,
+  WIDE_COLUMNS,
+  widenText,
+} from '../../core/guessed-size.js';
+import { namesOf } from '../../core/names.js';
 import type { TypeName } from '../../core/types.js';
 import { Layout } from './layout.js';
-import { TIME_SCALE } from './moment-tests.js';
 import type { Scanner } from './scanner.js';
 import { isEscapedString, isNull } from './value-check.js';
 import type { Piece } from './whole-lines.js';
@@ -53,11 +59,7 @@ export class Survey {
             seenScale,
           }))
         : (chosen ?? []).map(unseen);
-    this.layout = new Layout(
-      this.findings.map(({ name }) => name),
-      chosen !== undefined,
-      scanner,
-    );
+    this.layout = new Layout(namesOf(this.findings), chosen !== undefined, scanner);
   }
 
   get columns(): InferredColumn[] {

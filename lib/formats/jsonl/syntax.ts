@@ -1,9 +1,8 @@
 // Each function takes text that has a line end and then a word to spare, which saves the bounds tests. It
 // returns the offset after what it skips, or the complement of the offset of the first byte that is wrong.
-import { COLON, isDigit, MINUS, PLUS, POINT, QUOTE, SPACE, TAB, ZERO } from '../../core/ascii.js';
+import { COLON, COMMA, isDigit, MINUS, PLUS, POINT, QUOTE, SPACE, TAB, ZERO } from '../../core/ascii.js';
 import { skipStringRest } from './strings.js';
 
-export const COMMA = 0x2c;
 export const OPEN_ARRAY = 0x5b;
 export const OPEN_OBJECT = 0x7b;
 export const CLOSE_OBJECT = 0x7d;

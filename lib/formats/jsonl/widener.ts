@@ -2,7 +2,7 @@ import { QUOTE } from '../../core/ascii.js';
 import type { Spelling } from '../../core/checks/cell-check.js';
 import { decimalCheck } from '../../core/checks/decimal.js';
 import { integerCheck, integerRange } from '../../core/checks/integer.js';
-import { type DecimalSize, widenSize } from '../../core/decimal-size.js';
+import { type DecimalSize, widenSize } from '../../core/guessed-size.js';
 import { decimalText, parseDecimal } from '../../core/numbers.js';
 import type { TypeName } from '../../core/types.js';
 import { momentTests } from './moment-tests.js';

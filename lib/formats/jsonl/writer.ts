@@ -1,5 +1,5 @@
 import { BACKSLASH, copyBytes, CR, isDigit, LF, QUOTE, SPACE } from '../../core/ascii.js';
-import { type Batch, NULL } from '../../core/batch.js';
+import { type Batch, cellBytes, NULL } from '../../core/batch.js';
 import { Scratch } from '../../core/scratch.js';
 import { type Column, isNumber, type TypeName } from '../../core/types.js';
 import { copyWords, viewOf, WORD } from '../../core/words.js';
@@ -30,8 +30,9 @@ export function lineWriter(columns: readonly Column[], lineEnd: string): (batch:
   const styles = Uint8Array.from(columns, ({ type }) => styleOf(type));
   const scratch = new Scratch();
 
-  return ({ bytes, cells, rows, width }) => {
-    const most = rows * rowBytes + LONGEST_ESCAPE * textBytes(cells, 2 * rows * width);
+  return (batch) => {
+    const { bytes, cells, rows, width } = batch;
+    const most = rows * rowBytes + LONGEST_ESCAPE * cellBytes(batch, 0, rows);
     const { bytes: out, view } = scratch.reserve(most);
     const source = viewOf(bytes);
     let next = 0;
@@ -62,12 +63,6 @@ function styleOf(type: TypeName): number {
   if (type === 'JSON') return EMBEDDED;
   if (type === 'BOOLEAN') return BARE;
   return isNumber(type) ? NUMBER : STRING;
-}
-
-function textBytes(cells: Int32Array, length: number): number {
-  let sum = 0;
-  for (let at = 0; at < length; at += 2) if (cells[at] !== NULL) sum += cells[at + 1]! - cells[at]!;
-  return sum;
 }
 
 function writeString(

@@ -4,7 +4,7 @@ import { checkFor } from '../../core/checks/check-for.js';
 import { quoted } from '../../core/errors.js';
 import type { TargetColumn } from '../../core/target-column.js';
 import { DatePattern } from '../../core/time/date-pattern.js';
-import { isInteger, isNumber, type TypeName } from '../../core/types.js';
+import { isFloat, isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { trimCell, withAsciiDigits } from './java-text.js';
 import { ISO_DATE, ISO_DATETIME } from './layout.js';
 
@@ -88,7 +88,7 @@ function isPlainNumber(bytes: Buffer, start: number, end: number, isWhole: boole
 }
 
 function plainNumber(type: TypeName, text: string): string | undefined {
-  if (type !== 'FLOAT' && type !== 'DOUBLE') {
+  if (!isFloat(type)) {
     const ascii = withAsciiDigits(text);
     return (type === 'DECIMAL' ? DECIMAL : INTEGER).test(ascii) ? ascii : undefined;
   }

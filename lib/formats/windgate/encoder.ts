@@ -1,7 +1,7 @@
+import type { Spelling } from '../../core/checks/cell-check.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Encoder } from '../../core/contracts/format.js';
-import type { Spelling } from '../../core/checks/cell-check.js';
-import type { Column } from '../../core/types.js';
+import { type Column, isFloat } from '../../core/types.js';
 import { inSpelling, type Respell } from '../respell.js';
 import { textEncoder, type TextStyle } from '../text-encoder.js';
 import { asJavaDecimal, asJavaFloat } from './java-numbers.js';
@@ -28,7 +28,7 @@ export function windgateEncoder(
 
 function respellValue(column: Column, spelling: Spelling, context: Context): Respell | undefined {
   const { type } = column;
-  if (type === 'FLOAT' || type === 'DOUBLE') return asJavaFloat(column);
+  if (isFloat(type)) return asJavaFloat(column);
   if (type === 'DECIMAL') return asJavaDecimal(column);
   if (type === 'BOOLEAN' && spelling.true === 'true' && spelling.false === 'false') return undefined;
   const respell = inSpelling(column, spelling, context);

@@ -1,4 +1,4 @@
-import { copyBytes, equalsBytes, MINUS, POINT, skipDigits, ZERO } from '../../core/ascii.js';
+import { copyBytes, MINUS, POINT, skipDigits, startsWithBytes, ZERO } from '../../core/ascii.js';
 import { type DecimalParts, parseDecimal, withoutTrailingZeros } from '../../core/numbers.js';
 import type { Column } from '../../core/types.js';
 import { refuseCell, type Respell } from '../respell.js';
@@ -19,7 +19,9 @@ export function asJavaFloat({ type }: Column): Respell {
     const first = bytes[start] === MINUS ? start + 1 : start;
     const point = skipDigits(bytes, first, end);
     const isPlain =
-      point > first && point - first <= MOST_PLAIN_POWER + 1 && !startsWith(bytes, first, end, SMALL_FLOAT);
+      point > first &&
+      point - first <= MOST_PLAIN_POWER + 1 &&
+      !startsWithBytes(bytes, first, end, SMALL_FLOAT);
     if (isPlain && point === end) {
       const out = batch.reserve(end - start + 2);
       const next = copyBytes(out, start, end, out, batch.used);
@@ -40,7 +42,7 @@ export function asJavaDecimal({ name }: Column): Respell {
     const first = bytes[cells[at]!] === MINUS ? cells[at]! + 1 : cells[at]!;
     if (skipDigits(bytes, first, first + 1) === first) {
       refuseCell(batch, at, name, "cannot be held by WindGate's DECIMAL");
-    } else if (end - first > SMALL_DECIMAL.length && startsWith(bytes, first, end, SMALL_DECIMAL)) {
+    } else if (end - first > SMALL_DECIMAL.length && startsWithBytes(bytes, first, end, SMALL_DECIMAL)) {
       const number = parseDecimal(batch.text(at)!)!;
       batch.rewrite(at, scientific({ ...number, digits: number.digits || '0' }));
     }
@@ -67,8 +69,4 @@ function floatText(canonical: string, isSingle: boolean): string {
 function scientific({ negative, digits, exponent }: DecimalParts): string {
   const fraction = digits.length > 1 ? `.${digits.slice(1)}` : '';
   return `${negative ? '-' : ''}${digits[0]}${fraction}E${digits.length + exponent - 1}`;
-}
-
-function startsWith(bytes: Buffer, start: number, end: number, prefix: Buffer): boolean {
-  return equalsBytes(bytes, start, Math.min(start + prefix.length, end), prefix);
 }

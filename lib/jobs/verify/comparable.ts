@@ -1,19 +1,19 @@
+import { Batch } from '../../core/batch.js';
+import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
+import { checkFor } from '../../core/checks/check-for.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Source } from '../../core/contracts/source.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { type Fault, faultError } from '../../core/fault.js';
+import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
+import { isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { UUID_BYTES } from '../../engine/convert/binary-casts.js';
 import { castFor } from '../../engine/convert/casts.js';
 import { type Conversion, converter } from '../../engine/convert/converter.js';
 import type { Respell } from '../../formats/respell.js';
-import type { Batch } from '../../core/batch.js';
-import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
-import { checkFor } from '../../core/checks/check-for.js';
-import { quoted, WindlassError } from '../../core/errors.js';
-import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
-import { isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { commonType, FIRMNESS, readingType, type SideColumn, sideColumn } from './common-type.js';
 import type { Pair } from './pair-columns.js';
 import { plainestSpelling } from './plainest-spelling.js';
-import { tolerating } from './tolerating.js';
 
 /** Text such as `007` is a code: as a number it has lost something. */
 const CODE = /^\s*[+-]?0\d/;
@@ -96,7 +96,8 @@ function uuidLength(both: readonly SideColumn[]): number | undefined {
 
 function refuseWithoutZone({ name, type: from }: TargetColumn, to: TypeName, { zone }: Rules): void {
   const types = [from, to];
-  if (zone || !types.includes('TIMESTAMPTZ') || !types.some((type) => type.startsWith('DATE'))) return;
+  if (zone || !types.includes('TIMESTAMPTZ') || !types.some((type) => type === 'DATE' || type === 'DATETIME'))
+    return;
   const message = `column ${quoted(name)} holds instants on one side and wall-clock times on the other; name their zone, as in --in zone=Asia/Tokyo`;
   throw new WindlassError('USAGE', message);
 }
@@ -114,4 +115,33 @@ function changesOfType(own: TargetColumn, common: TargetColumn, rules: Rules): R
       if (check.isCanonical(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!)) return;
       if (from !== 'TEXT' || own.isBits || !keeps(batch.text(at)!)) check.repair(batch, at);
     });
+}
+
+class TolerantBatch extends Batch {
+  tolerates!: (row: number, fault: Fault) => boolean;
+
+  override refuse(row: number, fault: Fault): void {
+    if (!this.tolerates(row, fault)) super.refuse(row, fault);
+  }
+}
+
+/**
+ * For columns that are read by a type which nobody declared for them. A value that is not of it is no fault: it
+ * stays as it is, and so differs. The first in each column is told, since an option may be all that it lacks.
+ */
+function tolerating(columns: readonly string[], context: Context): (batch: Batch) => Batch {
+  const tolerated = new Set<string | undefined>(columns);
+  const told = new Set<string | undefined>();
+  return (given) => {
+    const batch = new TolerantBatch(given);
+    batch.tolerates = (row, fault) => {
+      if (!tolerated.has(fault.column)) return false;
+      if (told.size < told.add(fault.column).size) {
+        const { message } = faultError(batch.origin, batch.lines[row]!, fault);
+        context.warn(`${message}; such values were compared as text`);
+      }
+      return true;
+    };
+    return batch;
+  };
 }

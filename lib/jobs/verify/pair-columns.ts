@@ -1,7 +1,7 @@
 import type { Source } from '../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { matchColumns } from '../../core/match-columns.js';
-import { nameFinder } from '../../core/names.js';
+import { nameFinder, namesOf } from '../../core/names.js';
 import type { Model } from '../../core/types.js';
 
 /** The indexes of one column in the source and in the target. */
@@ -42,10 +42,7 @@ export function pairColumns(
   const matches =
     source.positional || target.positional
       ? matchColumns({ ...source, positional: true }, candidates, target.origin.name, warn)
-      : byName(
-          source,
-          candidates.map(({ name }) => name),
-        );
+      : byName(source, namesOf(candidates));
   const pairs = matches.flatMap((match, at): Pair[] =>
     match < 0 ? [] : [[at, target.columns.indexOf(candidates[match]!)]],
   );
@@ -69,7 +66,7 @@ export function pairColumns(
 /** A name that matches exactly leaves its column to no other. */
 function byName({ columns }: Source, names: readonly string[]): number[] {
   const find = nameFinder(names);
-  const taken = new Set(columns.map(({ name }) => name));
+  const taken = new Set(namesOf(columns));
   return columns.map(({ name }) => {
     const match = find(name);
     if (match < 0 || names[match] === name) return match;

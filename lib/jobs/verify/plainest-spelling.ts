@@ -1,10 +1,10 @@
-import type { Respell } from '../../formats/respell.js';
 import { arrayText, type Elements, parseArray } from '../../core/array-literal.js';
 import { MINUS, POINT, skipDigits, SPACE, ZERO } from '../../core/ascii.js';
 import type { Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
 import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
-import type { Column, TypeName } from '../../core/types.js';
+import { type Column, isFloat, type TypeName } from '../../core/types.js';
+import type { Respell } from '../../formats/respell.js';
 import { canonicalJson } from './canonical-json.js';
 
 /** What leaves each value one spelling, where its canonical text or a database's column allows several. */
@@ -15,7 +15,7 @@ export function plainestSpelling(
 ): Respell[] {
   if (elementType) return [withPlainElements(elementType, rules)];
   if (type === 'DECIMAL') return [withoutTrailingZeros];
-  if (type === 'FLOAT' || type === 'DOUBLE') return [withoutSignOfZero];
+  if (isFloat(type)) return [withoutSignOfZero];
   if (type === 'JSON') return [(batch, at) => batch.rewrite(at, canonicalJson(batch.text(at)!))];
   if (type !== 'TEXT') return [];
   const isDeclared = (pattern: RegExp): boolean =>

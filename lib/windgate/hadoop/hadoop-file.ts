@@ -1,12 +1,12 @@
 import { posix, resolve } from 'node:path';
+import type { FolderStore } from '../../core/contracts/file-store.js';
+import { WindlassError } from '../../core/errors.js';
+import type { StoreOptions } from '../../core/options/definitions.js';
+import { STORES } from '../../endpoints/drivers.js';
+import type { Defaults, Endpoint } from '../../endpoints/endpoint.js';
 import type { FileEndpoint } from '../../endpoints/files/file-endpoint.js';
 import { BUILT_IN } from '../../formats/built-in.js';
 import { withoutCodecExtension } from '../../formats/compression.js';
-import { STORES } from '../../endpoints/drivers.js';
-import type { Defaults, Endpoint } from '../../endpoints/endpoint.js';
-import { WindlassError } from '../../core/errors.js';
-import type { StoreOptions } from '../../core/options/definitions.js';
-import { withoutStaleChecksums } from './checksummed-store.js';
 import { branchesOf, isGlob } from './glob.js';
 import { type Glob, selectFiles } from './select-files.js';
 
@@ -119,4 +119,34 @@ function namesFormat(path: string): boolean {
   const extension = posix.extname(path).toLowerCase();
   const isKnown = [...BUILT_IN.values()].some(({ extensions }) => extensions.includes(extension));
   return (extension !== '' && isKnown) || withoutCodecExtension(path) !== path;
+}
+
+/** Hadoop keeps `.name.crc` beside a local file that it wrote, and refuses to read a file that no longer fits it. */
+function withoutStaleChecksums(store: FolderStore): FolderStore {
+  return {
+    ...store,
+    async create(path, context, access) {
+      const file = await store.create(path, context, access);
+      return {
+        atomic: file.atomic,
+        write: (chunks) => file.write(chunks),
+        async publish() {
+          await store.removeEach([checksumOf(path)], context);
+          await file.publish();
+        },
+        discard: () => file.discard(),
+      };
+    },
+    async moveEach(from, to, names, context) {
+      await store.removeEach(
+        names.map((name) => checksumOf(posix.join(to, name))),
+        context,
+      );
+      await store.moveEach(from, to, names, context);
+    },
+  };
+}
+
+function checksumOf(path: string): string {
+  return posix.join(posix.dirname(path), `.${posix.basename(path)}.crc`);
 }

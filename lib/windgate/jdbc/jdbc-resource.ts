@@ -9,7 +9,6 @@ import { oracle } from './oracle.js';
 import { postgres } from './postgres.js';
 import { sqlite } from './sqlite.js';
 import { sqlServer } from './sqlserver.js';
-import { truncateTemplateOf } from './truncate-template.js';
 
 const KEYS = [
   'driver',
@@ -36,6 +35,12 @@ const SUBPROTOCOLS = new Map<string, Translate>([
   ['sqlite', sqlite],
   ['sqlserver', sqlServer],
 ]);
+
+const KEY = 'statement.truncate';
+const PLAIN_TRUNCATE = /^truncate\s+(?:table\s+)?\{0\}\s*;?$/i;
+
+/** In Java's MessageFormat: an apostrophe, quoted text, or a placeholder. */
+const TOKEN = /''|'((?:[^']|'')*)'?|\{([^{}]*)\}|\{/g;
 
 /** The URL decides which database it is, so `driver` is not read. */
 export function jdbcResource(section: Section): Resource {
@@ -78,4 +83,30 @@ function optimizationsOf(section: Section): string[] {
   for (const word of words.filter((each) => !OPTIMIZATIONS.includes(each)))
     section.warn(`${section.fullKey('optimizations')}: ${word} is unknown${didYouMean(word, OPTIMIZATIONS)}`);
   return words;
+}
+
+/** The profile's own statement for emptying a table, unless it is the usual one. */
+function truncateTemplateOf(section: Section): ((table: string) => string) | undefined {
+  const template = section.text(KEY);
+  if (template === undefined || PLAIN_TRUNCATE.test(template)) return undefined;
+
+  const format = (table: string): string =>
+    template.replace(TOKEN, (token, inQuotes?: string, index?: string) => {
+      if (token === "''") return "'";
+      if (inQuotes !== undefined) return inQuotes.replaceAll("''", "'");
+      if (!/^\d+$/.test(index ?? ''))
+        throw section.refusal(KEY, "has a { that does not start {0}; a plain one is written '{'");
+      return Number(index) === 0 ? table : token;
+    });
+
+  format('');
+  // Quoting nothing but braces is what the apostrophes are for.
+  if (
+    [...template.matchAll(TOKEN)].some(([, inQuotes]) => inQuotes !== undefined && !/^[{}]+$/.test(inQuotes))
+  ) {
+    section.warn(
+      `${section.fullKey(KEY)} loses its single apostrophes, as in WindGate; write '' for each that the SQL needs`,
+    );
+  }
+  return format;
 }

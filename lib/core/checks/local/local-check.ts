@@ -1,5 +1,5 @@
 import { POINT } from '../../ascii.js';
-import { isInteger, isNumber, type TypeName } from '../../types.js';
+import { hasDate, isInteger, isNumber, type TypeName } from '../../types.js';
 import type { CellCheck, Spelling } from '../cell-check.js';
 import type { Respelled } from './evidence.js';
 import { isoTime } from './local-dates.js';
@@ -80,8 +80,7 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
 function readerOf({ numbers, dates }: Notation, { type, isGuessed, spelling }: LocalRules): Read | undefined {
   if (isNumber(type)) return (cell) => numbers.read(cell, isGuessed, isInteger(type));
   if (type === 'TIME') return readTime;
-  const isDate = type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ';
-  if (!isDate || spelling?.[type === 'DATE' ? 'date' : 'datetime']) return undefined;
+  if (!hasDate(type) || spelling?.[type === 'DATE' ? 'date' : 'datetime']) return undefined;
   return (cell) => dates.read(cell, isGuessed);
 }
 

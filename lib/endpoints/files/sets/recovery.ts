@@ -3,6 +3,7 @@ import type { Entry, StoreContext } from '../../../core/contracts/file-store.js'
 import { isTransient, ServerError } from '../../../core/contracts/server-error.js';
 import { isAbandoned, isStagingName, ownerOf, startOf } from '../../../core/contracts/work-names.js';
 import { messageOf, WindlassError } from '../../../core/errors.js';
+import { namesOf } from '../../../core/names.js';
 import { absoluteOf } from './above-base.js';
 import { type Base, carryOut, readMark, STAGED_FILES } from './commit-mark.js';
 import type { InputPattern } from './input-pattern.js';
@@ -22,7 +23,7 @@ export async function recover(
   context: StoreContext,
 ): Promise<number> {
   const { store, base } = folder;
-  const names = entries.map(({ name }) => name).filter((name) => isStagingName(name) && !isAtWork(name));
+  const names = namesOf(entries).filter((name) => isStagingName(name) && !isAtWork(name));
   let completed = 0;
   for (const name of names.toSorted((a, b) => startOf(a) - startOf(b))) {
     const staging = below(base, name);

@@ -2,7 +2,7 @@ import { quoted, WindlassError } from '../../../core/errors.js';
 import { DatePattern } from '../../../core/time/date-pattern.js';
 import { readIso } from '../../../core/time/iso.js';
 import { Moment } from '../../../core/time/moment.js';
-import { type Column, isNumber } from '../../../core/types.js';
+import { type Column, hasDate, isNumber } from '../../../core/types.js';
 
 type Spell = (text: string) => string;
 
@@ -11,7 +11,7 @@ const NUMBER_FORMAT = /^([^#0,.%;'E]*)([#,]*[0,]{0,21})(?:\.(0{0,20})(#{0,20}))?
 /** Spells canonical values in a Java format. One that the format has no form for, such as NaN, goes to `otherwise`. */
 export function valueFormat({ name, type }: Column, format: string, otherwise: Spell): Spell {
   if (isNumber(type)) return numberFormat(format, otherwise);
-  if (type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ') return dateFormat(format, otherwise);
+  if (hasDate(type)) return dateFormat(format, otherwise);
   const message = `the format ${quoted(format)} needs a date or a number, but column ${quoted(name)} is ${type}`;
   throw new WindlassError('USAGE', `${message}; a model or the source's date option can give it a type`);
 }

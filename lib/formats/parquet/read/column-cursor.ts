@@ -5,9 +5,12 @@ import type { Bytes } from '../bytes.js';
 import { type ChunkReader, NO_VALUE, type Page } from './chunk-reader.js';
 import type { Field } from './field.js';
 import { located } from './flaw.js';
-import { OUT_OF_RANGE, utf8 } from './texts.js';
+import { OUT_OF_RANGE, utf8, writeAscii } from './texts.js';
+import type { RangeIndex } from './writer-notes.js';
 
 export type Cursor = Pick<ColumnCursor, 'left' | 'nextPage' | 'mostBytes' | 'writeCells'>;
+
+const MOST_BYTES = String(Number.MIN_SAFE_INTEGER).length;
 
 /** Turns the rows of one column's pages into cells. */
 export class ColumnCursor {
@@ -86,4 +89,20 @@ export class ColumnCursor {
   private refuse(batch: Batch, row: number, reason: string): void {
     batch.refuse(row, { code: 'BAD_VALUE', column: this.field.column.name, reason });
   }
+}
+
+/** Makes the cells of a column that is not stored, from the numbers of the rows. */
+export function rangeCursor({ start, step }: RangeIndex): Cursor {
+  return {
+    left: Infinity,
+    nextPage: async () => {},
+    mostBytes: (rows) => rows * MOST_BYTES,
+    writeCells(batch: Batch, text: Bytes, column: number): void {
+      const { cells, lines, rows, width } = batch;
+      for (let row = 0, at = 2 * column; row < rows; row++, at += 2 * width) {
+        cells[at] = batch.used;
+        cells[at + 1] = batch.used = writeAscii(text, batch.used, String(start + (lines[row]! - 1) * step));
+      }
+    },
+  };
 }

@@ -1,7 +1,7 @@
 import type { LogicalType, ParquetType, SchemaElement } from 'hyparquet';
 import type { SourceColumn } from '../../../core/contracts/source.js';
 import { quoted } from '../../../core/errors.js';
-import type { TypeName } from '../../../core/types.js';
+import { hasDate, type TypeName } from '../../../core/types.js';
 import { damage, natural } from './flaw.js';
 import * as numbers from './number-texts.js';
 import * as texts from './texts.js';
@@ -22,7 +22,6 @@ type Reading = Partial<SourceColumn> & { type: TypeName; text: texts.ValueText }
 const WIDTHS = { BOOLEAN: 1, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8, BYTE_ARRAY: 0 };
 const SCALES = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 const MAX_PRECISION = 1000;
-const DATED = new Set<TypeName>(['DATE', 'DATETIME', 'TIMESTAMPTZ']);
 
 /** The field of a column, or what the column is if it cannot be read. */
 export function fieldOf(element: SchemaElement, writer: WriterNotes): Field | string {
@@ -44,7 +43,7 @@ export function fieldOf(element: SchemaElement, writer: WriterNotes): Field | st
       : BARE[physical]);
   if (!reading) return `${logical?.type ?? 'of an unknown type'} stored as ${physical}`;
   const { text: stored, ...column } = reading;
-  const text = writer.isJulian && DATED.has(column.type) ? times.julian(stored) : stored;
+  const text = writer.isJulian && hasDate(column.type) ? times.julian(stored) : stored;
   const required = repetition_type === 'REQUIRED' && { nullable: false };
   return { column: { name, cells: 'canonical', ...required, ...column }, physical, width, text };
 }

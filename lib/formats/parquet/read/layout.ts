@@ -1,7 +1,7 @@
 import type { ColumnChunk, SchemaElement } from 'hyparquet';
 import type { SourceColumn } from '../../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../../core/errors.js';
-import { findColumns, firstRepeated } from '../../../core/names.js';
+import { findColumns, firstRepeated, namesOf } from '../../../core/names.js';
 import { MAX_COLUMNS } from '../../../core/types.js';
 import { CODECS } from '../codecs.js';
 import { MAGIC } from '../limits.js';
@@ -75,7 +75,7 @@ export function layoutOf(footer: Footer, wanted: readonly string[] | undefined, 
 
 /** Gives the levels of a pandas index their names, and adds one that is a range. A name that is taken stays with its column. */
 function withIndex(tops: readonly Top[], { columns, range }: WriterNotes): (Top | RangeIndex)[] {
-  const taken = new Set(tops.map(({ name }) => name));
+  const taken = new Set(namesOf(tops));
   const named = tops.map((top) => {
     const name = columns.get(top.name)?.indexName;
     return name === undefined || taken.has(name) ? top : { ...top, name };
@@ -96,7 +96,7 @@ function topsOf([root, ...elements]: readonly SchemaElement[]): Top[] {
     if (!element.num_children) leaf++;
   }
   if (nested > 0 || tops.length !== root?.num_children) throw damage('its schema is incomplete');
-  const repeated = firstRepeated(tops.map(({ name }) => name));
+  const repeated = firstRepeated(namesOf(tops));
   if (repeated !== undefined) throw new Flaw(`two columns are named ${quoted(repeated)}`);
   return tops;
 }

@@ -3,11 +3,10 @@ import type { Origin } from '../../../core/fault.js';
 import { bytesOf } from '../bytes.js';
 import { MAX_HELD_BYTES, MIB } from '../limits.js';
 import { ChunkReader } from './chunk-reader.js';
-import { ColumnCursor, type Cursor } from './column-cursor.js';
+import { ColumnCursor, type Cursor, rangeCursor } from './column-cursor.js';
 import { Flaw, located } from './flaw.js';
 import type { Stored } from './footer.js';
 import type { Group, Layout } from './layout.js';
-import { rangeCursor } from './range-cursor.js';
 import { StoredPages } from './stored-pages.js';
 
 /** What the columns fetch ahead, together. */

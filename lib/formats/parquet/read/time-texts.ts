@@ -1,3 +1,4 @@
+import { FIRST_YEAR, LAST_DATE_YEAR, LAST_TIMESTAMP_YEAR } from '../../../core/checks/fit-moment.js';
 import { MAX_ISO_BYTES, writeIso } from '../../../core/time/iso.js';
 import { epochDay, isDate, Moment } from '../../../core/time/moment.js';
 import type { Bytes } from '../bytes.js';
@@ -8,10 +9,9 @@ const DAY = 86_400;
 const JULIAN_1970 = 2_440_588;
 const FIRST_GREGORIAN_DAY = epochDay(1582, 10, 15);
 
-/** PostgreSQL's range, the widest of any database. */
-const FIRST_DAY = epochDay(-4713, 1, 1);
-const LAST_DATE_DAY = epochDay(5_874_897, 12, 31);
-const LAST_TIMESTAMP_DAY = epochDay(294_276, 12, 31);
+const FIRST_DAY = epochDay(FIRST_YEAR, 1, 1);
+const LAST_DATE_DAY = epochDay(LAST_DATE_YEAR, 12, 31);
+const LAST_TIMESTAMP_DAY = epochDay(LAST_TIMESTAMP_YEAR, 12, 31);
 
 /** DuckDB keeps its infinities as the largest integer and its negative. */
 const LARGEST = 0x7fff_ffff;

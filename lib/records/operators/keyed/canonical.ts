@@ -1,25 +1,14 @@
-import { Batch } from '../../../core/batch.js';
+import { singleRow } from '../../../core/batch.js';
 import { checkFor } from '../../../core/checks/check-for.js';
 import type { Fault } from '../../../core/fault.js';
 import { HOLDS_ANY_TEXT } from '../../../core/target-column.js';
 import { isInteger, type TypeName } from '../../../core/types.js';
 import { valueText } from '../../value-text.js';
 
-const NO_ORIGIN = { name: '', unit: 'record' } as const;
-const SCRATCH_BYTES = 1024;
-
 /** Reads any form that a writer accepts for a type, and gives its canonical text or why it has none. */
 export function canonicalReader(type: TypeName, column: string): (value: unknown) => string | null | Fault {
   const check = checkFor({ name: column, type, ...HOLDS_ANY_TEXT }, { onLoss() {} });
-  const batch = new Batch({
-    origin: NO_ORIGIN,
-    width: 1,
-    rows: 1,
-    bytes: Buffer.alloc(SCRATCH_BYTES),
-    used: 0,
-    cells: new Int32Array(2),
-    lines: new Float64Array(1),
-  });
+  const batch = singleRow();
 
   return (value) => {
     const text = valueText(value);

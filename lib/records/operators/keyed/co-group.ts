@@ -5,9 +5,9 @@ import { isRecord } from '../../value-text.js';
 import { calling, requireFunction, type UserFunction } from '../call.js';
 import { type Emitted, Emitter } from '../emitted.js';
 import { type Operator, operatorOf } from '../operator.js';
-import type { Input, Running, OperatorContext, Yield } from '../stage.js';
-import { Cursor, lowest } from './cursor.js';
+import type { Input, OperatorContext, Running, Yield } from '../stage.js';
 import { GROUP_OPTIONS, Grouper, type GroupOptions, type Member, modelOfGroups } from './group.js';
+import { failureAt } from './key.js';
 import { matchedKeys } from './matched-keys.js';
 import { Memory } from './memory.js';
 import {
@@ -127,4 +127,44 @@ function sideOf(other: unknown, own: Omit<Side, 'input'>): Side {
   const { input, key = own.key, order = own.order } = other as Extract<GroupInput, { input: unknown }>;
   requireSameLength('coGroup', own.key, listOf(key));
   return { input, key: listOf(key), order: listOf(order) };
+}
+
+/** Reads a further input of coGroup, one record ahead. */
+class Cursor {
+  private readonly records: AsyncIterable<Row>;
+  private readonly grouper: Grouper;
+  private iterator: AsyncIterator<Row> | undefined;
+  private next: Member | undefined;
+
+  constructor(records: AsyncIterable<Row>, grouper: Grouper) {
+    this.records = records;
+    this.grouper = grouper;
+  }
+
+  /** Of the record ahead; none at the end. */
+  get key(): string | undefined {
+    return this.next?.key;
+  }
+
+  async move(): Promise<void> {
+    const read = await (this.iterator ??= this.records[Symbol.asyncIterator]()).next();
+    const next = read.done ? undefined : this.grouper.read(read.value);
+    if (next && 'reason' in next) throw failureAt(read.value as Row, next);
+    this.next = next;
+  }
+
+  /** Gives the grouper every record of the key ahead. */
+  async gather(): Promise<void> {
+    const { key } = this;
+    while (this.next && this.key === key) {
+      this.grouper.add(this.next);
+      await this.move();
+    }
+  }
+}
+
+function lowest(cursors: readonly Cursor[]): string | undefined {
+  let least: string | undefined;
+  for (const { key } of cursors) if (key !== undefined && (least === undefined || key < least)) least = key;
+  return least;
 }

@@ -1,3 +1,4 @@
+import { namesOf } from '../../../core/names.js';
 import type { Row } from '../../../core/types.js';
 import { copied, derived } from '../../position.js';
 import { isRecord } from '../../value-text.js';
@@ -83,13 +84,8 @@ function joining(master: Input<unknown>, sides: MasterSides, wanted: Wanted | un
   }
 
   const blankFor = fromFields(model, (fields) => {
-    const names = added.map(({ name }) => name);
-    refuseClash(
-      'masterJoin',
-      fields.map(({ name }) => name),
-      names,
-      CLASH_HINT,
-    );
+    const names = namesOf(added);
+    refuseClash('masterJoin', namesOf(fields), names, CLASH_HINT);
     return blankOf(names);
   });
 

@@ -1,6 +1,6 @@
 import { quoted, WindlassError } from '../../../core/errors.js';
 import { decimalText } from '../../../core/numbers.js';
-import { type Column, isInteger, isNumber, type Row, type Value } from '../../../core/types.js';
+import { type Column, isFloat, isInteger, isNumber, type Row, type Value } from '../../../core/types.js';
 import { canonicalReader } from './canonical.js';
 import { type Field, movedColumn } from './fields.js';
 import type { Fold } from './folds.js';
@@ -23,7 +23,7 @@ interface ExactSum {
 
 export function sumFold(name: string, field: Field): Fold {
   const { type } = field;
-  if (type === 'FLOAT' || type === 'DOUBLE') return doubleSum(name, field);
+  if (type && isFloat(type)) return doubleSum(name, field);
   // A column of a file is guessed to be TEXT if it has no values, or one bad one.
   if (type === undefined || type === 'TEXT' || isNumber(type)) return exactSum(name, field);
   const message = `summarize cannot sum ${quoted(field.name)}, which is of type ${type}`;

@@ -1,5 +1,6 @@
 import { quoted, WindlassError } from '../../../core/errors.js';
 import type { Origin } from '../../../core/fault.js';
+import { namesOf } from '../../../core/names.js';
 import type { Column, Model, Row, Value } from '../../../core/types.js';
 import { copied, derived, stamped } from '../../position.js';
 import { Rejected } from '../../rejected.js';
@@ -88,7 +89,7 @@ function planOf(
   const folds = terms.map(({ name, fold, from }) =>
     from === true ? countFold(name, undefined) : FOLDS[fold](name, findFields([from], fields, OWNER)[0]!),
   );
-  const [ofKey, ofTerms] = [key.fields, terms].map((list) => list.map(({ name }) => name));
+  const [ofKey, ofTerms] = [key.fields, terms].map((list) => namesOf(list));
   refuseClash('summarize', ofKey!, ofTerms!, 'rename one');
   return { key, folds, names: [...ofKey!, ...ofTerms!] };
 }
