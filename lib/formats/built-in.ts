@@ -2,16 +2,22 @@ import type { Format } from '../core/contracts/format.js';
 import type { Model } from '../core/types.js';
 import type { FileSourceOptions, FileTargetOptions } from '../core/options/definitions.js';
 
+// The list of file formats. core/contracts/format.ts says what each must implement.
+
 type OptionName = keyof (FileSourceOptions & FileTargetOptions);
 
 export type FileFormat = Format<FileSourceOptions, FileTargetOptions>;
 
 interface BuiltIn {
+  /** In lower case, with the dot. Without any, only the `format` option selects it. */
   readonly extensions: readonly string[];
-  /** Which it takes of the options that only some formats have. */
+  /** Its options, as defined in core/options/files.ts. An option that any format lists is refused by all the others. */
   readonly options: readonly OptionName[];
   /** It compresses its own pages, so the file as a whole is never compressed. */
-  readonly isBinary?: boolean;
+  readonly compressesItself?: boolean;
+  /** Its decoder looks in the file for each column that `columns` or a model names, so partition columns are withheld. */
+  readonly findsColumnsByName?: boolean;
+  /** Imports the format's code on first use, which keeps the start of other runs fast. */
   readonly load: (model: Model | undefined) => FileFormat;
 }
 
@@ -28,7 +34,7 @@ const DELIMITED: readonly OptionName[] = [
   ...(['delimiter', 'quote', 'escape', 'header', 'null', 'true', 'false', 'comment'] as const),
 ];
 
-/** WindGate's dialects guess nothing, and are written one way. */
+/** Options of CSV that WindGate's dialect does not take, because it guesses nothing and is always written one way. */
 export const DEFAULT_DIALECT: readonly OptionName[] = [
   'skip',
   'skipAfterHeader',
@@ -66,6 +72,7 @@ const FORMATS = {
   jsonl: {
     extensions: ['.jsonl', '.ndjson'],
     options: TEXT,
+    findsColumnsByName: true,
     load: (model) => ({
       decoder: async (options) => (await import('./jsonl/decoder.js')).jsonlDecoder(options, model),
       encoder: async (options) => (await import('./jsonl/encoder.js')).jsonlEncoder(options),
@@ -74,7 +81,8 @@ const FORMATS = {
   parquet: {
     extensions: ['.parquet'],
     options: ['compression', 'rowGroupRows'],
-    isBinary: true,
+    findsColumnsByName: true,
+    compressesItself: true,
     load: () => ({
       decoder: async (options) => (await import('./parquet/decoder.js')).parquetDecoder(options),
       encoder: async (options) => (await import('./parquet/encoder.js')).parquetEncoder(options),
@@ -83,7 +91,7 @@ const FORMATS = {
   asakusa: {
     extensions: [],
     options: ['className'],
-    isBinary: true,
+    compressesItself: true,
     load: (model) => ({
       decoder: async () => (await import('./asakusa/decoder.js')).asakusaDecoder(model),
       encoder: async (options) => (await import('./asakusa/encoder.js')).asakusaEncoder(options, model),
@@ -91,7 +99,7 @@ const FORMATS = {
   },
   'windgate-tsv': {
     extensions: [],
-    options: DELIMITED,
+    options: [...TEXT.filter((name) => name !== 'lineEnd'), 'header', 'true', 'false'],
     load: (model) => ({
       decoder: async (options) => (await import('./windgate/tsv.js')).tsvDecoder(options, model),
       encoder: async (options) => (await import('./windgate/tsv.js')).tsvEncoder(options, model),

@@ -85,3 +85,13 @@ export async function* decompressed(
     zlib.destroy();
   }
 }
+
+/** The uncompressed size that starts a Snappy block, seven bits to a byte. Check it first: the library allocates it. */
+export function snappySize(block: Buffer): number {
+  let size = 0;
+  for (const [index, byte] of block.subarray(0, 5).entries()) {
+    size += (byte & 0x7f) * 128 ** index;
+    if (byte < 0x80) break;
+  }
+  return size;
+}

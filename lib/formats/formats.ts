@@ -60,11 +60,11 @@ export function encodingOf(
   const name = nameOf(file, options.format, model) ?? '';
   const builtIn = BUILT_IN.get(name);
   if (builtIn) refuseForeignOptions(name, builtIn.options, options);
-  if (builtIn?.isBinary) {
+  if (builtIn?.compressesItself) {
     if (withoutCodecExtension(file.path) !== file.path && options.format === undefined)
       throw new WindlassError(
         'USAGE',
-        `${file.path}: ${name} compresses itself, so the whole file cannot be`,
+        `${file.path}: ${name} compresses itself, so the whole file cannot be compressed`,
       );
     return { name, format: builtIn.load(model), codec: undefined };
   }

@@ -1,69 +1,16 @@
 import type { Batch } from '../batch.js';
+import { WindlassError } from '../errors.js';
 import type { Origin } from '../fault.js';
 import type { TargetColumn } from '../target-column.js';
 import type { Context } from './context.js';
 import type { OpenFile } from './file-store.js';
 import type { Rows, SourceColumn } from './source.js';
 
-/** Resolves as soon as the columns are known. It is called once for each file of a set. */
-export type Decoder = (
-  chunks: AsyncIterable<Buffer>,
-  origin: Origin,
-  context: Context,
-  file: DecodedFile,
-) => Promise<Rows>;
+// A file format turns bytes into batches and back. It knows nothing of stores, whole-file compression, sets of files or
+// commits. To add one, write a `Decoder` and an `Encoder` in lib/formats/NAME/ and list them in lib/formats/built-in.ts.
+// Every optional member below can be left out. lib/formats/asakusa/ is a small example.
 
-export interface DecodedFile extends Pick<OpenFile, 'size' | 'read'> {
-  /** What messages and a model's file-name column call it. */
-  readonly name: string;
-  /** Present if the file can be read twice. It gives the same bytes from their start. */
-  readonly reread?: () => AsyncIterable<Buffer>;
-  /** For a format that infers its columns: those settled so far, by earlier files or a survey, which it must use. */
-  readonly columns?: readonly SourceColumn[];
-  /** Such a format is to read every record and give `columns` widened to fit them, with no batches. */
-  readonly survey?: boolean;
-  /** One of the file's `ranges`, whose rows alone are wanted. */
-  readonly range?: object;
-}
-
-export interface Encoder {
-  readonly wantsTypes: boolean;
-  /** How a file holds a column, if not as any text of its type. It throws for one that the format cannot hold. */
-  targetColumnOf?(column: SourceColumn): TargetColumn | undefined;
-  /** Makes one file, and is called again for each file of a set. Calls `onRows` with the number of rows in each chunk. */
-  encode(
-    columns: readonly TargetColumn[],
-    batches: AsyncIterable<Batch>,
-    context: Context,
-    onRows: (rows: number) => void,
-  ): AsyncIterable<Buffer>;
-  /** Present if the rows of one file can be encoded apart. */
-  readonly piecewise?: Piecewise;
-}
-
-/** Encoded rows. It can be cloned to another thread. */
-export interface Piece {
-  readonly bytes: Buffer;
-  readonly rows: number;
-  /** What the format needs for the end of the file. */
-  readonly entry?: unknown;
-}
-
-export interface Piecewise {
-  piecesOf(
-    columns: readonly TargetColumn[],
-    batches: AsyncIterable<Batch>,
-    context: Context,
-  ): AsyncIterable<Piece>;
-  /** Makes one file of the pieces of any number of calls. */
-  join(
-    columns: readonly TargetColumn[],
-    pieces: AsyncIterable<Piece>,
-    context: Context,
-  ): AsyncIterable<Buffer>;
-}
-
-/** Both functions refuse bad options before any file is opened. */
+/** Each function is called before any file is opened, and throws a USAGE error for bad options. */
 export interface Format<In, Out> {
   decoder(options: In): Promise<Decoder>;
   encoder(options: Out): Promise<Encoder>;
@@ -72,6 +19,86 @@ export interface Format<In, Out> {
 /** A plug-in's format. */
 export interface CustomFormat extends Format<object, object> {
   readonly extensions: readonly string[];
-  /** The options that it takes beside those of any file. */
+  /** The options that it takes in addition to those of any file. */
   readonly options: readonly string[];
+}
+
+/**
+ * Reads one file, and is called again for each file of a set. `chunks` are already decompressed. It resolves as soon as
+ * the columns are known, and reads the rest while the batches are iterated (see `BatchBuilder`).
+ *
+ * Mark a bad row with `refuse`, so that it can go to the rejects. Throw only if the rest of the file cannot be read:
+ * that fails the transfer.
+ */
+export type Decoder = (
+  chunks: AsyncIterable<Buffer>,
+  origin: Origin,
+  context: Context,
+  file: DecodedFile,
+) => Promise<Rows>;
+
+/** What a decoder may use besides the chunks. `read` gives random access, if the file is stored uncompressed. */
+export interface DecodedFile extends Pick<OpenFile, 'size' | 'read'> {
+  /** The file's name in messages and in a model's file-name column. */
+  readonly name: string;
+  /** Reads the same bytes again from the start. Absent for a stream. */
+  readonly reread?: () => AsyncIterable<Buffer>;
+  /** For a format that infers its columns: those inferred so far, from earlier files or a scan. It must use them. */
+  readonly columns?: readonly SourceColumn[];
+  /** Asks such a format to read every record and return `columns` widened to fit them, with no batches. */
+  readonly inferOnly?: boolean;
+  /** One of the `ranges` that the decoder returned for this file. It must read only the rows in that range. */
+  readonly range?: object;
+}
+
+/** The first rows name no column, so the format needs to scan the whole source to infer them. */
+export class NoColumnsInSample extends WindlassError {
+  constructor({ code, message, source, line }: WindlassError) {
+    super(code, message, { source, line });
+  }
+}
+
+export interface Encoder {
+  /** Whether the types of untyped text, such as CSV's, must be guessed first. If not, such columns arrive as TEXT. */
+  readonly wantsTypes: boolean;
+  /**
+   * The type and limits with which the format stores a column. The engine converts or rejects each value to fit them.
+   * Without it, a column takes any value of its type. It throws for a column that the format cannot store.
+   */
+  targetColumnOf?(column: SourceColumn): TargetColumn | undefined;
+  /**
+   * Makes the bytes of one file from batches of canonical cells, and is called again for each file of a set. It reports
+   * the rows that it writes to `onRows`. To reject a row, mark it with `refuse` and call `context.removeRejects`.
+   */
+  encode(
+    columns: readonly TargetColumn[],
+    batches: AsyncIterable<Batch>,
+    context: Context,
+    onRows: (rows: number) => void,
+  ): AsyncIterable<Buffer>;
+  /** Lets several threads encode one file. `joinedEncoder` derives `encode` from it. */
+  readonly piecewise?: Piecewise;
+}
+
+export interface Piecewise {
+  /** Encodes rows without the file's header or footer. It may run in any thread. */
+  piecesOf(
+    columns: readonly TargetColumn[],
+    batches: AsyncIterable<Batch>,
+    context: Context,
+  ): AsyncIterable<Piece>;
+  /** Makes one file from the pieces of any number of `piecesOf` calls. */
+  join(
+    columns: readonly TargetColumn[],
+    pieces: AsyncIterable<Piece>,
+    context: Context,
+  ): AsyncIterable<Buffer>;
+}
+
+/** Encoded rows. It must be plain data, because it is sent between threads and stored for a resume. */
+export interface Piece {
+  readonly bytes: Buffer;
+  readonly rows: number;
+  /** What `join` needs to know about the piece, such as its entry in a footer. */
+  readonly entry?: unknown;
 }

@@ -1,10 +1,10 @@
 import { isAssignable } from '../../core/assignable.js';
 import type { Batch } from '../../core/batch.js';
+import { NoColumnsInSample } from '../../core/contracts/format.js';
 import type { Source, SourceColumn } from '../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { columnIndexes, namesOf } from '../../core/names.js';
 import type { Column } from '../../core/types.js';
-import { KeylessSample } from '../../formats/jsonl/keyless-sample.js';
 import { emptySource } from '../empty-source.js';
 import { withColumns } from '../source-columns.js';
 import type { FileReader } from './file-reader.js';
@@ -50,7 +50,7 @@ export class FileSequence {
   async open(isThorough: boolean): Promise<Source | undefined> {
     let isKeyless = false;
     let first = await this.nextFile().catch((error: unknown) => {
-      isKeyless = error instanceof KeylessSample && this.size !== undefined;
+      isKeyless = error instanceof NoColumnsInSample && this.size !== undefined;
       if (!isKeyless) throw error;
       return undefined;
     });
@@ -116,7 +116,7 @@ function shareNotations(first: Source, { columns, origin }: Source, indexes: rea
 async function surveyed(reader: FileReader): Promise<readonly SourceColumn[] | undefined> {
   let columns: readonly SourceColumn[] | undefined;
   try {
-    for (let rows; (rows = await reader.next({ columns, survey: true }));)
+    for (let rows; (rows = await reader.next({ columns, inferOnly: true }));)
       if (rows.columns.length > 0) columns = rows.columns;
     return columns;
   } finally {

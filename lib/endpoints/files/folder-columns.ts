@@ -1,17 +1,15 @@
 import { posix } from 'node:path';
 import type { Context } from '../../core/contracts/context.js';
 import type { OpenFile } from '../../core/contracts/file-store.js';
-import { type Encoding, encodingOf } from '../../formats/formats.js';
 import { codeOf } from '../../core/errors.js';
-import type { Model } from '../../core/types.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
+import type { Model } from '../../core/types.js';
+import { BUILT_IN } from '../../formats/built-in.js';
+import { type Encoding, encodingOf } from '../../formats/formats.js';
 import type { FileEndpoint } from './file-endpoint.js';
 import { FileReader, type SourceFile } from './file-reader.js';
 import type { FoundSet } from './find-files.js';
 import { type Partitioning, partitioningOf, withoutNames } from './partitions.js';
-
-/** Their decoders look in the file for each column that `columns` or a model names. */
-const READ_BY_NAME = new Set(['parquet', 'jsonl']);
 
 /** The columns that a source takes from its folders. It can be cloned to another thread. */
 export interface FolderColumns extends Partitioning {
@@ -37,7 +35,8 @@ export async function folderColumnsOf(
   const takesAll = !model && (options.hivePartitioning ?? (set !== undefined || end.feedsTable));
   const columns = takesAll ? all : named;
   if (columns.length === 0) return undefined;
-  if (named.length === 0 || !READ_BY_NAME.has(files[0]!.name)) return { start, columns, notInFiles: [] };
+  if (named.length === 0 || !BUILT_IN.get(files[0]!.name)?.findsColumnsByName)
+    return { start, columns, notInFiles: [] };
   const own = await ownColumns(end, files, options, context);
   return { start, columns, notInFiles: named.filter(({ name }) => withoutNames([name], own).length > 0) };
 }

@@ -1,6 +1,7 @@
 import { uncompressSync } from 'snappy';
-import { quoted, WindlassError } from '../../core/errors.js';
 import { ChunkReader } from '../../core/chunk-reader.js';
+import { quoted, WindlassError } from '../../core/errors.js';
+import { snappySize } from '../compression.js';
 import {
   BLOCK_BYTES,
   fitsBlock,
@@ -84,7 +85,7 @@ export class PageReader {
   }
 
   private unpack(packed: Buffer, start: number): Buffer {
-    const size = announcedSize(packed);
+    const size = snappySize(packed);
     if (size > MAX_PAGE_BYTES) {
       throw this.error(
         `has a page at byte ${start} that claims to unpack to ${size} bytes, past the limit of ${MAX_PAGE_BYTES}`,
@@ -114,14 +115,4 @@ export class PageReader {
   private error(predicate: string, cause?: unknown): WindlassError {
     return new WindlassError('BAD_RECORD', `${this.name} ${predicate}`, { source: this.name, cause });
   }
-}
-
-/** Snappy data starts with its unpacked size, seven bits to a byte from the lowest. */
-function announcedSize(packed: Buffer): number {
-  let size = 0;
-  for (const [index, byte] of packed.subarray(0, 5).entries()) {
-    size += (byte & 0x7f) * 128 ** index;
-    if (byte < 0x80) break;
-  }
-  return size;
 }

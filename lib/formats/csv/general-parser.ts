@@ -142,7 +142,8 @@ function sum<Cell>(cells: (Cell | null)[], measure: (cell: Cell) => number): num
 
 function faultOf(error: CsvError, limit: RecordLimit): Fault {
   if (error.code === 'CSV_QUOTE_NOT_CLOSED') return UNCLOSED_QUOTE;
-  if (/INVALID_(?:OPENING|CLOSING)_QUOTE/.test(error.code)) return STRAY_QUOTE;
+  if (error.code === 'INVALID_OPENING_QUOTE' || error.code === 'CSV_INVALID_CLOSING_QUOTE')
+    return STRAY_QUOTE;
   return error.code === 'CSV_MAX_RECORD_SIZE'
     ? recordTooLong(limit)
     : { code: 'BAD_RECORD', reason: messageOf(error) };

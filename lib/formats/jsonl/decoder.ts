@@ -1,20 +1,19 @@
-import type { Context } from '../../core/contracts/context.js';
-import type { Decoder } from '../../core/contracts/format.js';
-import type { SourceColumn } from '../../core/contracts/source.js';
 import type { Batch } from '../../core/batch.js';
+import type { Context } from '../../core/contracts/context.js';
+import { type Decoder, NoColumnsInSample } from '../../core/contracts/format.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
 import { quoted } from '../../core/errors.js';
 import { faultError } from '../../core/fault.js';
 import { matchColumns } from '../../core/match-columns.js';
+import type { FileSourceOptions } from '../../core/options/definitions.js';
 import { peek } from '../../core/peek.js';
 import type { Model } from '../../core/types.js';
-import type { FileSourceOptions } from '../../core/options/definitions.js';
 import { findCharset } from '../charset.js';
 import { recordLimitOf } from '../record-limit.js';
 import { spellingOf } from '../spelling.js';
 import { textInput } from '../text-input.js';
 import { Batcher } from './batcher.js';
 import { NO_KEYS } from './faults.js';
-import { KeylessSample } from './keyless-sample.js';
 import { Scanner } from './scanner.js';
 import { type Inference, Survey } from './survey.js';
 import { valueCheck } from './value-check.js';
@@ -38,9 +37,9 @@ export async function jsonlDecoder(options: FileSourceOptions, model: Model | un
   return async (chunks, origin, context, file) => {
     let pieces: AsyncIterable<Piece> = wholeLines(textInput(chunks, charset, context.signal), limit.bytes);
     let { columns } = file;
-    const samples = !columns && !file.survey;
+    const samples = !columns && !file.inferOnly;
 
-    if (!columns || file.survey) {
+    if (!columns || file.inferOnly) {
       const scanner = new Scanner(origin, limit, charset?.name);
       const survey = new Survey(scanner, inference, columns);
       const see = (piece: Piece): boolean => {
@@ -49,11 +48,11 @@ export async function jsonlDecoder(options: FileSourceOptions, model: Model | un
         const rows = Math.max(SAMPLE_ROWS, 2 * scanner.known.size);
         return isInferred ? survey.rows < rows && survey.bytes < SAMPLE_BYTES : survey.rows === 0;
       };
-      if (file.survey) for await (const piece of pieces) see(piece);
+      if (file.inferOnly) for await (const piece of pieces) see(piece);
       else pieces = await peek(pieces, see);
       // Only a file that has ended is known to be empty.
       columns = survey.rows === 0 && survey.bytes < SAMPLE_BYTES ? (columns ?? []) : survey.columns;
-      if (file.survey) return { columns, spelling, batches: noBatches() };
+      if (file.inferOnly) return { columns, spelling, batches: noBatches() };
     }
 
     async function* read(settled: readonly SourceColumn[]): AsyncGenerator<Batch> {
@@ -72,7 +71,7 @@ async function* noBatches(): AsyncGenerator<Batch> {}
 
 /** Rows without columns must not pass for an empty file. */
 function refuseKeyless({ origin, lines, faults }: Batch): never {
-  throw new KeylessSample(faultError(origin, lines[0]!, faults.get(0) ?? NO_KEYS));
+  throw new NoColumnsInSample(faultError(origin, lines[0]!, faults.get(0) ?? NO_KEYS));
 }
 
 /** Only at its end does a file show which keys it has, as a header does at once. */

@@ -1,9 +1,8 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
-import { readVarInt } from 'hyparquet/src/thrift.js';
 import { compress, compressSync, uncompress, uncompressSync } from 'snappy';
-import { viewOf } from '../../core/words.js';
+import { snappySize } from '../compression.js';
 
 /** Snappy is done with a smaller page before another thread would have begun. */
 const SMALL_PAGE_BYTES = 16 * 1024;
@@ -26,7 +25,7 @@ export const CODECS: readonly Codec[] = [
     compress: async (page) =>
       (page.length < SMALL_PAGE_BYTES ? compressSync : compress)(page, { copyOutputData: true }),
     async expand(stored, size) {
-      if (readVarInt({ view: viewOf(stored), offset: 0 }) !== size) throw new Error('its size is wrong');
+      if (snappySize(stored) !== size) throw new Error('its size is wrong');
       return (await (size < SMALL_PAGE_BYTES ? uncompressSync : uncompress)(stored)) as Buffer;
     },
   },

@@ -1,10 +1,9 @@
-import type { Decoder, Encoder } from '../../core/contracts/format.js';
 import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
-import { WindlassError } from '../../core/errors.js';
+import type { Decoder, Encoder } from '../../core/contracts/format.js';
+import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import type { TargetColumn } from '../../core/target-column.js';
 import type { Model } from '../../core/types.js';
-import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import { untypedRows } from '../csv/untyped-rows.js';
 import { DEFAULT_LIMIT, limitOfBytes, recordLimitOf } from '../record-limit.js';
 import { textInput } from '../text-input.js';
@@ -14,15 +13,12 @@ import { rowsOf } from './rows.js';
 import { parseTsv } from './tsv-parser.js';
 import { tsvWriter } from './tsv-writer.js';
 
-const CSV_OPTIONS = ['delimiter', 'quote', 'escape', 'null', 'comment', 'lineEnd'];
-
 const USUAL_LIMIT = limitOfBytes(DEFAULT_LIMIT.bytes);
 
 /** MySQL's dumps have these where a date is missing. */
 const ZERO_DATE = /^(?:0000-\d\d-\d\d|\d{4}-00-\d\d|\d{4}-\d\d-00)(?: \d\d:\d\d:\d\d)?$/;
 
 export async function tsvDecoder(options: FileSourceOptions, model: Model | undefined): Promise<Decoder> {
-  refuseCsvOptions(options);
   const layout = await layoutOf('tsv', model, options);
   const { charset, fields, header } = layout;
   const limit = recordLimitOf(options, USUAL_LIMIT);
@@ -49,13 +45,7 @@ export async function tsvDecoder(options: FileSourceOptions, model: Model | unde
 }
 
 export async function tsvEncoder(options: FileTargetOptions, model: Model | undefined): Promise<Encoder> {
-  refuseCsvOptions(options);
   return windgateEncoder(await layoutOf('tsv', model, options), { writerOf: tsvWriter, limit: USUAL_LIMIT });
-}
-
-function refuseCsvOptions(options: object): void {
-  const name = CSV_OPTIONS.find((option) => option in options);
-  if (name !== undefined) throw new WindlassError('USAGE', `the format windgate-tsv has no option ${name}`);
 }
 
 function tsvCheckFor(column: TargetColumn, rules: Rules): CellCheck | undefined {

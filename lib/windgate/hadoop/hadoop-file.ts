@@ -24,11 +24,14 @@ export interface HadoopSite {
 
 /** A relative path starts at the working directory of the file system. */
 interface HadoopPath {
-  readonly root: string;
+  /** In lower case. */
+  readonly scheme: string;
+  /** Empty for local files and for the default file system. */
+  readonly authority: string;
   readonly path: string;
 }
 
-export const DEFAULT_BASE: HadoopPath = { root: 'hdfs://', path: '' };
+export const DEFAULT_BASE: HadoopPath = { scheme: 'hdfs', authority: '', path: '' };
 
 /** Hadoop takes a path as typed, with no percent-decoding. */
 export function parseUri(text: string): HadoopPath | undefined {
@@ -36,7 +39,11 @@ export function parseUri(text: string): HadoopPath | undefined {
     /^([a-z][a-z\d+.-]*):(?:\/\/([^/]*)|(?=\/))(\/.*)?$/is.exec(text) ?? [];
   if (scheme === undefined) return undefined;
   if (/:.*@/.test(authority)) throw new WindlassError('USAGE', 'a Hadoop URI must hold no password');
-  return { root: /^file$/i.test(scheme) ? 'file://' : `${scheme.toLowerCase()}://${authority}`, path };
+  return { scheme: scheme.toLowerCase(), authority: /^file$/i.test(scheme) ? '' : authority, path };
+}
+
+function rootOf({ scheme, authority }: HadoopPath): string {
+  return `${scheme}://${authority}`;
 }
 
 /** `text` is a path or, for a source, globs on separate lines. */
@@ -45,12 +52,13 @@ export function hadoopFile(
   text: string,
 ): FileEndpoint & Defaults & Pick<Endpoint, 'identity'> {
   const { base, options, optional } = site;
-  const pieces = text.split('\n').map((piece) => parseUri(piece) ?? { root: base.root, path: piece });
-  const { root, path: first } = pieces[0]!;
-  const stranger = pieces.find((each) => each.root !== root);
-  if (stranger) throw new WindlassError('USAGE', `one source cannot read both ${root} and ${stranger.root}`);
+  const pieces = text.split('\n').map((piece) => parseUri(piece) ?? { ...base, path: piece });
+  const { scheme, authority, path: first } = pieces[0]!;
+  const root = rootOf(pieces[0]!);
+  const otherRoot = pieces.map(rootOf).find((each) => each !== root);
+  if (otherRoot) throw new WindlassError('USAGE', `one source cannot read both ${root} and ${otherRoot}`);
 
-  const isLocal = root === 'file://' && options.ssh === undefined;
+  const isLocal = scheme === 'file' && options.ssh === undefined;
   const path = below(base, first);
   const shownRoot = isLocal ? '' : root + (path.startsWith('/') ? '' : '/~/');
   const labels = pieces.map((each) => shownRoot + below(base, each.path));
@@ -61,11 +69,11 @@ export function hadoopFile(
     }));
   const format = namesFormat(path) ? {} : { format: 'asakusa' };
   // Hosts share no local files, and may differ in their default file system.
-  const owner = root.endsWith('//') ? (options.ssh ?? '') : '';
+  const owner = authority === '' ? (options.ssh ?? '') : '';
   return {
     ...(isLocal
       ? { store: async () => withoutStaleChecksums(await STORES.local()) }
-      : remoteStore(site, root)),
+      : remoteStore(site, pieces[0]!)),
     root: shownRoot,
     path,
     baseLength: first.startsWith('/') ? 0 : base.path.length,
@@ -87,20 +95,22 @@ export function hadoopFile(
 
 function remoteStore(
   { options, useCommand, keepUntil }: HadoopSite,
-  root: string,
+  uri: HadoopPath,
 ): Pick<FileEndpoint, 'store' | 'storeName'> {
+  const { scheme, authority } = uri;
+  const isWebHdfs = scheme === 'webhdfs' || scheme === 'swebhdfs';
   // An authority without a port may be a name service, which only Hadoop's own settings explain.
-  if (useCommand || !/^s?webhdfs:.*:\d+$/.test(root)) {
+  if (useCommand || !isWebHdfs || !/:\d+$/.test(authority)) {
     return {
       storeName: 'hadoop',
       store(own) {
         const all = { ...options, ...own, env: { ...options.env, ...own.env }, keepUntil };
-        return STORES.hadoop(root, all);
+        return STORES.hadoop(rootOf(uri), all);
       },
     };
   }
-  const user = root.includes('@') ? undefined : options.env?.HADOOP_USER_NAME;
-  const address = user ? root.replace('//', `//${encodeURIComponent(user)}@`) : root;
+  const user = authority.includes('@') ? undefined : options.env?.HADOOP_USER_NAME;
+  const address = user ? `${scheme}://${encodeURIComponent(user)}@${authority}` : rootOf(uri);
   return {
     storeName: 'webhdfs',
     store: (own) => STORES.webhdfs(address, { timeout: options.timeout, ...own }),

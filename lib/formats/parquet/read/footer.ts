@@ -1,7 +1,7 @@
 import type { FileMetaData } from 'hyparquet';
-import { parquetMetadata } from 'hyparquet/src/metadata.js';
 import { MAGIC, MAX_FOOTER_BYTES, MIB } from '../limits.js';
 import { damage, Flaw, located } from './flaw.js';
+import { parquetMetadata } from './hyparquet.js';
 import { thriftLength } from './thrift-length.js';
 
 /** A file whose bytes can be read in any order. */

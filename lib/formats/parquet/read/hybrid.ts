@@ -1,6 +1,6 @@
-import { readVarInt } from 'hyparquet/src/thrift.js';
 import { viewOf } from '../../../core/words.js';
 import { damage } from './flaw.js';
+import { readVarInt } from './hyparquet.js';
 
 /** No dictionary within the limit of a page needs more. */
 const MAX_BITS = 31;

@@ -1,7 +1,7 @@
-import { parseFloat16 } from 'hyparquet/src/convert.js';
 import { MINUS, POINT, writeDigits, ZERO } from '../../../core/ascii.js';
 import { doubleText, floatText } from '../../../core/numbers.js';
 import type { Bytes } from '../bytes.js';
+import { parseFloat16 } from './hyparquet.js';
 import { OUT_OF_RANGE, type ValueText, writeAscii } from './texts.js';
 
 /** The longest text of a 64-bit integer, with a sign and a point. */

@@ -1,11 +1,10 @@
 import { crc32 } from 'node:zlib';
 import type { Encoding, PageType } from 'hyparquet';
-import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { viewOf } from '../../../core/words.js';
 import { MAX_PAGE_BYTES, MIB } from '../limits.js';
 import { damage, Flaw, natural } from './flaw.js';
 import type { Stored } from './footer.js';
+import { deserializeTCompactProtocol, Encodings, PageTypes } from './hyparquet.js';
 import type { Chunk } from './layout.js';
 import { thriftLength } from './thrift-length.js';
 

@@ -1,6 +1,6 @@
-import { readVarInt } from 'hyparquet/src/thrift.js';
 import { viewOf } from '../../../core/words.js';
 import { damage } from './flaw.js';
+import { readVarInt } from './hyparquet.js';
 
 // The types of Thrift's compact protocol.
 const FALSE = 2;

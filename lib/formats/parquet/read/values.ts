@@ -1,12 +1,11 @@
 import type { Encoding } from 'hyparquet';
-import { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
-import { readVarInt } from 'hyparquet/src/thrift.js';
 import { copyBytes } from '../../../core/ascii.js';
 import { viewOf } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
 import type { Field } from './field.js';
 import { damage, Flaw } from './flaw.js';
 import { readHybrid, unpackBits } from './hybrid.js';
+import { deltaBinaryUnpack, readVarInt } from './hyparquet.js';
 
 /** Gives zeroed memory, or refuses if too much is held. */
 export type Allocate = (size: number) => ArrayBuffer;

@@ -1,10 +1,10 @@
 import { crc32 } from 'node:zlib';
 import type { ColumnMetaData } from 'hyparquet';
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { writePageHeader } from 'hyparquet-writer/src/datapage.js';
+import { ByteWriter } from 'hyparquet-writer';
 import type { Batch } from '../../../core/batch.js';
 import type { Codec } from '../codecs.js';
 import { Bounds } from './bounds.js';
+import { writePageHeader } from './hyparquet-writer.js';
 import { PageBuilder } from './page-builder.js';
 import type { Bytes } from '../bytes.js';
 import type { Storage } from './storage.js';

@@ -1,8 +1,8 @@
-import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
-import { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
+import { ByteWriter } from 'hyparquet-writer';
 import { type Batch, grown, NULL } from '../../../core/batch.js';
 import { viewOf } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
+import { writeRleBitPackedHybrid } from './hyparquet-writer.js';
 import { MOST_GROWTH } from './plain-values.js';
 import type { Storage } from './storage.js';
 

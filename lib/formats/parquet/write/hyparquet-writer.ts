@@ -1,0 +1,7 @@
+// Every use of hyparquet-writer's internal modules. package.json pins its version, and
+// test/formats/parquet/libraries.test.js checks what the writer assumes of them. The public writer takes a JavaScript
+// value for each cell, which costs four times the CPU time.
+
+export { writePageHeader } from 'hyparquet-writer/src/datapage.js';
+export { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
+export { writeMetadata } from 'hyparquet-writer/src/metadata.js';
