@@ -5,10 +5,10 @@ import { anyText, choice, flag, oneOrMore, option, text, wholeNumber } from './k
 export const LARGEST_RECORD_BYTES = 500_000_000;
 
 const FILE = {
-  format: option(text, 'csv, tsv, jsonl, parquet, asakusa or windgate-tsv (from the extension)'),
+  format: option(text, 'one of csv, tsv, jsonl, parquet, asakusa or windgate-tsv (from the extension)'),
   compression: option(
     text,
-    'gzip, deflate or none; for Parquet, its codec (from the extension; snappy for Parquet)',
+    'one of gzip, deflate or none; for Parquet, its codec (from the extension; snappy for Parquet)',
   ),
   literal: option(flag, 'take the path as the name of one file, not as a pattern (false)'),
   resourcePattern: option(text, 'the pattern of a set of files; the location is then their base folder'),

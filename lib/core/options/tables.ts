@@ -33,13 +33,13 @@ export const TABLE_TARGET_OPTIONS = {
   clearSql: option(text, 'SQL that mode=truncate runs instead of emptying the table; implies that mode'),
   before: option(text, "SQL to run first, in the load's transaction"),
   after: option(text, "SQL to run last, in the load's transaction"),
-  atomic: option(flag, 'false allows a statement or storage engine that cannot be all or nothing (true)'),
+  atomic: option(flag, 'refuse a statement or storage engine that cannot be all or nothing (true)'),
   rowSecurity: option(
     flag,
     'change only the rows that row-level security shows, instead of refusing (false)',
   ),
   childTables: option(flag, 'also change the PostgreSQL tables that inherit from this one (true)'),
-  triggers: option(flag, "false loads without the table's triggers, where the server allows (true)"),
+  triggers: option(flag, "run the table's triggers; not every server can skip them (true)"),
   types: option(
     v.record(text, text, 'must give a type for each column, as in types.price=numeric(12,2)'),
     'SQL types for the columns of a created table, as in types.price=numeric(12,2)',

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { anyText, option, text, timeout } from '../kinds.js';
 
 export const HADOOP_OPTIONS = {
-  ssh: option(text, 'user@host:port, to run the hadoop command there'),
+  ssh: option(text, 'where to run the hadoop command over SSH, as user@host:port'),
   privateKey: option(text, 'the file of the SSH key'),
   passPhrase: option(anyText, 'the passphrase of the SSH key'),
   knownHosts: option(text, 'the file of trusted host keys (~/.ssh/known_hosts)'),
