@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../../job.schema.json
-# From the root of the project: node lib/transfer.js run examples/jobs/nightly.yaml -A since=2024-03-01
+# From the root of the project: windlass run examples/jobs/nightly.yaml -A since=2024-03-01
 resources:
   examples: examples
   shop: sqlite:${SHOP_DB-example.db}

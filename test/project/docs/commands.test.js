@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { cpSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { useMysql } from '../../support/mysql.js';
 import { usePostgres } from '../../support/postgres.js';
-import { assertSucceeded, run, shellWords } from '../../support/processes.js';
-import { readText, ROOT } from '../../support/project.js';
+import { assertSucceeded, shellWords } from '../../support/processes.js';
+import { readText, ROOT, runInShell } from '../../support/project.js';
 import { useScratch } from '../../support/scratch.js';
 import { describeWith } from '../../support/servers.js';
 import { s3Folder } from '../../support/stores.js';
@@ -18,7 +18,7 @@ describeWith(['postgres', 'mariadb', 'minio'], "The README's commands", (postgre
   const scratch = useScratch();
   const shop = usePostgres(postgres);
   const mysqlShop = useMysql(mariadb);
-  const env = { PATH: `${dirname(process.execPath)}:${process.env.PATH}`, AWS_EC2_METADATA_DISABLED: 'true' };
+  const env = { AWS_EC2_METADATA_DISABLED: 'true' };
 
   function onTestServers(command, lake) {
     const access = Object.entries(lake.options).flatMap(([key, value]) => ['--out', `${key}=${value}`]);
@@ -35,9 +35,8 @@ describeWith(['postgres', 'mariadb', 'minio'], "The README's commands", (postgre
     this.timeout(120_000);
     const lake = s3Folder(minio);
     cpSync(join(ROOT, 'examples'), scratch.path('examples'), { recursive: true });
-    symlinkSync(join(ROOT, 'lib'), scratch.path('lib'));
     for (const command of COMMANDS)
-      assertSucceeded(await run(['sh', '-c', onTestServers(command, lake)], scratch, { env }));
+      assertSucceeded(await runInShell(onTestServers(command, lake), scratch, { env }));
 
     assert.equal((await mysqlShop.query('SELECT id FROM orders')).length, 4);
     assert.deepEqual(

@@ -2,18 +2,8 @@ import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { assertSucceeded, run } from '../../support/processes.js';
-import { PAGES, readText, ROOT } from '../../support/project.js';
+import { blocksOf, PAGES, readText, ROOT } from '../../support/project.js';
 import { useScratch } from '../../support/scratch.js';
-
-/** Each `js` block of a page, with the `text` block right after it as its output. */
-function examplesOf(page) {
-  const text = readText(page);
-  return [...text.matchAll(/^```js\n(.*?)^```\n(?:\n```text\n(.*?)^```$)?/gms)].map((match) => ({
-    line: text.slice(0, match.index).split('\n').length,
-    code: match[1],
-    output: match[2],
-  }));
-}
 
 describe('The examples in the documentation', () => {
   const scratch = useScratch();
@@ -37,11 +27,12 @@ describe('The examples in the documentation', () => {
   });
 
   it('are found in the README and the library page', () => {
-    for (const page of ['README.md', 'docs/library.md']) assert.notEqual(examplesOf(page).length, 0, page);
+    for (const page of ['README.md', 'docs/reference/library/api.md'])
+      assert.notEqual(blocksOf(page, 'js').length, 0, page);
   });
 
   for (const page of PAGES) {
-    for (const { line, code, output } of examplesOf(page)) {
+    for (const { line, code, output } of blocksOf(page, 'js')) {
       it(`${page}, line ${line}, prints what the page shows [long]`, () => {
         mkdirSync(scratch.path('node_modules'));
         symlinkSync(ROOT, scratch.path('node_modules/windlass'));

@@ -36,11 +36,11 @@ describe('The links in the documentation', () => {
     assert.deepEqual(broken, []);
   });
 
-  it('lead from the README to every page', () => {
-    const linked = new Set(linksOf('README.md').map(({ path }) => path));
+  it('lead from the index to every page', () => {
+    const linked = new Set(linksOf('docs/README.md').map(({ path }) => path));
     assert.deepEqual(
       PAGES.filter((page) => !linked.has(page)),
-      ['README.md'],
+      ['docs/README.md'],
     );
   });
 });
