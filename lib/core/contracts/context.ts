@@ -18,7 +18,7 @@ export interface Context {
   readonly isPreview?: boolean;
   /** Present in a task, whose source is to read only this. */
   readonly assignment?: Assignment;
-  /** In a task, tells how its rows were understood. If two splits differ on a subject, the source must be read in one. */
+  /** In a task, tells how its rows were understood. If two splits differ on a subject, the source must be read without splits. */
   recordGuess?(subject: string, reading: () => string | undefined): void;
   /** Whether bad rows are set aside, instead of failing the transfer. */
   readonly rejectsRows: boolean;

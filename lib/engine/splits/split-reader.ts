@@ -51,7 +51,7 @@ export class SplitReader {
   static start(transfer: Transfer, attempt: Attempt): SplitReader | undefined {
     const reason = whyUnsplittable(transfer);
     if (reason === undefined) return new SplitReader(transfer, attempt);
-    attempt.warn(`the source was read in one, as ${reason}`);
+    attempt.warn(`the source was read without splits, as ${reason}`);
     return undefined;
   }
 
@@ -65,7 +65,7 @@ export class SplitReader {
           `${source.origin.name} cannot be split, so it cannot be read on Spark`,
         );
       if (source.columns.length > 0)
-        attempt.warn(`${source.origin.name} cannot be split, and was read in one`);
+        attempt.warn(`${source.origin.name} was read without splits, as it cannot be divided`);
       return false;
     }
     const listed = await source.files?.();

@@ -149,7 +149,7 @@ describe('The splits of a CSV file', () => {
     };
     const summary = await copy(source, scratch.path('out.csv'), options);
     assert.deepEqual([summary.written, summary.splits], [39, undefined]);
-    assert.match(summary.warnings[0], /read again in one, as column "day"/);
+    assert.match(summary.warnings[0], /read again without splits, as column "day"/);
   });
 
   it('leave nothing in the staging folder [long]', async () => {
@@ -164,7 +164,7 @@ describe('The splits of a CSV file', () => {
 
   it('are not made of a stream or a compressed file', async () => {
     const { stdout, stderr } = await runCopy(['-', '-', '--parallel', '2'], scratch, { input: 'a\n1\n' });
-    assert.deepEqual([stdout, /warning: .*in one/.test(stderr)], ['a\n1\n', true]);
+    assert.deepEqual([stdout, /warning: .*without splits/.test(stderr)], ['a\n1\n', true]);
     const source = scratch.write('in.csv.gz', gzipSync(numberedCsv(500)));
     assertWarnings(await copy(source, scratch.path('out.csv'), SPLIT), /is one split/);
   });
@@ -245,8 +245,8 @@ describe('Operators on splits', () => {
   it('give way to one pass if they need every record, or are in no file', async () => {
     const source = scratch.write('in.csv', numberedCsv(300));
     const warned = (transform) => copy(source, scratch.path('out.csv'), { ...SPLIT, transform });
-    assertWarnings(await warned(moduleOf(`w.check({ unique: 'id' })`)), /in one, as check needs all/);
-    assertWarnings(await warned(update(() => {})), /in one, as .*from a file/);
+    assertWarnings(await warned(moduleOf(`w.check({ unique: 'id' })`)), /without splits, as check needs all/);
+    assertWarnings(await warned(update(() => {})), /without splits, as .*from a file/);
   });
 });
 

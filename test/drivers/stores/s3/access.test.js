@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { s3Store } from '../../../../dist/drivers/stores/s3/store.js';
 import { refuses } from '../../../support/assertions.js';
 import { run, runCopy } from '../../../support/processes.js';
+import { ROOT } from '../../../support/project.js';
 import { useScratch } from '../../../support/scratch.js';
 import { describeS3 } from '../../../support/stores.js';
 import { useS3 } from './support.js';
@@ -88,12 +90,11 @@ describeS3('access to S3', (minio) => {
   });
 
   it('names the package to install', async () => {
-    for (const file of [
-      'drivers/stores/s3/client.js',
-      'drivers/shared/optional-peer.js',
-      'lib/core/errors.js',
-    ])
-      cpSync(new URL(`../../../../dist/${file}`, import.meta.url), scratch.path(file));
+    for (const path of ['drivers/stores/s3/client.js', 'lib/chunks'])
+      cpSync(join(ROOT, 'dist', path), scratch.path(path), { recursive: true });
+    mkdirSync(scratch.path('node_modules'));
+    for (const name of ['valibot', 'fastest-levenshtein'])
+      symlinkSync(join(ROOT, 'node_modules', name), scratch.path(`node_modules/${name}`));
     scratch.write('package.json', '{ "type": "module" }');
     const main = `import { newClient } from './drivers/stores/s3/client.js';
       await newClient('s3://bucket', ${JSON.stringify(s3.options)}, 1).catch((error) => console.log(error.message));`;

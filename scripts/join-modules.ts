@@ -1,0 +1,75 @@
+// Joins the compiled modules that are always loaded together, since loading them one by one would be most of a small
+// run. Each module keeps its path in dist/, as a file that re-exports its part of a chunk.
+import { readdir } from 'node:fs/promises';
+import { dirname, join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build, type ChunkingContext, type Plugin } from 'rolldown';
+
+const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+const DIST = join(ROOT, 'dist');
+
+/** Nearly every run needs these, so they and all that they import are one chunk. */
+const COMMON = [
+  'lib/jobs/api/copy.js',
+  'lib/formats/csv/decoder.js',
+  'lib/formats/csv/encoder.js',
+  'drivers/stores/local/store.js',
+];
+
+const chunks = new Map<string, string>();
+
+/** A module joins the chunk of its importers if they share one, so whatever is loaded on first use stays so. */
+function chunkOf(id: string, graph: ChunkingContext): string {
+  if (chunks.size === 0) {
+    for (const path of COMMON) chunks.set(join(DIST, path), 'common');
+    for (const [each] of chunks)
+      for (const imported of graph.getModuleInfo(each)?.importedIds ?? []) chunks.set(imported, 'common');
+  }
+  if (!chunks.has(id)) {
+    const { importers, dynamicImporters } = graph.getModuleInfo(id)!;
+    const [shared, ...others] = new Set(importers.map((importer) => chunkOf(importer, graph)));
+    const own = relative(DIST, id).slice(0, -'.js'.length).replace(/[\\/]/g, '-');
+    chunks.set(id, others.length + dynamicImporters.length === 0 ? (shared ?? own) : own);
+  }
+  return chunks.get(id)!;
+}
+
+/** A module finds files such as a thread's program from its own URL, wherever its code has gone. */
+const keepModuleUrls: Plugin = {
+  name: 'keep module URLs',
+  transform: (code, id) =>
+    code.replaceAll(
+      'import.meta.url',
+      () => `new URL(${JSON.stringify(`module:${id}`)}, import.meta.url).href`,
+    ),
+  renderChunk: (code, { fileName }) =>
+    code.replace(/"module:((?:[^"\\]|\\.)*)"/g, (_, id: string) =>
+      JSON.stringify(relative(dirname(join(DIST, fileName)), JSON.parse(`"${id}"`) as string)),
+    ),
+};
+
+const input: Record<string, string> = {};
+for (const folder of ['lib', 'drivers']) {
+  for (const name of await readdir(join(ROOT, folder), { recursive: true })) {
+    const module = /^(.*)(?<!\.d)\.ts$/.exec(join(folder, name))?.[1];
+    if (module) input[module] = join(DIST, `${module}.js`);
+  }
+}
+
+await build({
+  input,
+  platform: 'node',
+  external: /^[@a-z][^:]*$|^node:/,
+  preserveEntrySignatures: 'allow-extension',
+  checks: { ineffectiveDynamicImport: false },
+  plugins: [keepModuleUrls],
+  output: {
+    dir: DIST,
+    chunkFileNames: 'lib/chunks/[name].js',
+    comments: false,
+    codeSplitting: {
+      includeDependenciesRecursively: false,
+      groups: [{ name: chunkOf, debugName: 'chunks' }],
+    },
+  },
+});
