@@ -1,4 +1,4 @@
-import type { DdlGenerator } from '../core/contracts/blueprint.js';
+import type { DdlGenerator } from '../core/contracts/database.js';
 import type { WantedColumn } from '../core/contracts/table.js';
 import { renamedKey } from '../endpoints/source-columns.js';
 import { parseTableName } from '../endpoints/resolve-location.js';
@@ -24,8 +24,8 @@ export function typeScriptOf({ name: model, columns }: Model): string {
 }
 
 /** The statement with which `copy` would create the model's table. */
-export function createTableOf(model: Model, blueprint: DdlGenerator): string {
-  const { dialect } = blueprint;
+export function createTableOf(model: Model, ddl: DdlGenerator): string {
+  const { dialect } = ddl;
   const sqlNameOf = sqlNamer(model);
   const stored = model.columns.filter((column) => sqlNameOf(column) !== undefined);
   const key = renamedKey(model.key, new Map(stored.map((column) => [column.name, sqlNameOf(column)!]))) ?? [];
@@ -41,7 +41,7 @@ export function createTableOf(model: Model, blueprint: DdlGenerator): string {
       override: undefined,
     };
   });
-  const declarations = blueprint.declarationsOf(wanted);
+  const declarations = ddl.declarationsOf(wanted);
   const { schema, name } = parseTableName(model.table ?? model.name!);
   const sql = [schema ?? [], name].flat().map((part) => dialect.quote(part));
   const columns = wanted.map((column, at) => ({ ...column, declaration: declarations[at]!, storage: '' }));

@@ -1,35 +1,31 @@
-import type { DdlGenerator } from '../core/contracts/blueprint.js';
-import type { Connect } from '../core/contracts/database.js';
+import type { DatabaseDriver } from '../core/contracts/database.js';
 import type { FileStore, FolderStore } from '../core/contracts/file-store.js';
-import { streamStore } from './files/stream-store.js';
 import type { StoreOptions } from '../core/options/definitions.js';
+import { streamStore } from './files/stream-store.js';
 
 // The only place that knows the drivers. Each is loaded when a location first needs it.
 
-type DatabaseDriver = () => Promise<{ connect: Connect }>;
+type LoadDriver = () => Promise<DatabaseDriver>;
 
-const postgres: DatabaseDriver = () => import('../../drivers/databases/postgres/connect.js');
-const mysql: DatabaseDriver = () => import('../../drivers/databases/mysql/connect.js');
+const postgres: LoadDriver = async () => (await import('../../drivers/databases/postgres/index.js')).postgres;
 
-export const DATABASES = new Map<string, DatabaseDriver>([
+/** The database drivers by URL scheme. */
+export const DATABASES = new Map<string, LoadDriver>([
   ['postgres', postgres],
   ['postgresql', postgres],
-  ['mysql', mysql],
-  ['mariadb', mysql],
-  ['sqlserver', () => import('../../drivers/databases/sqlserver/connect.js')],
-  ['oracle', () => import('../../drivers/databases/oracle/connect.js')],
-  ['sqlite', () => import('../../drivers/databases/sqlite/connect.js')],
+  ['mysql', async () => (await import('../../drivers/databases/mysql/index.js')).mysql],
+  ['mariadb', async () => (await import('../../drivers/databases/mysql/index.js')).mariadb],
+  ['sqlserver', async () => (await import('../../drivers/databases/sqlserver/index.js')).sqlserver],
+  ['oracle', async () => (await import('../../drivers/databases/oracle/index.js')).oracle],
+  ['sqlite', async () => (await import('../../drivers/databases/sqlite/index.js')).sqlite],
 ]);
 
-/** How each kind of database would create a table. */
-export const BLUEPRINTS = new Map<string, () => Promise<DdlGenerator>>([
-  ['postgres', async () => (await import('../../drivers/databases/postgres/blueprint.js')).blueprint],
-  ['mysql', async () => (await import('../../drivers/databases/mysql/blueprint.js')).blueprintOf(false)],
-  ['mariadb', async () => (await import('../../drivers/databases/mysql/blueprint.js')).blueprintOf(true)],
-  ['sqlserver', async () => (await import('../../drivers/databases/sqlserver/blueprint.js')).blueprint],
-  ['oracle', async () => (await import('../../drivers/databases/oracle/blueprint.js')).blueprint],
-  ['sqlite', async () => (await import('../../drivers/databases/sqlite/blueprint.js')).blueprint],
-]);
+/** The databases that `model --to` takes, which leaves out the alias. */
+export const BLUEPRINTS = new Map(
+  [...DATABASES]
+    .filter(([scheme]) => scheme !== 'postgresql')
+    .map(([scheme, load]) => [scheme, async () => (await load()).ddl]),
+);
 
 export const STORES = {
   local: async (): Promise<FolderStore> => (await import('../../drivers/stores/local/store.js')).localStore,
@@ -50,5 +46,5 @@ export const STORES = {
 
 /** Removes what killed runs left of a local file, given its real path. */
 export async function removeLocalLeftovers(path: string): Promise<void> {
-  await (await import('../../drivers/stores/local/leftovers.js')).removeLeftovers(path);
+  await (await import('../../drivers/stores/local/file-system.js')).removeLeftovers(path);
 }

@@ -36,10 +36,7 @@ describe('The architecture', () => {
 
   it('has each folder import only those listed before it', () => {
     assert.deepEqual(
-      importsWhere(
-        (file, other) =>
-          file !== 'lib/index.ts' && layerOf(other) > layerOf(file),
-      ),
+      importsWhere((file, other) => file !== 'lib/index.ts' && layerOf(other) > layerOf(file)),
       [],
     );
   });
@@ -66,9 +63,9 @@ describe('The architecture', () => {
 
   it('gives every database driver the same files', () => {
     const databases = [...IMPORTS.keys()]
-      .filter((file) => /^drivers\/.*\/connect\.ts$/.test(file))
+      .filter((file) => /^drivers\/databases\/\w+\/index\.ts$/.test(file))
       .map(dirname);
-    const names = ['session', 'catalog', 'dialect', 'types', 'select', 'loaders', 'errors', 'blueprint'];
+    const names = ['session', 'catalog', 'dialect', 'types', 'select', 'splits', 'loaders', 'errors'];
     const expected = databases.flatMap((folder) => names.map((name) => `${folder}/${name}.ts`));
     assert.notEqual(databases.length, 0);
     assert.deepEqual(

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { blueprint } from '../../dist/drivers/databases/oracle/blueprint.js';
+import { oracle } from '../../dist/drivers/databases/oracle/index.js';
 import { connectionAttributes } from '../../dist/drivers/databases/oracle/settings.js';
 import { splitStatements } from '../../dist/lib/endpoints/tables/statements.js';
 
@@ -28,7 +28,7 @@ const FROM_CELL = {
 
 /** A script of the suites as statements for Oracle. */
 function oracleStatements(script) {
-  return splitStatements(script, blueprint.dialect).map(({ sql }) => {
+  return splitStatements(script, oracle.ddl.dialect).map(({ sql }) => {
     if (sql.startsWith('CREATE TRIGGER')) return `${sql};`;
     return sql.startsWith('CREATE TABLE')
       ? sql.replace(/\b(?:TEXT|BIGINT|STORED)\b/g, (word) => WORDS[word])
@@ -47,7 +47,7 @@ export function useOracle() {
   const user = `WINDLASS_TEST_${process.pid}`;
   const password = `Pw_${randomBytes(8).toString('hex')}`;
   const url = ORACLE_URL.replace(/\/\/[^/?]*@/, `//${user}:${password}@`);
-  const quote = (name) => blueprint.dialect.quote(name);
+  const quote = (name) => oracle.ddl.dialect.quote(name);
   let oracledb, admin, client;
 
   before(async () => {

@@ -1,14 +1,14 @@
+import { ZERO } from '../../../lib/core/ascii.js';
+import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import type { Batch } from '../../../lib/core/batch.js';
+import { binaryText } from '../../../lib/core/binary.js';
 import type { ConnectOptions, Query, Selection } from '../../../lib/core/contracts/database.js';
 import { ServerError } from '../../../lib/core/contracts/server-error.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
-import { ZERO } from '../../../lib/core/ascii.js';
-import type { Batch } from '../../../lib/core/batch.js';
-import { BatchBuilder } from '../../../lib/core/batch-builder.js';
-import { binaryText } from '../../../lib/core/binary.js';
 import { firstRepeated } from '../../../lib/core/names.js';
+import { dialect } from './dialect.js';
 import { isCutValue } from './errors.js';
-import { withExactColumns } from './exact-query.js';
 import { describeQuery } from './fields.js';
 import { isFlag, markNumbers, withTrueFlags } from './flags.js';
 import { addOffset, type Respell } from './offset.js';
@@ -128,4 +128,23 @@ function withoutSpareZeros(sparePlaces: number, mayBeWhole: boolean): Respell {
 
 function raw({ bytes, cells }: Batch, at: number): Buffer {
   return bytes.subarray(cells[at], cells[at + 1]);
+}
+
+/** Wraps a user's query if the server would send any of its columns inexactly. */
+function withExactColumns(sql: string, columns: readonly TableColumn[]): string {
+  if (!columns.some((column) => dialect.readColumn!(column))) return sql;
+  const list = columns.map((column) => dialect.readColumn!(column) ?? dialect.quote(column.name)).join(', ');
+  // A derived table keeps its order only if it has a limit.
+  return `SELECT ${list} FROM (${sql}\n${hasLimit(sql) ? '' : 'LIMIT 18446744073709551615'}) AS query`;
+}
+
+function hasLimit(sql: string): boolean {
+  const outline = sql.replace(new RegExp(dialect.opaqueText, 'gs'), ' ');
+  let depth = 0;
+  for (const [token] of outline.matchAll(/[()]|(?<![.\w$@])(?:limit|fetch)(?![\w$])/gi)) {
+    if (token === '(') depth++;
+    else if (token === ')') depth--;
+    else if (depth === 0) return true;
+  }
+  return false;
 }

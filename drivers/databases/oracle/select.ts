@@ -1,13 +1,13 @@
 import type OracleDb from 'oracledb';
+import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import type { Batch } from '../../../lib/core/batch.js';
 import type { Query, Selection } from '../../../lib/core/contracts/database.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
-import type { Batch } from '../../../lib/core/batch.js';
-import { BatchBuilder } from '../../../lib/core/batch-builder.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { firstRepeated } from '../../../lib/core/names.js';
+import { withMissingTable } from './errors.js';
 import { decoderOf, describedDeclaration, exactQuery, isLob } from './fields.js';
-import { withMissingTable } from './missing-table.js';
 import { shown } from './names.js';
 import { isUnicode } from './repertoire.js';
 import type { Session } from './session.js';

@@ -1,8 +1,9 @@
 import type Sqlite from 'better-sqlite3';
+import type { ListedTable } from '../../../lib/core/contracts/database.js';
+import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
 import type { Table, WantedColumn } from '../../../lib/core/contracts/table.js';
 import { codeOf, quoted, WindlassError } from '../../../lib/core/errors.js';
-import { type TableName, firstRepeated, nameFinder } from '../../../lib/core/names.js';
-import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
+import { firstRepeated, nameFinder, type TableName } from '../../../lib/core/names.js';
 import { tokensOf } from './tokens.js';
 import { triggersOf } from './triggers.js';
 import { columnOf, createdColumn, type SqliteColumn } from './types.js';
@@ -112,4 +113,22 @@ export function plainName({ schema, name }: TableName): string {
 
 export function isUtf8Database(connection: Sqlite.Database): boolean {
   return connection.prepare('SELECT * FROM pragma_encoding').pluck().get() === 'UTF-8';
+}
+
+const LIST_TABLES = String.raw`
+  SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'`;
+
+/** A key spells its parent's name in any case. */
+const PARENTS = `
+  SELECT parent.name FROM pragma_foreign_key_list(?) AS key
+  CROSS JOIN sqlite_schema AS parent ON parent.type = 'table' AND parent.name = key."table" COLLATE NOCASE`;
+
+export function listTables(connection: Sqlite.Database, schema: string | undefined): ListedTable[] {
+  plainName({ schema, name: '' });
+  const parents = connection.prepare<[string], string>(PARENTS).pluck();
+  return connection
+    .prepare<[], string>(LIST_TABLES)
+    .pluck()
+    .all()
+    .map((name) => ({ name, parents: parents.all(name) }));
 }

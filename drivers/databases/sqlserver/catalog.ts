@@ -1,3 +1,4 @@
+import type { ListedTable } from '../../../lib/core/contracts/database.js';
 import type {
   Table,
   TableColumn,
@@ -6,7 +7,7 @@ import type {
   WantedColumn,
 } from '../../../lib/core/contracts/table.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
-import { type TableName, nameFinder } from '../../../lib/core/names.js';
+import { nameFinder, type TableName } from '../../../lib/core/names.js';
 import { declarationsOf } from './declarations.js';
 import { bracketed, type CatalogTable } from './dialect.js';
 import { serverError } from './errors.js';
@@ -260,4 +261,18 @@ export async function findSchema(session: Session, wanted: string | undefined): 
 
 function qualified(schema: string, name: string): string {
   return `${bracketed(schema)}.${bracketed(name)}`;
+}
+
+const LIST_TABLES = 'SELECT name FROM sys.tables WHERE schema_id = SCHEMA_ID(@p0) AND is_ms_shipped = 0';
+
+const FOREIGN_KEYS = `
+  SELECT OBJECT_NAME(k.parent_object_id), parent.name
+  FROM sys.foreign_keys k JOIN sys.tables parent ON parent.object_id = k.referenced_object_id
+  WHERE k.schema_id = SCHEMA_ID(@p0) AND parent.schema_id = k.schema_id`;
+
+export async function listTables(session: Session, wanted: string | undefined): Promise<ListedTable[]> {
+  const schema = await findSchema(session, wanted);
+  const keys = await session.rows<[child: string, parent: string]>(FOREIGN_KEYS, schema);
+  const names = (await session.rows<[string]>(LIST_TABLES, schema)).flat();
+  return names.map((name) => ({ name, parents: keys.flatMap((key) => (key[0] === name ? [key[1]] : [])) }));
 }

@@ -3,7 +3,7 @@ import { messageOf, WindlassError } from '../../../lib/core/errors.js';
 import type { Hadoop } from './hadoop.js';
 import { list, look, type Statuses } from './listing.js';
 import { argumentOf, commandsFor, normal } from './paths.js';
-import { tethered } from './tethered.js';
+import { tethered } from './shell.js';
 import { commandToMakeFolder } from './uploading.js';
 
 /** `-mv` has one destination, so each folder costs JVMs. With more folders than this, the light ones are copied. */

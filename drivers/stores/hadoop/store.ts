@@ -8,7 +8,7 @@ import { argumentOf, checkNameable, commandsFor, refusalOf } from './paths.js';
 import { HadoopPendingFile } from './pending-file.js';
 import { open, openEach } from './reading.js';
 import { relayed } from './relay/store.js';
-import { tethered } from './tethered.js';
+import { tethered } from './shell.js';
 import { commandToMakeFolder } from './uploading.js';
 import { writeEach } from './write-each.js';
 

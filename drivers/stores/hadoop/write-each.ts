@@ -4,8 +4,8 @@ import { headOf } from '../../shared/head-of.js';
 import type { Hadoop } from './hadoop.js';
 import { confirmLength, list } from './listing.js';
 import { checkWritable } from './paths.js';
+import { tethered } from './shell.js';
 import { TAR_END, tarEntry } from './tar.js';
-import { tethered } from './tethered.js';
 import { inWorkFolder, mirrorOf, upload } from './uploading.js';
 
 /** An archive states a file's size first, so the file is held in memory. A larger one is worth a JVM of its own. */

@@ -3,9 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Access, NewFile, StoreContext } from '../../../lib/core/contracts/file-store.js';
 import { codeOf } from '../../../lib/core/errors.js';
 import { fileError } from './errors.js';
-import { inheritAccess } from './inherit-access.js';
-import { syncFolder } from './sync-folder.js';
-import { makeFolders } from './writable.js';
+import { inheritAccess, makeFolders, syncFolder } from './file-system.js';
 
 /** Files that sync while later ones are written. */
 const MAX_SYNCING = 16;

@@ -4,10 +4,7 @@ import { dirname, resolve } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
 import { temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
 import { fileError } from './errors.js';
-import { inheritAccess } from './inherit-access.js';
-import { removeLeftovers } from './leftovers.js';
-import { syncFolder } from './sync-folder.js';
-import { makeFolders } from './writable.js';
+import { inheritAccess, makeFolders, removeLeftovers, syncFolder } from './file-system.js';
 
 /** Syncing as the file grows leaves little for the last sync to wait for. */
 const SYNC_EVERY_BYTES = 8 * 1024 * 1024;

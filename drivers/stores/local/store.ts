@@ -13,7 +13,7 @@ import { moveEach, removeEach, writeEach } from './many-files.js';
 import { openFile } from './open-file.js';
 import { LocalPendingFile } from './pending-file.js';
 import { unreplaceable } from './pipes.js';
-import { checkWritable } from './writable.js';
+import { checkWritable } from './file-system.js';
 
 /** These lead to whatever the shell opened, such as a log that is being appended to. */
 const DESCRIPTOR = /^\/(?:dev\/(?:stdout|stderr|fd\/\d+)|proc\/self\/fd\/\d+)$/;

@@ -1,8 +1,11 @@
+import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { setImmediate } from 'node:timers/promises';
+import { BATCH_BYTES } from '../../../lib/core/batch.js';
 import { ChangedError, type OpenFile } from '../../../lib/core/contracts/file-store.js';
 import { resumedRead } from '../../shared/resumed-read.js';
+import { Waiter } from '../../shared/waiter.js';
 import { RequestError } from './errors.js';
-import { gathered } from './gathered.js';
 import { isFolder, type Namespace, versionOf } from './namespace.js';
 
 /** The least size of a block. A DataNode looks up later blocks by name, and may then find those of a new file. */
@@ -64,4 +67,33 @@ export async function openFile(namespace: Namespace, path: string, outer: AbortS
     read: (start, end) => buffer(range(start, end)),
     close: async () => closed.abort(),
   };
+}
+
+/**
+ * A body in pieces of up to about a batch, as a DataNode's are far smaller. It listens from now on, and gives what
+ * arrived before a break, which the stream's own iterator would drop.
+ */
+function gathered(body: Readable): AsyncIterable<Buffer> {
+  const waiter = new Waiter();
+  const parts: Buffer[] = [];
+  let size = 0;
+  body.on('end', waiter.wake).on('error', waiter.fail);
+  body.on('data', (part: Buffer) => {
+    parts.push(part);
+    size += part.length;
+    if (size >= BATCH_BYTES) body.pause();
+    waiter.wake();
+  });
+
+  async function next(): Promise<IteratorResult<Buffer>> {
+    if (size === 0 && !body.readableEnded) await waiter.sleep();
+    if (size === 0) return { done: true, value: undefined };
+    if (size < BATCH_BYTES) await setImmediate();
+    const value = Buffer.concat(parts.splice(0), size);
+    size = 0;
+    body.resume();
+    return { done: false, value };
+  }
+
+  return { [Symbol.asyncIterator]: () => ({ next }) };
 }

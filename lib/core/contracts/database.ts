@@ -30,8 +30,23 @@ interface Leader {
   readonly lockSeconds: number;
 }
 
-/** What the entry file of a database driver exports as `connect`. `url` has no table name. */
+/**
+ * Everything that Windlass knows about one kind of database. Each driver's `index.ts` exports one. What a database
+ * can do beyond the minimum is listed by the optional members of the `Database` that `connect` returns.
+ */
+export interface DatabaseDriver {
+  readonly connect: Connect;
+  readonly ddl: DdlGenerator;
+}
+
+/** `url` has no table name. */
 export type Connect = (url: string, options: ConnectOptions, context: Context) => Promise<Database>;
+
+/** Gives the parts of a CREATE TABLE without connecting to a server. */
+export interface DdlGenerator {
+  readonly dialect: Dialect;
+  declarationsOf(columns: readonly WantedColumn[]): TableColumn['declaration'][];
+}
 
 /** One connection, which runs one call at a time. The server's refusals are thrown as ServerError. */
 export interface Database {

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import oracledb from 'oracledb';
 import { copy } from 'windlass';
-import { blueprint } from '../../../../dist/drivers/databases/oracle/blueprint.js';
-import { connect } from '../../../../dist/drivers/databases/oracle/connect.js';
+import { oracle } from '../../../../dist/drivers/databases/oracle/index.js';
 import { assertWarnings, refuses } from '../../../support/assertions.js';
 import { useScratch } from '../../../support/scratch.js';
 import { column, field, ora, URL, useFakeServer } from './fake-server.js';
@@ -113,7 +112,7 @@ describe('Oracle, without a server: what the catalog says', () => {
     [{}, 'VARCHAR2(4000 CHAR)'],
   ]) {
     it(`declares text of ${JSON.stringify(wanted)} so that an index holds it at any MAX_STRING_SIZE`, () =>
-      assert.deepEqual(blueprint.declarationsOf([{ name: 'k', type: 'TEXT', ...wanted }]), [declaration]));
+      assert.deepEqual(oracle.ddl.declarationsOf([{ name: 'k', type: 'TEXT', ...wanted }]), [declaration]));
   }
 
   it('knows a missing table by the number and the place of the error', async () => {
@@ -130,7 +129,7 @@ describe('Oracle, without a server: what the catalog says', () => {
   it('knows its database by what the server calls it', async () => {
     server.on(/DB_UNIQUE_NAME/, [['oracle', 'db1', 'ORCL', null, 'SHOP']]);
     const options = { purpose: 'write', label: 'shop', timeout: 0 };
-    const database = await connect(URL, options, { signal: new AbortController().signal });
+    const database = await oracle.connect(URL, options, { signal: new AbortController().signal });
     assert.equal(await database.identity().finally(() => database.close()), 'oracle/db1/ORCL//SHOP');
   });
 

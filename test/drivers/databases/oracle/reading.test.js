@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { inspect } from 'node:util';
 import { read } from 'windlass';
-import { blueprint } from '../../../../dist/drivers/databases/oracle/blueprint.js';
-import { connect } from '../../../../dist/drivers/databases/oracle/connect.js';
+import { oracle } from '../../../../dist/drivers/databases/oracle/index.js';
 import { columnOf } from '../../../../dist/drivers/databases/oracle/types.js';
 import { divideTable, shareOf } from '../../../../dist/lib/endpoints/tables/table-splits.js';
 import { refuses, until } from '../../../support/assertions.js';
@@ -86,7 +85,7 @@ describe('Oracle, without a server: reading', () => {
   });
 
   it('knows each type of a table that it created', async () => {
-    const declarations = blueprint.declarationsOf(EVERY_TYPE.columns);
+    const declarations = oracle.ddl.declarationsOf(EVERY_TYPE.columns);
     assert.deepEqual(
       EVERY_TYPE.columns.map(({ name }, at) => columnOf(name, declarations[at], 'AL32UTF8').type),
       EVERY_TYPE.columns.map(({ type }) => type),
@@ -130,7 +129,7 @@ describe('Oracle, without a server: reading', () => {
     const options = { purpose: 'read', label: 'shop', timeout: 0 };
 
     async function shares() {
-      const database = await connect(URL, options, context);
+      const database = await oracle.connect(URL, options, context);
       const table = await database.findTable({ name: 't' });
       const reading = { table, columns: table.columns, list: '"ID"' };
       const division = await divideTable(database, reading, () => 1, { label: 'shop', context });
@@ -174,7 +173,7 @@ describe('Oracle, without a server: reading', () => {
     it("reads as of its leader's snapshot", async () => {
       const asked = [];
       server.on(/ENABLE_AT_SYSTEM_CHANGE_NUMBER/, (binds) => asked.push(binds));
-      await (await connect(URL, { ...options, leader: { snapshot: '42' } }, context)).close();
+      await (await oracle.connect(URL, { ...options, leader: { snapshot: '42' } }, context)).close();
       assert.deepEqual(asked, [{ snapshot: '42' }]);
     });
 
@@ -182,7 +181,7 @@ describe('Oracle, without a server: reading', () => {
       server.on(/FROM all_users/, [['SALES']]);
       server.on(/temporary = 'N'/, ({ owner }) => (owner === 'SALES' ? [['ORDERS'], ['Lines']] : []));
       server.on(/f\.r_owner = :owner/, [['Lines', 'ORDERS']]);
-      const database = await connect(URL, options, context);
+      const database = await oracle.connect(URL, options, context);
       assert.deepEqual(await database.listTables('sales'), [
         { name: 'orders', parents: [] },
         { name: 'Lines', parents: ['orders'] },

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { blueprint } from '../../../../dist/drivers/databases/sqlserver/blueprint.js';
+import { sqlserver } from '../../../../dist/drivers/databases/sqlserver/index.js';
 import { columnOf } from '../../../../dist/drivers/databases/sqlserver/types.js';
 
-const { dialect } = blueprint;
+const { dialect } = sqlserver.ddl;
 
 describe("SQL Server's SQL", () => {
   it('keeps names and text whole', () => {
@@ -56,6 +56,7 @@ describe("SQL Server's SQL", () => {
     [{ type: 'TIMESTAMPTZ', scale: 9 }, 'datetimeoffset(7)'],
     [{ type: 'DECIMAL', native: { database: 'sqlserver', declaration: 'money' } }, 'money'],
   ]) {
-    it(`creates ${declaration}`, () => assert.deepEqual(blueprint.declarationsOf([column]), [declaration]));
+    it(`creates ${declaration}`, () =>
+      assert.deepEqual(sqlserver.ddl.declarationsOf([column]), [declaration]));
   }
 });

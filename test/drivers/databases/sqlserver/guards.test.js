@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { copy, read } from 'windlass';
-import { connect } from '../../../../dist/drivers/databases/sqlserver/connect.js';
+import { sqlserver } from '../../../../dist/drivers/databases/sqlserver/index.js';
 import { isUnavailable, serverError } from '../../../../dist/drivers/databases/sqlserver/errors.js';
 import { assertWarnings, refuses } from '../../../support/assertions.js';
 import { useScratch } from '../../../support/scratch.js';
@@ -210,7 +210,7 @@ describe('SQL Server, as a scripted peer: what the catalog says', () => {
   it('knows its database by what the server calls it', async () => {
     server.on(/service_broker_guid/, { rows: [['sqlserver', 'db1', 'shop', 'guid', '2024']] });
     const options = { purpose: 'write', label: 'shop', timeout: 0 };
-    const database = await connect(server.url(), options, { signal: new AbortController().signal });
+    const database = await sqlserver.connect(server.url(), options, { signal: new AbortController().signal });
     assert.equal(await database.identity().finally(() => database.close()), 'sqlserver/db1/shop/guid/2024');
   });
 

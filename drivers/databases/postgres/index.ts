@@ -1,24 +1,29 @@
 import type { QueryConfig } from 'pg';
-import type { Connect } from '../../../lib/core/contracts/database.js';
+import type { Context } from '../../../lib/core/contracts/context.js';
+import type { ConnectOptions, Database, DatabaseDriver } from '../../../lib/core/contracts/database.js';
 import type { Step } from '../../../lib/core/contracts/dialect.js';
 import { ServerError } from '../../../lib/core/contracts/server-error.js';
-import { divide } from './block-ranges.js';
-import { designTable, findTable } from './catalog.js';
+import { designTable, findTable, listTables } from './catalog.js';
 import { dialect } from './dialect.js';
 import { inlineRows } from './inline-rows.js';
-import { listTables } from './list-tables.js';
 import { loaderFor } from './loaders.js';
 import { beforeOpenTransactions } from './open-transactions.js';
 import { select } from './select.js';
 import { Session } from './session.js';
 import { clientConfigs } from './settings.js';
+import { divide } from './splits.js';
 import { columnOf, declarationOf } from './types.js';
+
+export const postgres: DatabaseDriver = {
+  connect,
+  ddl: { dialect, declarationsOf: (columns) => columns.map(declarationOf) },
+};
 
 /** A copy of a cluster keeps its system identifier, but not the microsecond at which it was started. */
 const DATABASE_IDENTITY = `SELECT concat_ws(' ', 'postgres', extract(epoch FROM pg_postmaster_start_time()),
   current_setting('port'), current_database()) AS id`;
 
-export const connect: Connect = async (url, options, context) => {
+async function connect(url: string, options: ConnectOptions, context: Context): Promise<Database> {
   const session = await Session.open(clientConfigs(url, options.timeout), options, context);
   // A reader's catalog, locks and rows are those of one transaction. A writer's begins only when its load does.
   const reading = async <Result>(work: () => Promise<Result>): Promise<Result> => {
@@ -59,7 +64,7 @@ export const connect: Connect = async (url, options, context) => {
     inlineRows,
     close: () => session.close(),
   };
-};
+}
 
 async function execute(session: Session, { sql }: Step): Promise<number> {
   if (sql === 'BEGIN') await session.begin();

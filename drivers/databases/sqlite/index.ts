@@ -1,20 +1,24 @@
 import { resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import type Sqlite from 'better-sqlite3';
-import type { Connect } from '../../../lib/core/contracts/database.js';
+import type { Context } from '../../../lib/core/contracts/context.js';
+import type { ConnectOptions, Database, DatabaseDriver } from '../../../lib/core/contracts/database.js';
 import { WindlassError } from '../../../lib/core/errors.js';
-import { blocksWriters } from './blocks-writers.js';
-import { designTable, findTable } from './catalog.js';
+import { designTable, findTable, listTables } from './catalog.js';
 import { fitDecimals } from './decimals.js';
 import { dialect } from './dialect.js';
-import { keyRules } from './key-rules.js';
-import { listTables } from './list-tables.js';
 import { loaderFor } from './loaders.js';
 import { select } from './select.js';
 import { Session } from './session.js';
+import { blocksWriters, keyRules } from './splits.js';
 import { columnOf, declarationOf } from './types.js';
 
-export const connect: Connect = async (url, options, context) => {
+export const sqlite: DatabaseDriver = {
+  connect,
+  ddl: { dialect, declarationsOf: (columns) => columns.map(declarationOf) },
+};
+
+async function connect(url: string, options: ConnectOptions, context: Context): Promise<Database> {
   if (url.includes('?'))
     throw new WindlassError(
       'USAGE',
@@ -45,7 +49,7 @@ export const connect: Connect = async (url, options, context) => {
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
     close: async () => session.close(),
   };
-};
+}
 
 function execute(connection: Sqlite.Database, sql: string): number {
   return sql === 'ROLLBACK' && !connection.inTransaction ? 0 : connection.prepare(sql).run().changes;

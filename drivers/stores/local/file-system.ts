@@ -1,5 +1,7 @@
-import { access, constants, mkdir, stat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import type { Stats } from 'node:fs';
+import { access, chmod, chown, constants, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isLeftoverOf } from '../../../lib/core/contracts/work-names.js';
 import { codeOf } from '../../../lib/core/errors.js';
 
 /** What systems answer when asked to make a folder that is there already. */
@@ -34,4 +36,26 @@ export async function makeFolders(path: string, mode?: number): Promise<string[]
     await make();
   });
   return made;
+}
+
+/** Gives a new file the owner and permissions of the one that it replaces. It never fails. */
+export async function inheritAccess(path: string, { uid, gid, mode }: Stats): Promise<void> {
+  // Only root may give a file away, and some file systems have no modes.
+  await chown(path, uid, gid)
+    .catch(() => chown(path, -1, gid))
+    .catch(() => {});
+  await chmod(path, mode).catch(() => {});
+}
+
+/** Makes a folder's names last through a power cut. It never fails, as not every system can sync a folder. */
+export async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path).catch(() => undefined);
+  await folder?.sync().catch(() => {});
+  await folder?.close();
+}
+
+/** Removes what killed runs left of this file. A run that is still alive keeps its own. */
+export async function removeLeftovers(path: string): Promise<void> {
+  for (const name of await readdir(dirname(path)))
+    if (isLeftoverOf(path, name)) await rm(join(dirname(path), name), { force: true });
 }

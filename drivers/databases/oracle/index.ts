@@ -1,17 +1,26 @@
-import type { Connect } from '../../../lib/core/contracts/database.js';
+import type { Context } from '../../../lib/core/contracts/context.js';
+import type { ConnectOptions, Database, DatabaseDriver } from '../../../lib/core/contracts/database.js';
 import { ServerError } from '../../../lib/core/contracts/server-error.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { optionalPeer } from '../../shared/optional-peer.js';
 import { designTable, findTable, listTables } from './catalog.js';
+import { declarationsOf } from './declarations.js';
 import { newDialect } from './dialect.js';
 import type { WarningStep } from './identity.js';
 import { loaderFor } from './loaders.js';
+import { quoteStored, toStore } from './names.js';
 import { isUnicode } from './repertoire.js';
 import { select } from './select.js';
 import { Session } from './session.js';
 import { connectionAttributes } from './settings.js';
 import { currentSnapshot, divide, readAsOf } from './splits.js';
 import { columnOf } from './types.js';
+
+export const oracle: DatabaseDriver = {
+  connect,
+  // The names come from a model and not from the catalog, so they are converted to Oracle's case.
+  ddl: { dialect: { ...newDialect(), quote: (name) => quoteStored(toStore(name)) }, declarationsOf },
+};
 
 /** Its last semicolon, which went with the splitting of a script, is a part of it. */
 const ROUTINE = /^create\b[^;(]*?\b(?:trigger|function|procedure)\b.*\bend(?:\s+\S+)?$/is;
@@ -21,7 +30,7 @@ const IDENTITY = `SELECT 'oracle', ${['SERVER_HOST', 'DB_UNIQUE_NAME', 'DB_DOMAI
   .map((name) => `sys_context('USERENV', '${name}')`)
   .join(', ')} FROM dual`;
 
-export const connect: Connect = async (url, options, context) => {
+async function connect(url: string, options: ConnectOptions, context: Context): Promise<Database> {
   const { label, purpose, timeout, leader } = options;
   const attributes = connectionAttributes(url, timeout);
   const { default: library } = await optionalPeer(import('oracledb'), 'oracledb', label);
@@ -62,4 +71,4 @@ export const connect: Connect = async (url, options, context) => {
     loader: (table, columns, loaderOptions) => loaderFor(session, dialect, table, columns, loaderOptions),
     close: () => session.close(),
   };
-};
+}

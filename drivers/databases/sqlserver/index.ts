@@ -1,15 +1,18 @@
-import type { Connect } from '../../../lib/core/contracts/database.js';
+import type { Context } from '../../../lib/core/contracts/context.js';
+import type { ConnectOptions, Database, DatabaseDriver } from '../../../lib/core/contracts/database.js';
 import { WindlassError } from '../../../lib/core/errors.js';
-import { designTable, findTable } from './catalog.js';
+import { designTable, findTable, listTables } from './catalog.js';
+import { declarationsOf } from './declarations.js';
 import { dialect } from './dialect.js';
-import { keyRules } from './key-rules.js';
-import { listTables } from './list-tables.js';
 import { loaderFor } from './loaders.js';
 import { beginReading, select } from './select.js';
 import { Session } from './session.js';
 import { clientConfig } from './settings.js';
 import { checkSources } from './sources.js';
+import { keyRules } from './splits.js';
 import { columnOf } from './types.js';
+
+export const sqlserver: DatabaseDriver = { connect, ddl: { dialect, declarationsOf } };
 
 /** Servers in containers may share a name, so the database's own GUID and time of creation are added. */
 const IDENTITY = `
@@ -17,7 +20,7 @@ const IDENTITY = `
     CONVERT(varchar(36), service_broker_guid), CONVERT(varchar(30), create_date, 126)
   FROM sys.databases WHERE name = DB_NAME()`;
 
-export const connect: Connect = async (url, options, context) => {
+async function connect(url: string, options: ConnectOptions, context: Context): Promise<Database> {
   const session = await Session.open(clientConfig(url, options.timeout), options, context);
   let reading: Promise<void> | undefined;
   return {
@@ -51,4 +54,4 @@ export const connect: Connect = async (url, options, context) => {
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
     close: async () => session.close(),
   };
-};
+}

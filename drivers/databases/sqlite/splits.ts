@@ -16,3 +16,8 @@ export function keyRules(connection: Sqlite.Database, { name, columns }: Table):
     rowAfter: (skipped) => `LIMIT 1 OFFSET ${skipped}`,
   };
 }
+
+/** A reader's shared lock keeps every commit out, except in WAL mode. */
+export function blocksWriters(connection: Sqlite.Database): boolean {
+  return connection.pragma('journal_mode', { simple: true }) !== 'wal';
+}

@@ -1,19 +1,31 @@
-import type { Connect } from '../../../lib/core/contracts/database.js';
-import { designTable, findTable, identityOf } from './catalog.js';
+import type { Context } from '../../../lib/core/contracts/context.js';
+import type { ConnectOptions, Database, DatabaseDriver } from '../../../lib/core/contracts/database.js';
+import { designTable, findTable, identityOf, listTables } from './catalog.js';
+import { declarationsOf } from './declarations.js';
 import { dialect } from './dialect.js';
 import { lacksTransactionsIn } from './engines.js';
 import { inlineRowsOf } from './inline-rows.js';
-import { keyRules } from './key-rules.js';
-import { listTables } from './list-tables.js';
 import { loaderFor } from './loaders.js';
 import { isProcedure } from './procedure.js';
 import { beginReading, select } from './select.js';
 import { Session } from './session.js';
 import { clientConfigs } from './settings.js';
+import { keyRules } from './splits.js';
 import { columnOf } from './types.js';
 import { readUncommitted } from './uncommitted.js';
 
-export const connect: Connect = async (url, options, context) => {
+export const mysql: DatabaseDriver = {
+  connect,
+  ddl: { dialect, declarationsOf: (columns) => declarationsOf(columns, false) },
+};
+
+/** Only the DDL differs from `mysql`. A connection asks the server which of the two it is. */
+export const mariadb: DatabaseDriver = {
+  connect,
+  ddl: { dialect, declarationsOf: (columns) => declarationsOf(columns, true) },
+};
+
+async function connect(url: string, options: ConnectOptions, context: Context): Promise<Database> {
   const writes = options.purpose === 'write';
   const open = (): Promise<Session> =>
     Session.open(clientConfigs(url, writes, options.timeout), options, context);
@@ -50,4 +62,4 @@ export const connect: Connect = async (url, options, context) => {
     identity: () => identityOf(session),
     close: () => session.close(),
   };
-};
+}
