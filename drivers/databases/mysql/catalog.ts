@@ -127,6 +127,7 @@ export async function designTable(
   const declarations = declarationsOf(columns, isMariaDb);
   return {
     name: wanted.name,
+    schema,
     sql: qualified(schema, wanted.name),
     columns: columns.map(({ name, type, seenAscii }, at) => {
       const column = columnOf(name, declarations[at]!, isMariaDb);

@@ -6,7 +6,7 @@ import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
 import { checksAfterClearing, clearing } from './clear.js';
 import { membersOf, needsNumbers } from './members.js';
-import { asidePrefix, backQuoted, tagOf } from './names.js';
+import { asidePrefix, backQuoted, qualified, tagOf } from './names.js';
 import { raisingNextId } from './next-id.js';
 import { procedure } from './procedure.js';
 
@@ -71,7 +71,7 @@ export const dialect: Dialect = {
 
   createAside(table) {
     const name = asidePrefix(table.name) + randomBytes(4).toString('hex');
-    const sql = table.sql.slice(0, -backQuoted(table.name).length) + backQuoted(name);
+    const sql = qualified(table.schema!, name);
     return {
       table: { ...table, sql, leftovers: [] },
       before: [

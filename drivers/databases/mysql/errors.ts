@@ -51,7 +51,7 @@ export function serverError(label: string, error: unknown): WindlassError {
   return conditionError(label, errno, messageOf(error), error);
 }
 
-/** Sorts an error or warning by its number. */
+/** Classifies an error or warning by its number. The server gives the row and the column only in the message. */
 export function conditionError(label: string, errno: number, message: string, cause?: unknown): ServerError {
   const [suffix = '', row] = / at row (\d+)$/.exec(message) ?? [];
   const [, column] =

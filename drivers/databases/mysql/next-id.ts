@@ -27,14 +27,15 @@ export function raisingNextId({ table, columns }: Load): Step[] {
   ];
   const alter = `ALTER TABLE ${table.sql} AUTO_INCREMENT = ${wanted}`;
   const fits = last < own.range[1];
-  const statements = table.lacksTransactions === undefined ? writes : [alter];
+  const canRollBack = table.lacksTransactions === undefined;
+  const statements = canRollBack ? writes : [alter];
   return [
     procedure(statements[0]!, async (session) => {
       const isBehind = async (): Promise<boolean> =>
         BigInt((await nextIdOf(session, table.sql)) ?? 1) <= last;
       for (const sql of fits ? statements : []) {
         if (!(await isBehind())) return;
-        await (sql === alter ? session.attempt(sql) : tryAndRollBack(session, sql));
+        await (canRollBack ? tryAndRollBack(session, sql) : session.attempt(sql));
       }
       if (await isBehind())
         session.warn(

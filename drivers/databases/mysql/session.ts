@@ -16,7 +16,7 @@ import { Link } from './link.js';
 import { offsetText } from './offset.js';
 import { type Rights, rightsIn } from './rights.js';
 import { unverifiedKeyRefusal } from './settings.js';
-import { cleanUp, evict, isAtWork } from './side-channel.js';
+import { cleanUp, evict, isAtWork, type SessionId } from './side-channel.js';
 
 /** The most that the server allows on any platform. */
 const LONG_WAIT_SECONDS = 2_147_483;
@@ -61,8 +61,8 @@ export class Session {
   private readonly watchdog: Watchdog;
   /** The named lock by which a second connection finds this one. */
   private readonly lock = `windlass_${randomUUID()}`;
-  /** The SQL for the session's number, once it is set up. */
-  private id: string | undefined;
+  /** Known once the session is set up. */
+  private id: SessionId | undefined;
   private knownRights: Promise<Rights> | undefined;
   private closing: Promise<void> | undefined;
 
@@ -190,7 +190,7 @@ export class Session {
     };
     // Some clusters have no named locks. Their sessions can be watched, but not evicted.
     const isLocked = await this.attempt(`DO get_lock('${this.lock}', 0)`);
-    this.id = isLocked ? `is_used_lock('${this.lock}')` : String(id);
+    this.id = isLocked ? { lock: this.lock } : { number: id };
     await endAbandoned(this.address, (lock) => evict((sql) => this.rows(sql), lock));
   }
 

@@ -12,6 +12,9 @@ const WAITS_FOR_CLIENT = /^(?:Writing to net|Sending to client|Reading from net|
 /** An ended session keeps its locks while it rolls back, which may take long. */
 const EVICTION_WAIT_SECONDS = 1;
 
+/** The number is used only on a server that has no named locks. */
+export type SessionId = { readonly lock: string } | { readonly number: number };
+
 type Rows = (sql: string) => Promise<unknown[][]>;
 
 async function briefly<Result>(
@@ -30,15 +33,15 @@ async function briefly<Result>(
   }
 }
 
-/** `id` is the SQL for the session's number. */
-export function isAtWork(config: ConnectionOptions, id: string, seconds: number): Promise<boolean> {
+export function isAtWork(config: ConnectionOptions, sessionId: SessionId, seconds: number): Promise<boolean> {
+  const id = 'lock' in sessionId ? `is_used_lock('${sessionId.lock}')` : sessionId.number;
   const ask = async (rows: Rows): Promise<boolean> => {
     const [session] = await rows(
       `SELECT command, state FROM information_schema.processlist WHERE id = ${id}`,
     );
     if (session) return session[0] !== 'Sleep' && !WAITS_FOR_CLIENT.test(String(session[1]));
     // While a trigger or routine runs, the session is listed only for its definer, but still holds its lock.
-    return !/^\d+$/.test(id) && (await rows(`SELECT ${id}`))[0]![0] !== null;
+    return 'lock' in sessionId && (await rows(`SELECT ${id}`))[0]![0] !== null;
   };
   // A server that is merely full is alive, and gets the benefit of the doubt.
   return briefly(config, seconds, ask).catch(isFull);

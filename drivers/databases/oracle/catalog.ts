@@ -1,14 +1,15 @@
 import type { ListedTable } from '../../../lib/core/contracts/database.js';
 import { typeArguments } from '../../../lib/core/contracts/sql.js';
-import type { Table, TableColumn, WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { WantedColumn } from '../../../lib/core/contracts/table.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
-import { type TableName, firstRepeated, nameFinder } from '../../../lib/core/names.js';
+import { firstRepeated, nameFinder, type TableName } from '../../../lib/core/names.js';
 import { declarationsOf } from './declarations.js';
-import { hasPolicy, type Names, referencesTo, triggersOf } from './guards.js';
+import { hasPolicy, referencesTo, triggersOf } from './guards.js';
 import { markedType, withCheck } from './marks.js';
-import { qualified, shown, swapped, toStore } from './names.js';
+import { type Names, qualified, shown, swapped, toStore } from './names.js';
 import { isUnicode, Repertoire } from './repertoire.js';
 import type { Session } from './session.js';
+import type { OracleColumn, OracleTable } from './table.js';
 import { columnOf, READ_ONLY, UNKNOWN } from './types.js';
 
 const SCHEMAS = 'SELECT username FROM all_users WHERE upper(username) = upper(:name)';
@@ -70,17 +71,11 @@ type ColumnRow = [
   collation?: string | null,
 ];
 
-export interface CatalogColumn extends TableColumn {
-  readonly isIdentity?: boolean;
-  /** Present if it makes different texts equal. */
-  readonly collation?: string;
-}
-
 export async function findTable(
   session: Session,
   wanted: TableName,
   writes: boolean,
-): Promise<Table | undefined> {
+): Promise<OracleTable | undefined> {
   const given = { owner: await findSchema(session, wanted.schema), name: wanted.name };
   const direct = await findObject(session, given);
   const found = direct ?? (await behindSynonym(session, given, !wanted.schema));
@@ -89,6 +84,7 @@ export async function findTable(
   const [, kind, rows, duration] = row;
   const table = {
     name: shown(names.name),
+    names,
     sql: qualified(names.owner, names.name),
     columns: await columnsOf(session, names),
     key: (await session.rows<[string]>(KEY, names)).flat().map(swapped),
@@ -118,7 +114,7 @@ export async function designTable(
   session: Session,
   { schema, name }: TableName,
   columns: readonly WantedColumn[],
-): Promise<Omit<Table, 'key'>> {
+): Promise<Omit<OracleTable, 'key'>> {
   const names = [name, ...columns.map((column) => column.name)];
   const loss = isUnicode(session) ? undefined : await new Repertoire(session).firstLoss(names);
   if (loss)
@@ -127,9 +123,11 @@ export async function designTable(
       `${session.label}: the name ${quoted(names[loss.index]!)} ${loss.reason}`,
     );
   const declarations = declarationsOf(columns);
+  const stored = { owner: await findSchema(session, schema), name: toStore(name) };
   return {
     name,
-    sql: qualified(await findSchema(session, schema), toStore(name)),
+    names: stored,
+    sql: qualified(stored.owner, stored.name),
     columns: columns.map((column, at) => columnOf(shown(column.name), declarations[at]!, session.charset)),
   };
 }
@@ -175,7 +173,7 @@ async function behindSynonym(
   return target && findObject(session, { owner: target[0], name: target[1] });
 }
 
-async function columnsOf(session: Session, names: Names): Promise<CatalogColumn[]> {
+async function columnsOf(session: Session, names: Names): Promise<OracleColumn[]> {
   const checks = (await session.rows<[string]>(CHECKS, names)).flat();
   const rows = await session.rows<ColumnRow>(COLUMNS, names);
   const twin = firstRepeated(rows.map(([name]) => shown(name)));
@@ -186,7 +184,8 @@ async function columnsOf(session: Session, names: Names): Promise<CatalogColumn[
   const hasIdentity = rows.some(([, , , , , , , , , identity]) => identity === 'YES');
   const [counter] = hasIdentity ? await session.rows<[name: string, next: string]>(IDENTITY, names) : [];
   // Only the owner is sure to have the rights that moving it takes.
-  const sequence = counter && names.owner === session.schema ? qualified(names.owner, counter[0]) : undefined;
+  const identitySequence =
+    counter && names.owner === session.schema ? { owner: names.owner, name: counter[0] } : undefined;
   return rows.map((row) => {
     const [stored, , bytes, , , , , nullable, virtual, identity, defaultsNull, collation] = row;
     const name = swapped(stored);
@@ -201,7 +200,7 @@ async function columnsOf(session: Session, names: Names): Promise<CatalogColumn[
       nullable: nullable === 'N' ? false : undefined,
       computed: virtual === 'YES',
       isIdentity: identity === 'YES',
-      ...(identity === 'YES' && { sequence, nextId: counter?.[1] }),
+      ...(identity === 'YES' && { identitySequence, nextId: counter?.[1] }),
       ...(collation &&
         !marked &&
         !EXACT_COLLATION.test(collation) && {

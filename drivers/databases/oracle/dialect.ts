@@ -2,9 +2,9 @@ import type { Dialect } from '../../../lib/core/contracts/dialect.js';
 import { anyRowOf, createTable, matching, quotedList, standardSql } from '../../../lib/core/contracts/sql.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
-import type { CatalogColumn } from './catalog.js';
 import { advancingIdentity } from './identity.js';
-import { partsOf, qualified, quoteColumn, quoteStored } from './names.js';
+import { qualified, quoteColumn, quoteStored } from './names.js';
+import type { OracleColumn, OracleTable } from './table.js';
 import { newWorkTable } from './work-tables.js';
 
 /** Any DDL commits the open transaction, and a procedure may. */
@@ -39,20 +39,20 @@ export function newDialect(): Dialect {
       return { sql, literalOf: isNumber(type) ? String : timeLiteral };
     },
 
-    createAside(table) {
-      const { owner, name } = partsOf(table.sql);
+    createAside(table: OracleTable) {
+      const { owner, name } = table.names!;
       const sql = qualified(owner, newWorkTable());
       return {
         table: { ...table, sql },
         // The CREATE TABLE that follows would commit anyway.
-        before: [{ sql: 'COMMIT', undo: `DROP TABLE ${sql} PURGE` }],
+        before: [{ ...dialect.transaction.commit, undo: `DROP TABLE ${sql} PURGE` }],
         rename: `ALTER TABLE ${sql} RENAME TO ${quoteStored(name)}`,
       };
     },
 
     insertInto: (table, columns) => `INSERT INTO ${table.sql} (${quotedList(columns, quoteColumn)})`,
 
-    exactly: (sql, { collation }: CatalogColumn) => collation && `(${sql} COLLATE BINARY)`,
+    exactly: (sql, { collation }: OracleColumn) => collation && `(${sql} COLLATE BINARY)`,
 
     update({ table, given, key }, columns) {
       const settings = columns.map((column) => `target.${column} = given.${column}`).join(', ');

@@ -29,9 +29,10 @@ const UNREACHABLE = /^NJS-(?:50[34]|51[0189]|530)$/;
 /** Out of sessions or processes, starting, or stopping. */
 const NOT_READY = new Set([18, 20, 1033, 1034, 1089, 1090, 1109]);
 
-/** The server's number for an error. One of an array insert has it only in its message. */
+/** The ORA- number of an error. For a refused row of an array insert, the library gives it only in the message. */
 export function numberOf(error: unknown): number {
-  return Number(/\bORA-(\d+)/.exec(messageOf(error))?.[1]);
+  const original = (error instanceof ServerError ? error.cause : error) as { errorNum?: number } | undefined;
+  return original?.errorNum || Number(/\bORA-(\d+)/.exec(messageOf(error))?.[1]);
 }
 
 /** `row` is the index of the row that an array insert names. */
@@ -42,6 +43,7 @@ export function serverError(label: string, error: unknown, row?: number): Windla
     .trim();
   const number = numberOf(error);
   const failure = failureOf(error, number);
+  // The server names the column only in the message.
   const [, column] = /"[^"]+"\."[^"]+"\."([^"]+)"/.exec(reason) ?? [];
   return new ServerError(failure, label, reason, {
     row,
@@ -72,7 +74,7 @@ const FIRST_NAME = new RegExp(String.raw`^(${NAME})(?:\s*\.\s*(${NAME}))?`, 'u')
 
 /** Adds the table's name to the error of a query that lacks one. The server gives only its place in the query, in bytes. */
 export function withMissingTable(error: unknown, label: string, sql: string): unknown {
-  if (!(error instanceof ServerError) || numberOf(error.cause) !== NO_SUCH_TABLE) return error;
+  if (!(error instanceof ServerError) || numberOf(error) !== NO_SUCH_TABLE) return error;
   const { offset } = error.cause as { offset?: number };
   if (!offset) return error;
   const bytes = Buffer.from(sql);

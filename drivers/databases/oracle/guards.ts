@@ -1,7 +1,7 @@
 import { failedAs } from '../../../lib/core/contracts/server-error.js';
 import type { Reference, Trigger, TriggerEvent } from '../../../lib/core/contracts/table.js';
 import { NO_SUCH_TABLE, numberOf } from './errors.js';
-import { qualified, quoteStored, shown } from './names.js';
+import { type Names, qualified, quoteStored, shown } from './names.js';
 import type { Session } from './session.js';
 
 // What the catalog says of the policies, triggers and foreign keys that act on a table's rows.
@@ -30,8 +30,6 @@ const REFERENCES = `
   ORDER BY fc.position`;
 
 const EVENTS: readonly TriggerEvent[] = ['insert', 'update', 'delete'];
-
-export type Names = { owner: string; name: string };
 
 type ReferenceRow = [
   owner: string,
@@ -78,7 +76,7 @@ async function mayRead(session: Session, table: string): Promise<boolean> {
     await session.run(`SELECT 1 FROM ${table} WHERE ROWNUM < 1`);
     return true;
   } catch (error) {
-    if (failedAs('denied', error) || numberOf((error as Error).cause) === NO_SUCH_TABLE) return false;
+    if (failedAs('denied', error) || numberOf(error) === NO_SUCH_TABLE) return false;
     throw error;
   }
 }

@@ -1,7 +1,8 @@
 import type { Load, Step } from '../../../lib/core/contracts/dialect.js';
 import { standardSql } from '../../../lib/core/contracts/sql.js';
 import { quoted } from '../../../lib/core/errors.js';
-import { partsOf, quoteColumn } from './names.js';
+import { qualified, quoteColumn } from './names.js';
+import type { OracleColumn } from './table.js';
 
 /** Beyond this, drawing ids would take minutes. */
 const MAX_DRAWN_IDS = 10_000_000;
@@ -16,10 +17,11 @@ export interface WarningStep extends Step {
  * its sequence, which can never set it back.
  */
 export function advancingIdentity({ table, columns }: Load): WarningStep[] {
-  const { name, sequence, nextId = '1' } = columns.find((column) => column.sequence !== undefined) ?? {};
-  if (name === undefined || sequence === undefined) return [];
+  const identity: OracleColumn | undefined = columns.find((column: OracleColumn) => column.identitySequence);
+  if (!identity?.identitySequence) return [];
+  const { name, nextId = '1', identitySequence: parts } = identity;
   const { literal } = standardSql;
-  const parts = partsOf(sequence);
+  const sequence = qualified(parts.owner, parts.name);
   const goal = `SELECT greatest(nvl(max(${quoteColumn(name)}), 0), ${BigInt(nextId) - 1n})`;
   const own = `FROM all_sequences WHERE sequence_owner = ${literal(parts.owner)} AND sequence_name = ${literal(parts.name)}`;
   const draw = `DECLARE goal NUMBER; gap NUMBER; BEGIN ${goal} INTO goal FROM ${table.sql};

@@ -1,14 +1,16 @@
 import type { Loader, LoaderOptions } from '../../../lib/core/contracts/database.js';
 import type { Dialect } from '../../../lib/core/contracts/dialect.js';
 import { failedAs, ServerError } from '../../../lib/core/contracts/server-error.js';
+import { quotedList } from '../../../lib/core/contracts/sql.js';
 import type { Table } from '../../../lib/core/contracts/table.js';
 import { quoted } from '../../../lib/core/errors.js';
 import { bindingOf, type Bound, isNational, sizeOf, valuesOf } from './bindings.js';
-import type { CatalogColumn } from './catalog.js';
 import { serverError } from './errors.js';
 import { idsMayRepeat } from './identity.js';
+import { quoteColumn } from './names.js';
 import { isUnicode, Repertoire } from './repertoire.js';
 import type { Session } from './session.js';
+import type { OracleColumn } from './table.js';
 
 /** Well below the 65,535 refused rows that one answer can name. */
 const MOST_ROWS = 10_000;
@@ -20,14 +22,12 @@ export function loaderFor(
   session: Session,
   dialect: Dialect,
   table: Table,
-  columns: readonly CatalogColumn[],
+  columns: readonly OracleColumn[],
   { insertRows = MOST_ROWS, directPath = false }: LoaderOptions,
 ): Loader {
   const { label, context } = session;
   const bindings = columns.map((column, at) => bindingOf(session, column, at + 1));
-  const insert = dialect
-    .insertInto(table, columns)
-    .replace(/^INSERT/, directPath ? '$& /*+APPEND_VALUES*/' : '$&');
+  const insert = `INSERT${directPath ? ' /*+APPEND_VALUES*/' : ''} INTO ${table.sql} (${quotedList(columns, quoteColumn)})`;
   const statement = `${insert} VALUES (${bindings.map(({ placeholder }) => placeholder).join(', ')})`;
   const repertoire = new Repertoire(session);
   const converted = columns.flatMap((column, at) =>
@@ -86,9 +86,9 @@ export function loaderFor(
   }
 
   function report(rows: readonly Bound[][]): void {
-    columns.forEach(({ name, isIdentity, sequence }, at) => {
+    columns.forEach(({ name, isIdentity, identitySequence }, at) => {
       const column = `column ${quoted(name)}`;
-      if (isIdentity && sequence === undefined) context.warn(idsMayRepeat(name));
+      if (isIdentity && identitySequence === undefined) context.warn(idsMayRepeat(name));
       for (const { [at]: value } of rows) {
         if (value === '' || (value instanceof Buffer && value.length === 0))
           context.count(`${column}: an empty value became NULL, as Oracle has none`);

@@ -5,6 +5,9 @@ import { quoted, WindlassError } from '../../../lib/core/errors.js';
 const PLAIN_UPPER = /^[A-Z][A-Z\d_$#]*$/;
 const PLAIN_LOWER = /^[a-z][a-z\d_$#]*$/;
 
+/** An object's owner and name, as the catalog has them. */
+export type Names = { owner: string; name: string };
+
 /** A stored name as users see it. */
 export function shown(stored: string): string {
   return PLAIN_UPPER.test(stored) ? stored.toLowerCase() : stored;
@@ -35,9 +38,4 @@ export function quoteColumn(name: string): string {
 
 export function qualified(owner: string, name: string): string {
   return `${quoteStored(owner)}.${quoteStored(name)}`;
-}
-
-export function partsOf(qualifiedName: string): { owner: string; name: string } {
-  const [owner, name] = qualifiedName.slice(1, -1).split('"."') as [string, string];
-  return { owner, name };
 }

@@ -1,8 +1,9 @@
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import type { DivisionRequest, TableDivision } from '../../../lib/core/contracts/table-division.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { numberOf } from './errors.js';
-import { partsOf, quoteStored } from './names.js';
+import { quoteStored } from './names.js';
 import type { Session } from './session.js';
+import type { OracleTable } from './table.js';
 
 const PARTITIONS = `
   SELECT partition_name FROM all_tab_partitions WHERE table_owner = :owner AND table_name = :name
@@ -13,7 +14,8 @@ const NO_SUCH_FUNCTION = 904;
 
 /** Each partition is a split. Any other table is divided by key range. */
 export async function divide(session: Session, { table, byColumn }: DivisionRequest): Promise<TableDivision> {
-  const partitions = byColumn ? [] : (await session.rows<[string]>(PARTITIONS, partsOf(table.sql))).flat();
+  const { names }: OracleTable = table;
+  const partitions = byColumn ? [] : (await session.rows<[string]>(PARTITIONS, names)).flat();
   if (partitions.length < 2) return { literalOf };
   return { splits: partitions.map((name) => ({ from: `${table.sql} PARTITION (${quoteStored(name)})` })) };
 }

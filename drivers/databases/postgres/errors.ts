@@ -16,7 +16,7 @@ export function serverError(label: string, error: unknown, statement?: string): 
     const message = `${label}: ${error.message}; to read only the rows that this account sees, pass --in rowSecurity=true`;
     return new WindlassError('UNSAFE', message, { cause: error });
   }
-  // The wording of the context depends on the server's language, but not its shape.
+  // A COPY's line and column come only as text. Its words depend on the server's language, but its shape does not.
   const [, line, column] =
     /^(?:.*\n)*.*COPY .*?, \S+ (\d+)(?:, \S+ (.+?): ["«»].*)?/.exec(error.where ?? '') ?? [];
   const detail = error.detail ? ` (${error.detail.replace(/\.$/, '').slice(0, 300)})` : '';
@@ -56,10 +56,11 @@ function failureOf(state: string): Failure {
 /** Whether the server is down, starting or full, rather than refusing this client. */
 export function isUnavailable(error: unknown): boolean {
   if (error instanceof DatabaseError) return /^(?:08|53|57P0)/.test(error.code ?? '');
+  // pg gives these two failures no code, only a message.
   return isNetworkError(error) || /timeout expired|Connection terminated/.test(messageOf(error));
 }
 
-/** pg gives this failure of its own no code. */
+/** pg gives this failure no code, only a message. */
 export function refusesTls(error: unknown): boolean {
   return messageOf(error).includes('does not support SSL');
 }

@@ -66,9 +66,9 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
   };
 }
 
-async function execute(session: Session, { sql }: Step): Promise<number> {
-  if (sql === 'BEGIN') await session.begin();
-  else if (sql === 'COMMIT' || sql === 'ROLLBACK') await session.end(sql);
+async function execute(session: Session, { sql, beginsTransaction, endsTransaction }: Step): Promise<number> {
+  if (beginsTransaction) await session.begin();
+  else if (endsTransaction) await session.end(endsTransaction);
   else {
     // The extended protocol refuses a second statement.
     const query = { text: sql, queryMode: 'extended' } as QueryConfig;

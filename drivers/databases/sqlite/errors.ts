@@ -9,6 +9,7 @@ export function serverError(label: string, error: unknown, inTransaction: boolea
   let failure: Failure = 'other';
   if (code.startsWith('SQLITE_BUSY')) failure = 'busy';
   else if (/^SQLITE_(?:CONSTRAINT|MISMATCH)/.test(code) && inTransaction) failure = 'data';
+  // SQLite names the column only in the message.
   const column = /^(?:UNIQUE|NOT NULL) constraint failed: [^,]*\.([^.,]+)$/.exec(reason)?.[1];
   // SQLite has no code of its own for this, and its messages are never translated.
   const name = code === 'SQLITE_ERROR' ? /^no such table: (?:main\.)?(.*)$/s.exec(reason)?.[1] : undefined;

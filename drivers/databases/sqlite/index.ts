@@ -3,6 +3,7 @@ import { unescape } from 'node:querystring';
 import type Sqlite from 'better-sqlite3';
 import type { Context } from '../../../lib/core/contracts/context.js';
 import type { ConnectOptions, Database, DatabaseDriver } from '../../../lib/core/contracts/database.js';
+import type { Step } from '../../../lib/core/contracts/dialect.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { designTable, findTable, listTables } from './catalog.js';
 import { fitDecimals } from './decimals.js';
@@ -43,7 +44,7 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     divide: ({ table }) => session.run((connection) => keyRules(connection, table)),
     listTables: (schema) => session.run((connection) => listTables(connection, schema)),
     plainColumn: (name, type) => columnOf(name, declarationOf({ name, type })),
-    execute: ({ sql, atOnce }) => session.run((connection) => execute(connection, sql), atOnce),
+    execute: (step) => session.run((connection) => execute(connection, step), step.atOnce),
     firstRow: (sql) => session.run((connection) => connection.prepare<[], unknown[]>(sql).raw().get()),
     commit: (sql) => session.commit(sql),
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
@@ -51,6 +52,9 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
   };
 }
 
-function execute(connection: Sqlite.Database, sql: string): number {
-  return sql === 'ROLLBACK' && !connection.inTransaction ? 0 : connection.prepare(sql).run().changes;
+function execute(connection: Sqlite.Database, { sql, endsTransaction }: Step): number {
+  // Some errors roll the transaction back by themselves.
+  return endsTransaction === 'ROLLBACK' && !connection.inTransaction
+    ? 0
+    : connection.prepare(sql).run().changes;
 }

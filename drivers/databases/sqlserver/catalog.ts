@@ -177,6 +177,7 @@ async function tableIn(session: Session, schema: string, wanted: string): Promis
   return {
     sql,
     name,
+    schema,
     isView,
     exists: true,
     columns: columns

@@ -95,8 +95,8 @@ export const dialect: Dialect = {
 
   transaction: {
     begin: [BEGIN],
-    commit: 'COMMIT TRANSACTION',
-    rollback: [{ sql: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION' }],
+    commit: { sql: 'COMMIT TRANSACTION', endsTransaction: 'COMMIT' },
+    rollback: [{ sql: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION', endsTransaction: 'ROLLBACK' }],
     savepoint: [{ sql: 'SAVE TRANSACTION windlass' }],
     rollbackToSavepoint: [{ sql: 'ROLLBACK TRANSACTION windlass' }],
     releaseSavepoint: [],
@@ -134,9 +134,8 @@ export const dialect: Dialect = {
   },
 
   // The lock of this statement keeps every other connection from the table until the triggers are on again.
-  withoutTriggers({ sql, triggers = [] }) {
-    const schema = /^\[(?:[^\]]|\]\])*\]/.exec(sql)![0];
-    const names = triggers.map(({ name }) => `${schema}.${bracketed(name)}`).join(', ');
+  withoutTriggers({ sql, schema, triggers = [] }) {
+    const names = triggers.map(({ name }) => `${bracketed(schema!)}.${bracketed(name)}`).join(', ');
     return {
       off: [{ sql: `DISABLE TRIGGER ${names} ON ${sql}` }],
       on: [{ sql: `ENABLE TRIGGER ${names} ON ${sql}` }],

@@ -48,6 +48,7 @@ export function serverError(label: string, error: unknown): WindlassError {
   const { number = 0 } = cause;
   const advice = '; set MEMORY_OPTIMIZED_ELEVATE_TO_SNAPSHOT = ON for the database';
   const reason = messageOf(cause) + (number === NEEDS_ISOLATION_HINT ? advice : '');
+  // The server names the column only in the message.
   const [, column] = [515, 2628].includes(number) ? (/ column '(.+?)'[,.] /.exec(reason) ?? []) : [];
   return new ServerError(failureOf(cause), label, reason, {
     column,

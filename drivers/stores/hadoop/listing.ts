@@ -25,9 +25,10 @@ export async function list(
   const task = `list ${hadoop.labelOf(folder)}`;
   const levels = (): string[] =>
     Array.from({ length: depth }, (_, at) => argumentOf(folder, '*/'.repeat(at)));
-  const words = depth > MAX_GLOB_DEPTH ? ['-R', argumentOf(folder)] : levels();
+  const isRecursive = depth > MAX_GLOB_DEPTH;
+  const words = isRecursive ? ['-R', argumentOf(folder)] : levels();
   const found = [...(await ls(hadoop, task, words, signal))];
-  if (words[0] !== '-R' && depth > 1 && found.some(([path]) => UNMATCHED_BY_STAR.test(path)))
+  if (!isRecursive && depth > 1 && found.some(([path]) => UNMATCHED_BY_STAR.test(path)))
     return list(hadoop, folder, Infinity, signal);
   const own = normal(folder);
   const prefix = own === '.' ? '' : posix.join(own, '/');

@@ -34,6 +34,7 @@ export function s3Error(what: string, error: SdkError): WindlassError {
   if (known) return new WindlassError(known[0], `${what}: ${known[1]}`);
   const region = regionProblem(error);
   if (region) return new WindlassError('USAGE', `${what}: ${region}`);
+  // The SDK's own timeout, like its missing region below, can be told only by its message.
   if (error.name === 'TimeoutError' && error.message.startsWith('@smithy'))
     return new ServerError('lost', what, 'the server is silent; the timeout option sets how long to wait');
   // Further lines are the SDK's hints for programmers.

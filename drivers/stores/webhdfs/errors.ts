@@ -39,6 +39,14 @@ export function failedWith(kind: Kind, error: unknown): error is RequestError {
   return error instanceof RequestError && error.kind === kind;
 }
 
+/** A path that leads through a file is missing too. Some Hadoop versions say so only in the message. */
+export function isMissing(error: unknown): boolean {
+  return (
+    failedWith('NOT_FOUND', error) ||
+    (failedWith('IO', error) && /is not a directory|ParentNotDirectory/.test(error.message))
+  );
+}
+
 export function answerError({ statusCode = 0, headers }: IncomingMessage, body: string): RequestError {
   const parsed = v.safeParse(REMOTE_EXCEPTION, body);
   if (parsed.success) {

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Client, Query } from './client.js';
-import { failedWith, RequestError } from './errors.js';
+import { isMissing, RequestError } from './errors.js';
 import { absolute, isFragile } from './names.js';
 
 const STATUS = v.object({
@@ -127,12 +127,8 @@ export class Namespace {
   }
 }
 
-/** A path that leads through a file is refused in several ways, by version and user. */
 function unlessMissing(error: unknown): undefined {
-  if (failedWith('NOT_FOUND', error)) return undefined;
-  if (failedWith('IO', error) && /is not a directory|ParentNotDirectory/.test(error.message))
-    return undefined;
-  throw error;
+  if (!isMissing(error)) throw error;
 }
 
 function parse<Value>(schema: v.GenericSchema<string, Value>, answer: string): Value {

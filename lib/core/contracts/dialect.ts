@@ -5,6 +5,8 @@ export interface Step {
   readonly sql: string;
   /** This statement opens the transaction. Oracle has none, since its first write opens one. */
   readonly beginsTransaction?: boolean;
+  /** This statement ends the transaction. */
+  readonly endsTransaction?: 'COMMIT' | 'ROLLBACK';
   /** Fail as busy rather than wait for a lock. */
   readonly atOnce?: boolean;
   /** Makes the step a query that must find nothing, and is the refusal if it finds something. */
@@ -44,7 +46,7 @@ export interface Join {
 interface TransactionSql {
   /** Opens a transaction that takes no lock. */
   readonly begin: readonly Step[];
-  readonly commit: string;
+  readonly commit: Step;
   readonly rollback: readonly Step[];
   readonly savepoint: readonly Step[];
   readonly rollbackToSavepoint: readonly Step[];

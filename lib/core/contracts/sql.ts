@@ -53,8 +53,8 @@ export const standardSql: Pick<
   ping: 'SELECT 1',
   transaction: {
     begin: [{ sql: 'BEGIN', beginsTransaction: true }],
-    commit: 'COMMIT',
-    rollback: [{ sql: 'ROLLBACK' }],
+    commit: { sql: 'COMMIT', endsTransaction: 'COMMIT' },
+    rollback: [{ sql: 'ROLLBACK', endsTransaction: 'ROLLBACK' }],
     savepoint: [{ sql: 'SAVEPOINT windlass' }],
     rollbackToSavepoint: [{ sql: 'ROLLBACK TO SAVEPOINT windlass' }],
     releaseSavepoint: [{ sql: 'RELEASE SAVEPOINT windlass' }],

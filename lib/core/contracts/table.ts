@@ -55,6 +55,8 @@ export interface Table {
   /** What stands for `sql` where rows are read, changed or removed, if child tables are to be left out. */
   readonly ownRows?: string;
   readonly name: string;
+  /** The schema as the catalog has it, for a driver that builds other names in it. */
+  readonly schema?: string;
   readonly columns: readonly TableColumn[];
   readonly key: readonly string[];
   readonly isView?: boolean;

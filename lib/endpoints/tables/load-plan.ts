@@ -52,9 +52,6 @@ export interface LoadPlan extends Pick<
   readonly commit: string;
 }
 
-/** A user's statement that may need a lock which the source holds. */
-const LOCKS_READERS_OUT = /^(?:truncate|alter|drop|lock)\b/i;
-
 const EVENTS: Record<LoadPlan['mode'], readonly TriggerEvent[]> = {
   append: ['insert'],
   truncate: ['insert', 'delete', 'truncate'],
@@ -92,10 +89,7 @@ export async function planLoad(
       `${label}: ${obstacle ?? 'creating the table commits by itself'}, so it cannot commit together with others`,
     );
   }
-  if (
-    isShared &&
-    [...before.steps, ...custom.steps, ...after.steps].some(({ sql }) => /^(?:set|reset|pragma)\b/i.test(sql))
-  ) {
+  if (isShared && [before, custom, after].some(({ changesSettings }) => changesSettings)) {
     throw new WindlassError(
       'UNSAFE',
       `${label}: its SQL changes a setting, which would hold for the loads that commit with it too`,
@@ -133,7 +127,8 @@ export async function planLoad(
       mode === 'delete' ||
       obstacle !== undefined ||
       triggers.off.length > 0 ||
-      [...before.steps, ...(clearsAll ? [] : custom.steps)].some(({ sql }) => LOCKS_READERS_OUT.test(sql)),
+      before.blocksReaders ||
+      (!clearsAll && custom.blocksReaders),
     clears,
     expectsEmpty,
     hidesRows: hidesRows(table, options),
@@ -148,9 +143,9 @@ export async function planLoad(
       ...closing.filter(({ refusal }) => refusal === undefined),
       ...after.steps,
       ...closing.filter(({ refusal }) => refusal !== undefined),
-      ...(aside ? [{ sql: dialect.transaction.commit }] : []),
+      ...(aside ? [dialect.transaction.commit] : []),
     ],
-    commit: aside?.rename ?? dialect.transaction.commit,
+    commit: aside?.rename ?? dialect.transaction.commit.sql,
   };
 }
 

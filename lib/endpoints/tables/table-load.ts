@@ -111,7 +111,7 @@ export class TableLoad {
     }
     if (!inTransaction) await this.run(dialect.transaction.begin);
     await staging.fill(this.loader(staging.table, staging.table.columns), batches);
-    if (!inTransaction) await this.run([{ sql: dialect.transaction.commit }]);
+    if (!inTransaction) await this.run([dialect.transaction.commit]);
     await this.run(dialect.analyze?.(staging.table.sql) ?? []);
     this.staged = staging;
   }

@@ -13,6 +13,10 @@ export interface UserSql {
   readonly obstacle: string | undefined;
   /** They are one plain TRUNCATE of the table being loaded. */
   readonly onlyTruncatesTable: boolean;
+  /** One of them changes a setting of the session. */
+  readonly changesSettings: boolean;
+  /** One of them may need a lock that the source's reader holds. */
+  readonly blocksReaders: boolean;
 }
 
 const NAME = /"(?:[^"]|"")+"|`(?:[^`]|``)+`|[\p{L}\p{N}_$]+/u.source;
@@ -27,6 +31,9 @@ const TRANSACTION_CONTROL =
 const FIXED_SETTING =
   /^set\b.*(?<!(?<!@)@)\b(?:names|charset|character\s+set|character_set_\w+|client_encoding|sql_mode|time_zone|sql_notes|ansi_warnings|ansi_defaults|implicit_transactions|(?<!@)rowcount)\b/is;
 
+const CHANGES_SETTING = /^(?:set|reset|pragma)\b/i;
+const BLOCKS_READERS = /^(?:truncate|alter|drop|lock)\b/i;
+
 export async function userSql(
   database: Database,
   script: string | undefined,
@@ -34,10 +41,11 @@ export async function userSql(
 ): Promise<UserSql> {
   const { dialect } = database;
   const statements = splitStatements(script ?? '', dialect);
-  const commit = { sql: dialect.transaction.commit };
+  const { commit } = dialect.transaction;
   const steps: Step[] = [];
   let obstacle: string | undefined;
   let onlyTruncatesTable = false;
+  let blocksReaders = false;
   for (const statement of statements) {
     const { sql } = statement;
     refuseInterference(statement);
@@ -48,14 +56,17 @@ export async function userSql(
     if (name && !truncated && !isTransactional) {
       throw new WindlassError('NOT_FOUND', `${quoted(sql)} cannot be run: there is no such table`);
     }
-    const own = truncated && !isTransactional ? deleteInsteadOfTruncate(truncated, dialect) : [{ sql }];
+    const becomesDelete = truncated && !isTransactional;
+    const own = becomesDelete ? deleteInsteadOfTruncate(truncated, dialect) : [{ sql }];
+    blocksReaders ||= !becomesDelete && BLOCKS_READERS.test(sql);
     const lack = await database.lacksTransactionsIn?.(sql);
     // MySQL refuses a transaction that changes tables with and without transactions.
     const standsAlone = lack !== undefined || (table.lacksTransactions !== undefined && !table.isView);
     steps.push(...(standsAlone ? [commit, ...own, commit] : own));
     obstacle ??= isTransactional || truncated ? lack : `${quoted(sql)} may commit by itself`;
   }
-  return { steps, obstacle, onlyTruncatesTable };
+  const changesSettings = statements.some(({ sql }) => CHANGES_SETTING.test(sql));
+  return { steps, obstacle, onlyTruncatesTable, changesSettings, blocksReaders };
 }
 
 function refuseInterference({ sql, outline }: Statement): void {
