@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isIPv4 } from 'node:net';
-import { codeOf, messageOf, WindlassError } from '../../lib/core/errors.js';
+import { codeOf, messageOf, quoted, WindlassError } from '../../lib/core/errors.js';
 
 /** Whether the peer could not be reached, or went away. */
 export function isNetworkError(error: unknown): boolean {
@@ -41,4 +41,24 @@ function isLocal(peer: string): boolean {
   const address = peer.replace(/^\[(.*)\]$/, '$1').replace(/^::ffff:/i, '');
   if (isIPv4(address)) return address.startsWith('127.');
   return address === '::1' || address.toLowerCase() === 'localhost' || address.startsWith('/');
+}
+
+/** `kind` is what the message calls the URL, such as "a MySQL URL". */
+export function checkParameters(
+  kind: string,
+  given: ReadonlyMap<string, string>,
+  known: readonly string[],
+): void {
+  const unknown = [...given.keys()].find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  throw new WindlassError(
+    'USAGE',
+    `${kind} takes no parameter ${quoted(unknown)}; it takes ${known.join(', ')}`,
+  );
+}
+
+export function parsePort(given: string | number): number {
+  const port = Number(given);
+  if (Number.isInteger(port) && port >= 1 && port <= 65_535) return port;
+  throw new WindlassError('USAGE', 'the port must be 1 to 65535');
 }

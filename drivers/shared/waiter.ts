@@ -22,4 +22,19 @@ export class Waiter {
       else start?.();
     });
   }
+
+  /** Turns a call that takes a callback into a promise, which also rejects on `fail`. */
+  async call<Result = void>(
+    start: (done: (error: unknown, result?: unknown) => void) => void,
+  ): Promise<Result> {
+    let answer!: { error: unknown; result: unknown };
+    await this.sleep(() =>
+      start((error, result) => {
+        answer = { error, result };
+        this.wake();
+      }),
+    );
+    if (answer.error) throw answer.error as Error;
+    return answer.result as Result;
+  }
 }

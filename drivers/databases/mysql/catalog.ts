@@ -7,7 +7,7 @@ import { declarationsOf, flavourOf } from './declarations.js';
 import { obstacleInTriggers } from './engines.js';
 import { asNumber } from './flags.js';
 import { withTrueMembers } from './members.js';
-import { asidePrefix, backQuoted, qualified } from './names.js';
+import { asidePrefix, backQuoted, type Names, qualified } from './names.js';
 import { nextIdOf } from './next-id.js';
 import { referencesTo } from './references.js';
 import type { Session } from './session.js';
@@ -64,7 +64,6 @@ type ColumnRow = [
   extra: string,
   lacksDefault: number,
 ];
-type Names = [schema: string, table: string];
 
 export interface CatalogColumn extends TableColumn {
   /** An INSERT must give it a value. */

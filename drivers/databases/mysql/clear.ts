@@ -5,7 +5,7 @@ import { isReferencedRow } from './errors.js';
 import { deleteUnlessCascading } from './hidden-cascades.js';
 import { backQuoted, tagOf } from './names.js';
 import { procedure } from './procedure.js';
-import { isPointing, pointsAt } from './references.js';
+import { isPointing, pointsAt, RESTORE_FOREIGN_KEYS, SUSPEND_FOREIGN_KEYS } from './references.js';
 import type { Session } from './session.js';
 
 // TRUNCATE would commit, so a table is emptied by DELETE. Rows that others point at can go only while the server's
@@ -26,11 +26,7 @@ export function clearing(table: Table): Step[] {
   if (mayHideReferences || references.some(({ hidesRows }) => hidesRows))
     return [procedure(deleteAll, (session) => clearWithHiddenChildren(session, table))];
   if (references.length === 0) return [{ sql: deleteAll }];
-  return [
-    { sql: 'SET @windlass_checks = @@foreign_key_checks, foreign_key_checks = 0' },
-    { sql: deleteAll },
-    { sql: 'SET foreign_key_checks = @windlass_checks' },
-  ];
+  return [SUSPEND_FOREIGN_KEYS, deleteAll, RESTORE_FOREIGN_KEYS].map((each) => ({ sql: each }));
 }
 
 export function checksAfterClearing(table: Table): Step[] {

@@ -6,7 +6,7 @@ import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
 import { checksAfterClearing, clearing } from './clear.js';
 import { membersOf, needsNumbers } from './members.js';
-import { asidePrefix, backQuoted, qualified, tagOf } from './names.js';
+import { asidePrefix, backQuoted, qualified, tagOf, utf8BytesOf } from './names.js';
 import { raisingNextId } from './next-id.js';
 import { procedure } from './procedure.js';
 
@@ -24,10 +24,6 @@ function dropLeftovers({ leftovers = [] }: Table): Step[] {
 function waitForOtherLoads({ sql }: Table): Step {
   const lock = `DO get_lock('windlass_empty_${tagOf(sql)}', ${YEAR_SECONDS})`;
   return procedure(lock, (session) => session.attempt(lock));
-}
-
-function bytesOf(sql: string): string {
-  return `CAST(CONVERT(${sql} USING utf8mb4) AS BINARY)`;
 }
 
 function inUtc(moment: string): string {
@@ -57,7 +53,7 @@ export const dialect: Dialect = {
 
   ordering({ name, type, storage }) {
     const sql = backQuoted(name);
-    if (type === 'TEXT') return { sql: bytesOf(sql), literalOf: (text) => `X'${hexOf(text)}'` };
+    if (type === 'TEXT') return { sql: utf8BytesOf(sql), literalOf: (text) => `X'${hexOf(text)}'` };
     if (isNumber(type)) return { sql, literalOf: String };
     const isReal = `YEAR(${sql}) > 0 AND MONTH(${sql}) > 0 AND DAYOFMONTH(${sql}) BETWEEN 1 AND DAYOFMONTH(LAST_DAY(${sql}))`;
     return {
@@ -66,7 +62,7 @@ export const dialect: Dialect = {
       invalid: { zero: `${sql} = 0`, any: `(${isReal}) IS NOT TRUE` },
     };
   },
-  exactly: (sql, { storage }) => (/(?:char|text)$/.test(storage) ? bytesOf(sql) : undefined),
+  exactly: (sql, { storage }) => (/(?:char|text)$/.test(storage) ? utf8BytesOf(sql) : undefined),
   lockingRead: ' FOR UPDATE',
 
   createAside(table) {

@@ -75,7 +75,7 @@ async function locksTableWithoutTransactions(
 async function reportsUnsafeWrite(session: Session, sql: string): Promise<boolean> {
   const { link } = session;
   let answer = '';
-  const running = link.call((done) => {
+  const running = link.waiter.call((done) => {
     const query = link.connection.query(sql, done) as Query & Command;
     const { execute } = query;
     query.execute = (packet, connection) => {

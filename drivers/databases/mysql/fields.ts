@@ -36,7 +36,9 @@ type Field = Required<
 export async function describeQuery(session: Session, sql: string): Promise<TableColumn[]> {
   const { link } = session;
   const statement = await session.await(
-    link.call<PrepareStatementInfo & { columns: Field[] }>((done) => link.connection.prepare(sql, done)),
+    link.waiter.call<PrepareStatementInfo & { columns: Field[] }>((done) =>
+      link.connection.prepare(sql, done),
+    ),
   );
   if (statement.columns.length === 0) throw new WindlassError('USAGE', 'the query returns no rows');
   return statement.columns.map((field) =>

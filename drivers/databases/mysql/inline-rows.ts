@@ -1,8 +1,8 @@
-import type { InlineRows } from '../../../lib/core/contracts/database.js';
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { NULL } from '../../../lib/core/batch.js';
 import { CellStrings } from '../../../lib/core/cell-strings.js';
-import { backQuoted, stringLiteral } from './names.js';
+import type { InlineRows } from '../../../lib/core/contracts/database.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
+import { backQuoted, stringLiteral, utf8BytesOf } from './names.js';
 import type { Session } from './session.js';
 import { decoding, inServerSpelling } from './spelling.js';
 
@@ -60,6 +60,6 @@ function typed(text: string, column: TableColumn): string {
 function inCharset(text: string, charset: string): string {
   const converted = `CONVERT(${text} USING ${charset})`;
   if (charset === 'utf8mb4') return converted;
-  const isChanged = `CAST(CONVERT(${converted} USING utf8mb4) AS BINARY) <> CAST(${text} AS BINARY)`;
+  const isChanged = `${utf8BytesOf(converted)} <> CAST(${text} AS BINARY)`;
   return `CONVERT(if(${isChanged}, exp(1000 * length(concat(${text}, ' has a character that ${charset} lacks'))), ${text}) USING ${charset})`;
 }

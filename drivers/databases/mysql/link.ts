@@ -18,23 +18,11 @@ export class Link {
   }
 
   connect(): Promise<void> {
-    return this.call((done) => this.connection.connect(done));
+    return this.waiter.call((done) => this.connection.connect(done));
   }
 
   query<Result>(options: QueryOptions): Promise<Result> {
-    return this.call((done) => this.connection.query(options, done));
-  }
-
-  async call<Result>(start: (done: (error: unknown, result?: unknown) => void) => void): Promise<Result> {
-    let answer!: { error: unknown; result: unknown };
-    await this.waiter.sleep(() =>
-      start((error, result) => {
-        answer = { error, result };
-        this.waiter.wake();
-      }),
-    );
-    if (answer.error) throw answer.error as Error;
-    return answer.result as Result;
+    return this.waiter.call((done) => this.connection.query(options, done));
   }
 
   /** Waits that long for the server to close its side, and tells whether it did. */

@@ -1,4 +1,4 @@
-import { backQuoted, stringLiteral } from './names.js';
+import { backQuoted, stringLiteral, utf8BytesOf } from './names.js';
 import type { Session } from './session.js';
 
 // The members of an ENUM or a SET.
@@ -52,7 +52,7 @@ export function needsNumbers(members: readonly string[]): boolean {
 
 /** The SQL for the number by which the server knows the value whose text is `sql`. No collation plays a part. */
 export function numberOf(sql: string, members: readonly string[], isSet: boolean): string {
-  const bytes = `CAST(CONVERT(${sql} USING utf8mb4) AS BINARY)`;
+  const bytes = utf8BytesOf(sql);
   const literals = members.map((member) => `X'${Buffer.from(member).toString('hex')}'`);
   return isSet
     ? literals.map((member, at) => `((find_in_set(${member}, ${bytes}) > 0) << ${at})`).join(' | ')

@@ -1,6 +1,7 @@
 import type { Load, Step } from '../../../lib/core/contracts/dialect.js';
 import { backQuoted } from './names.js';
 import { procedure } from './procedure.js';
+import { RESTORE_FOREIGN_KEYS, SUSPEND_FOREIGN_KEYS } from './references.js';
 import type { Session } from './session.js';
 
 /** The next id of a table that generates ids. The catalog's own figure may be a day old. */
@@ -46,9 +47,9 @@ export function raisingNextId({ table, columns }: Load): Step[] {
 }
 
 async function tryAndRollBack(session: Session, sql: string): Promise<void> {
-  await session.query('SET @windlass_checks = @@foreign_key_checks, foreign_key_checks = 0');
+  await session.query(SUSPEND_FOREIGN_KEYS);
   await session.query('SAVEPOINT windlass_next_id');
   await session.attempt(sql);
   await session.query('ROLLBACK TO SAVEPOINT windlass_next_id');
-  await session.query('SET foreign_key_checks = @windlass_checks');
+  await session.query(RESTORE_FOREIGN_KEYS);
 }

@@ -1,6 +1,10 @@
 import type { Reference } from '../../../lib/core/contracts/table.js';
-import { backQuoted, qualified } from './names.js';
+import { backQuoted, type Names, qualified } from './names.js';
 import type { Session } from './session.js';
+
+/** Turn the foreign key checks off, and back to what they were, since the user's SQL may have turned them off. */
+export const SUSPEND_FOREIGN_KEYS = 'SET @windlass_checks = @@foreign_key_checks, foreign_key_checks = 0';
+export const RESTORE_FOREIGN_KEYS = 'SET foreign_key_checks = @windlass_checks';
 
 const REFERENCES = `
   SELECT table_schema, table_name, constraint_name, column_name, referenced_column_name FROM information_schema.key_column_usage
@@ -9,8 +13,6 @@ const REFERENCES = `
 const DELETE_RULE = `
   SELECT delete_rule FROM information_schema.referential_constraints
   WHERE constraint_schema = ? AND table_name = ? AND constraint_name = ?`;
-
-type Names = [schema: string, table: string];
 
 export interface MysqlReference extends Reference {
   readonly childNames?: Names;

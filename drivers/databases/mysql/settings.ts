@@ -2,9 +2,15 @@ import { isIP, type Socket } from 'node:net';
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import type { AuthPlugin, ConnectionOptions, SslOptions } from 'mysql2';
-import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { parseServerUrl } from '../../../lib/core/contracts/server-url.js';
-import { clearPasswordRefusal, maySendClearPassword, tlsFile } from '../../shared/network.js';
+import { WindlassError } from '../../../lib/core/errors.js';
+import {
+  checkParameters,
+  clearPasswordRefusal,
+  maySendClearPassword,
+  parsePort,
+  tlsFile,
+} from '../../shared/network.js';
 
 /** Named as the options of the `mysql` client are. */
 const PARAMETERS = ['socket', 'ssl-mode', 'ssl-ca', 'ssl-cert', 'ssl-key'];
@@ -20,15 +26,7 @@ export function clientConfigs(url: string, writes: boolean, timeout: number): Co
     password,
     database,
   } = parseServerUrl(url);
-  const unknown = [...parameters.keys()].find((name) => !PARAMETERS.includes(name));
-  if (unknown !== undefined) {
-    throw new WindlassError(
-      'USAGE',
-      `a MySQL URL takes no parameter ${quoted(unknown)}; it takes ${PARAMETERS.join(', ')}`,
-    );
-  }
-  if (Number(port) < 1 || Number(port) > 65_535)
-    throw new WindlassError('USAGE', 'the port must be 1 to 65535');
+  checkParameters('a MySQL URL', parameters, PARAMETERS);
   const socketPath = parameters.get('socket');
   const usualMode = parameters.has('ssl-ca') ? 'VERIFY_CA' : socketPath ? 'DISABLED' : 'PREFERRED';
   const mode = parameters.get('ssl-mode')?.toUpperCase() ?? usualMode;
@@ -39,7 +37,7 @@ export function clientConfigs(url: string, writes: boolean, timeout: number): Co
   const isTlsDisabled = mode === 'DISABLED' && parameters.has('ssl-mode');
   const plain: ConnectionOptions = {
     host,
-    port: Number(port),
+    port: parsePort(port),
     socketPath,
     user,
     password: secret,

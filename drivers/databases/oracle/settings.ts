@@ -1,6 +1,7 @@
 import type { ConnectionAttributes } from 'oracledb';
 import { parseServerUrl } from '../../../lib/core/contracts/server-url.js';
-import { quoted, WindlassError } from '../../../lib/core/errors.js';
+import { WindlassError } from '../../../lib/core/errors.js';
+import { checkParameters } from '../../shared/network.js';
 
 const PARAMETERS = [
   'sid',
@@ -19,9 +20,7 @@ const PLAIN = /^[\w.$#:-]+$/;
 export function connectionAttributes(url: string, timeout: number): ConnectionAttributes {
   const server = parseServerUrl(url);
   const { parameters, user, password = process.env.ORACLE_PASSWORD } = server;
-  const unknown = [...parameters.keys()].find((name) => !PARAMETERS.includes(name));
-  if (unknown !== undefined)
-    throw usage(`takes no parameter ${quoted(unknown)}; it takes ${PARAMETERS.join(', ')}`);
+  checkParameters('an Oracle URL', parameters, PARAMETERS);
   if (!user || !password) throw usage('needs a user, and a password in it or in ORACLE_PASSWORD');
   const matchesName = parameters.get('ssl_server_dn_match') ?? 'true';
   if (!/^(?:true|false)$/.test(matchesName)) throw usage('takes ssl_server_dn_match=true or false');

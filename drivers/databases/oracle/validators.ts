@@ -1,12 +1,10 @@
 import { parseDecimal, withoutTrailingZeros } from '../../../lib/core/numbers.js';
-import type { Limits } from '../../../lib/core/target-column.js';
+import { exactJsonNumbers, type Validator } from '../../shared/validators.js';
 
 // Values that the server would store as something else, without a word.
 
-type Veto = NonNullable<Limits['validate']>;
-
 /** A NUMBER is at most 20 digits of base 100, from 1e-130 to below 1e126. A FLOAT may keep fewer decimal ones. */
-export function numberSurvives(mostDigits = 40): Veto {
+export function numberSurvives(mostDigits = 40): Validator {
   return (text) => {
     if (text.length < Math.min(mostDigits, 38) && !/e/i.test(text)) return undefined;
     const { digits, exponent } = withoutTrailingZeros(parseDecimal(text)!);
@@ -18,21 +16,17 @@ export function numberSurvives(mostDigits = 40): Veto {
 }
 
 /** The server moves these ten days to the 15th. */
-export const inCalendar: Veto = (text) =>
+export const inCalendar: Validator = (text) =>
   /^1582-10-(?:0[5-9]|1[0-4])/.test(text) ? "is a day that Oracle's calendar lacks" : undefined;
 
-export function placesAtMost(places: number): Veto {
+export function placesAtMost(places: number): Validator {
   const tooFine = new RegExp(String.raw`\.\d{${places}}0*[1-9]`);
   return (text) =>
     tooFine.test(text) ? `has more than the column's ${places} digits after the seconds` : undefined;
 }
 
 /** The JSON type keeps a number as a NUMBER. */
-export const jsonNumbersSurvive: Veto = (text) => {
-  const validatorOf = numberSurvives(38);
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g)) {
-    if (!token.startsWith('"') && validatorOf(token) !== undefined)
-      return `has the number "${token.slice(0, 40)}", which a JSON column would round; a CLOB column keeps it`;
-  }
-  return undefined;
-};
+export const jsonNumbersSurvive = exactJsonNumbers(
+  (token) => numberSurvives(38)(token) === undefined,
+  'CLOB',
+);

@@ -74,7 +74,7 @@ export async function findTable(
       ...column,
       computed,
       ...(insertOnly && { insertOnly }),
-      ...(counter && { counter, sequence: counter.name }),
+      ...(counter && { counter }),
       inexactCollation: inexactCollation ?? undefined,
       nullable: notNull ? false : undefined,
     };

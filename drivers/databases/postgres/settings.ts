@@ -3,11 +3,11 @@ import { createRequire } from 'node:module';
 import { homedir, userInfo } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
-import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { parseServerUrl } from '../../../lib/core/contracts/server-url.js';
-import { tlsFile } from '../../shared/network.js';
-import { divideOptions } from './options.js';
+import { WindlassError } from '../../../lib/core/errors.js';
+import { checkParameters, parsePort, tlsFile } from '../../shared/network.js';
 import type { ClientSettings } from './client.js';
+import { divideOptions } from './options.js';
 
 /** libpq's parameters, each with the variable that stands in for it. */
 const VARIABLES = {
@@ -44,9 +44,7 @@ const TLS_TRIES: Record<string, readonly boolean[]> = {
 /** The configurations to try in turn. They follow libpq, where pg by itself does not. */
 export function clientConfigs(url: string, timeout: number): ClientSettings[] {
   const setting = settingsOf(url);
-  const port = Number(setting('port') ?? 5432);
-  if (!Number.isInteger(port) || port < 1 || port > 65_535)
-    throw new WindlassError('USAGE', 'the port must be 1 to 65535');
+  const port = parsePort(setting('port') ?? 5432);
   const host =
     setting('host') ??
     SOCKET_FOLDERS.find((folder) => existsSync(`${folder}/.s.PGSQL.${port}`)) ??
@@ -85,11 +83,7 @@ export function clientConfigs(url: string, timeout: number): ClientSettings[] {
 
 function settingsOf(url: string): Setting {
   const { parameters, database, ...parts } = parseServerUrl(url);
-  const unknown = [...parameters.keys()].find((name) => !Object.hasOwn(VARIABLES, name));
-  if (unknown !== undefined) {
-    const message = `a PostgreSQL URL takes no parameter ${quoted(unknown)}; it takes ${Object.keys(VARIABLES).join(', ')}`;
-    throw new WindlassError('USAGE', message);
-  }
+  checkParameters('a PostgreSQL URL', parameters, Object.keys(VARIABLES));
   const given: Record<string, string | undefined> = { ...parts, dbname: database };
   return (name) => parameters.get(name) || given[name] || process.env[VARIABLES[name]] || undefined;
 }

@@ -51,7 +51,7 @@ export function findTable(
       computed: row.hidden > 1,
       nullable: row.notnull ? false : undefined,
       generatesIds: row === rowId,
-      ...(row === rowId && countsIds && { sequence: 'sqlite_sequence', nextId }),
+      ...(row === rowId && countsIds && { isAutoincrement: true, nextId }),
       ...(mayCollate && { collation: collationOf(connection, name, row.name) }),
     })),
     isView,

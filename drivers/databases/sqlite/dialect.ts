@@ -21,7 +21,7 @@ function withCollation(column: SqliteColumn): SqliteColumn {
 
 /** Only an AUTOINCREMENT column has a counter, and it has no row in `sqlite_sequence` before its first id. */
 function moveCounter({ table, columns }: Load): Step[] {
-  const nextId = columns.find(({ sequence }) => sequence)?.nextId;
+  const nextId = columns.find(({ isAutoincrement }: SqliteColumn) => isAutoincrement)?.nextId;
   if (nextId === undefined) return [];
   const name = standardSql.literal(table.name);
   const last = BigInt(nextId) - 1n;

@@ -18,6 +18,8 @@ export interface SqliteColumn extends TableColumn {
   readonly minScale?: number;
   /** Present while a DECIMAL column is being created. Every copy of the column shares it. */
   readonly seen?: SeenDecimals;
+  /** Its next id is kept in `sqlite_sequence`. */
+  readonly isAutoincrement?: boolean;
   /** Known for a table that is written, unless it is BINARY. */
   readonly collation?: 'NOCASE' | 'RTRIM';
 }

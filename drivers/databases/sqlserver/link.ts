@@ -49,7 +49,7 @@ export class Link {
     this.connection.once('errorMessage', ({ message, number }) => {
       first = Object.assign(new Error(message), { number });
     });
-    await this.call((done) => this.connection.connect((error) => done(error && (first ?? error))));
+    await this.waiter.call((done) => this.connection.connect((error) => done(error && (first ?? error))));
   }
 
   /** Sends a statement. The request has yet to emit anything. */
@@ -66,7 +66,7 @@ export class Link {
   async run(statement: Statement): Promise<Answer> {
     const rows: Cell[][] = [];
     let count = 0;
-    await this.call((done) =>
+    await this.waiter.call((done) =>
       this.start(statement, done)
         .on('row', (cells: { value: Cell }[]) => rows.push(cells.map(({ value }) => value)))
         .on('done', (changed) => (count = changed ?? 0)),
@@ -76,7 +76,7 @@ export class Link {
 
   /** Fills a table whose columns are `c0`, `c1` and so on, in the order of the first. */
   bulkLoad(table: string, carriers: readonly Carrier[], rows: AsyncIterable<WireValue[]>): Promise<void> {
-    return this.call((done) => {
+    return this.waiter.call((done) => {
       const load = this.connection.newBulkLoad(table, { keepNulls: true, order: { c0: 'ASC' } }, done);
       carriers.forEach(({ type, length }, at) =>
         load.addColumn(`c${at}`, this.library.TYPES[type], { length, nullable: true }),
@@ -100,17 +100,6 @@ export class Link {
     await once(this.socket, 'connect');
     return this.socket;
   };
-
-  private async call(start: (done: Done) => void): Promise<void> {
-    let failure: unknown;
-    await this.waiter.sleep(() =>
-      start((error) => {
-        failure = error;
-        this.waiter.wake();
-      }),
-    );
-    if (failure) throw failure as Error;
-  }
 }
 
 /** To a server that says it has no TLS, the library would send the password in the clear. */

@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
 import type { ConnectionConfiguration, ConnectionOptions } from 'tedious';
 import { parseServerUrl } from '../../../lib/core/contracts/server-url.js';
-import { quoted, WindlassError } from '../../../lib/core/errors.js';
-import { tlsFile } from '../../shared/network.js';
+import { WindlassError } from '../../../lib/core/errors.js';
+import { checkParameters, parsePort, tlsFile } from '../../shared/network.js';
 
 /** Named as the properties of Microsoft's JDBC driver are, but for `ca`. */
 const PARAMETERS = [
@@ -24,11 +24,9 @@ const LARGEST_PACKET_OVER_TLS = 16_383;
 
 export function clientConfig(url: string, timeout: number): ConnectionConfiguration {
   const { parameters, host = 'localhost', port, user, password, database } = parseServerUrl(url);
-  const unknown = [...parameters.keys()].find((name) => !PARAMETERS.includes(name));
-  if (unknown !== undefined)
-    throw usage(`a SQL Server URL takes no parameter ${quoted(unknown)}; it takes ${PARAMETERS.join(', ')}`);
+  checkParameters('a SQL Server URL', parameters, PARAMETERS);
   if (user === undefined) throw usage('a SQL Server URL needs a user, as in sqlserver://user@host/database');
-  if (Number(port) < 1 || Number(port) > 65_535) throw usage('the port must be 1 to 65535');
+
   const instanceName = port === undefined ? parameters.get('instanceName') : undefined;
   return {
     server: host,
@@ -37,7 +35,7 @@ export function clientConfig(url: string, timeout: number): ConnectionConfigurat
       options: { userName: user, password: password ?? process.env.SQLCMDPASSWORD },
     },
     options: {
-      ...(instanceName ? { instanceName } : { port: Number(port ?? 1433) }),
+      ...(instanceName ? { instanceName } : { port: parsePort(port ?? 1433) }),
       ...tlsOptions(host, parameters),
       database,
       appName: parameters.get('applicationName') ?? 'windlass',

@@ -16,8 +16,6 @@ export interface TableColumn extends TargetColumn {
   readonly generatesIds?: boolean;
   /** The server stores empty text or binary data as NULL. */
   readonly emptyIsNull?: boolean;
-  /** The quoted name of the sequence that gives its default, where that does not follow explicit ids by itself. */
-  readonly sequence?: string;
 }
 
 /** A column of a table that is to be created. */

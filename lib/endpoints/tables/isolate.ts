@@ -1,6 +1,7 @@
 import type { Database } from '../../core/contracts/database.js';
 import { failedAs, type ServerError } from '../../core/contracts/server-error.js';
 import type { Fault } from '../../core/fault.js';
+import { runSteps } from './steps.js';
 
 export interface RangeWork {
   /** Writes rows `from` up to `to`, and returns a count that is summed over the ranges that succeed. */
@@ -22,19 +23,19 @@ export async function isolateBadRows(
   for (let range; (range = ranges.pop());) {
     const [start, end] = range;
     if (start === end) continue;
-    for (const step of savepoint) await database.execute(step);
+    await runSteps(database, savepoint);
     try {
       written += await work.apply(start, end);
     } catch (error) {
       if (!failedAs('data', error)) throw error;
-      for (const step of rollbackToSavepoint) await database.execute(step);
+      await runSteps(database, rollbackToSavepoint);
       const suspect = start + (error.row ?? Infinity);
       const middle = Math.floor((start + end) / 2);
       if (end - start === 1) await work.refuse(start, error);
       else if (suspect < end) ranges.push([suspect + 1, end], [suspect, suspect + 1], [start, suspect]);
       else ranges.push([middle, end], [start, middle]);
     }
-    for (const step of releaseSavepoint) await database.execute(step);
+    await runSteps(database, releaseSavepoint);
   }
   return written;
 }

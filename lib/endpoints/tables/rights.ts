@@ -24,33 +24,40 @@ export function withNeededRights(error: unknown, { mode, creates, label }: LoadP
   });
 }
 
-/** Whether the table has a row, or nothing if the account may not look. It leaves an open transaction as it was. */
-export async function hasRows(
+/** Whether the table has a row, or undefined if the account may not read it. An open transaction is left as it was. */
+export function hasRows(
   database: Database,
   table: Table,
   inTransaction: boolean,
 ): Promise<boolean | undefined> {
-  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
-  if (inTransaction) await runSteps(database, savepoint);
-  const found = await database.firstRow(anyRowOf(database.dialect, rowsOf(table))).then(Boolean, orNothing);
-  // This also releases the query's lock, which two jobs could otherwise each wait for.
-  if (inTransaction) await runSteps(database, [...rollbackToSavepoint, ...releaseSavepoint]);
-  return found;
+  const query = async (): Promise<boolean> =>
+    Boolean(await database.firstRow(anyRowOf(database.dialect, rowsOf(table))));
+  // The rollback releases the query's lock. Two jobs could otherwise each wait for the other's.
+  return ifAllowed(database, query, { inTransaction, alwaysRollBack: true });
 }
 
-/** Runs the steps and returns true, or returns false if the account may not. An open transaction stays usable. */
+/** Runs the steps and returns true, or returns false if the account lacks a right. An open transaction stays usable. */
 export async function runIfAllowed(
   database: Database,
   steps: readonly Step[],
   inTransaction: boolean,
 ): Promise<boolean> {
-  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
-  if (inTransaction) await runSteps(database, savepoint);
-  const hasRun = await runSteps(database, steps).then(() => true, orNothing);
-  if (inTransaction) await runSteps(database, [...(hasRun ? [] : rollbackToSavepoint), ...releaseSavepoint]);
-  return hasRun === true;
+  return (
+    (await ifAllowed(database, () => runSteps(database, steps).then(() => true), { inTransaction })) ?? false
+  );
 }
 
-function orNothing(error: unknown): undefined {
-  if (!failedAs('denied', error)) throw error;
+async function ifAllowed(
+  database: Database,
+  work: () => Promise<boolean>,
+  { inTransaction = false, alwaysRollBack = false },
+): Promise<boolean | undefined> {
+  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
+  if (inTransaction) await runSteps(database, savepoint);
+  const result = await work().catch((error: unknown) =>
+    failedAs('denied', error) ? undefined : Promise.reject(error),
+  );
+  const undo = alwaysRollBack || result === undefined ? rollbackToSavepoint : [];
+  if (inTransaction) await runSteps(database, [...undo, ...releaseSavepoint]);
+  return result;
 }
