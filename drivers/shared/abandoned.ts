@@ -1,6 +1,6 @@
 /**
- * The sessions, by server, that this process gave up on and could not end, as the server was out of reach. They may
- * still hold locks, for which the next try would wait for ever.
+ * The sessions, by server, that this process could not terminate because the server was unreachable. They may still
+ * hold locks, which would block a retry for ever.
  */
 const abandoned = new Map<string, Set<string>>();
 

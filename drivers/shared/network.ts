@@ -15,7 +15,7 @@ export function tlsFile(path: string | undefined): Buffer | undefined {
   }
 }
 
-/** The way that a password would take to a server. */
+/** How a password would travel to a server. */
 export interface Route {
   readonly isEncrypted: boolean;
   /** A connected socket's `remoteAddress`, a URL's host name, or the path of a Unix socket. */

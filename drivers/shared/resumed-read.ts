@@ -3,7 +3,7 @@ import { ChangedError } from '../../lib/core/contracts/file-store.js';
 import { isTransient, ServerError } from '../../lib/core/contracts/server-error.js';
 import { messageOf, WindlassError } from '../../lib/core/errors.js';
 
-/** How many bodies in a row may bring nothing. */
+/** How many responses in a row may deliver no bytes. */
 const MAX_TRIES = 3;
 const PAUSE_MS = 100;
 
@@ -12,7 +12,7 @@ interface RangedRead {
   readonly label: string;
   readonly start: number;
   readonly end: number;
-  /** The seconds of silence to bear, while a body is opened or read; 0 for any. */
+  /** Seconds to wait for data while a response is opened or read; 0 for no limit. */
   readonly timeout: number;
   readonly signal: AbortSignal;
   /**
@@ -22,7 +22,7 @@ interface RangedRead {
   open(offset: number, signal: AbortSignal): Promise<AsyncIterable<Buffer>>;
 }
 
-/** The bytes from `start` up to `end`. A body that is cut short, breaks or stalls is taken up again where it stopped. */
+/** The bytes from `start` up to `end`. A body that is cut short, breaks or stalls is resumed where it stopped. */
 export async function* resumedRead(read: RangedRead): AsyncGenerator<Buffer> {
   const { label, end, signal } = read;
   let offset = read.start;
@@ -50,7 +50,7 @@ export async function* resumedRead(read: RangedRead): AsyncGenerator<Buffer> {
   }
 }
 
-/** One body, which fails when it is silent for too long. Time in which nothing is asked of it does not count. */
+/** One response body, which fails if it is silent for too long. Time spent waiting for the consumer does not count. */
 async function* watchedBody(read: RangedRead, offset: number): AsyncGenerator<Buffer> {
   const { timeout, signal } = read;
   const giveUp = new AbortController();

@@ -14,7 +14,7 @@ export class Waiter {
     this.sleeper?.reject(this.failure.error);
   };
 
-  /** Unless there has been a failure, runs `start` and sleeps until the next event. */
+  /** Runs `start` and sleeps until `wake` or `fail`. After a failure it rejects at once. */
   sleep(start?: () => void): Promise<void> {
     return new Promise((resolve, reject) => {
       this.sleeper = { resolve, reject };

@@ -1,18 +1,20 @@
 import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 
-export type Wire = Duplex & Pick<Socket, 'bytesRead' | 'bytesWritten'>;
+export type CountedSocket = Duplex & Pick<Socket, 'bytesRead' | 'bytesWritten'>;
 
 interface Watched {
-  /** The seconds of silence to bear; 0 for any. */
+  /** Seconds to wait for a silent server; 0 for no limit. */
   readonly timeout: number;
-  socket(): Wire;
-  /** Asks over a second connection whether the server is at work on the first one's statement, within `seconds`. */
-  isAtWork(seconds: number): Promise<boolean>;
+  socket(): CountedSocket;
+  /** Asks over a second connection whether the server is running the first one's statement, within `seconds`. */
+  isServerWorking(seconds: number): Promise<boolean>;
   onSilence(reason: string): void;
 }
 
-/** The timeout in ticks. Counting ticks rather than time keeps a stall of this process from being held against the peer. */
+/**
+ * The timeout in ticks. Counting ticks rather than time keeps a stall of this process from being blamed on the server.
+ */
 const TICKS = 8;
 
 /** How long each step of closing a connection may take. */
@@ -20,7 +22,7 @@ export function secondsToClose(timeout: number): number {
   return Math.min(Math.max(timeout || Infinity, 1), 3);
 }
 
-/** For a step of tidying up, which must also run once the transfer's own signal has fired. */
+/** A time limit for a cleanup step, which must run even after the transfer's own signal has fired. */
 export function closingSignal(timeout: number): AbortSignal {
   return AbortSignal.timeout(Math.ceil(1000 * secondsToClose(timeout)));
 }
@@ -48,7 +50,7 @@ export class Watchdog {
     return this.waits > 0;
   }
 
-  /** Waits for the server's part in a statement. */
+  /** Awaits an answer from the server. Silence counts only during such a wait. */
   async during<Result>(answer: Promise<Result>): Promise<Result> {
     this.waits++;
     try {
@@ -78,9 +80,9 @@ export class Watchdog {
     const { timeout } = this.watched;
     const isLast = this.silentTicks === TICKS;
     this.asking = true;
-    const isAtWork = await this.watched.isAtWork(Math.max(timeout / 4, 1));
+    const isServerWorking = await this.watched.isServerWorking(Math.max(timeout / 4, 1));
     this.asking = false;
-    if (isAtWork) this.silentTicks = 0;
+    if (isServerWorking) this.silentTicks = 0;
     else if (isLast && !this.madeProgress()) {
       this.stop();
       this.watched.onSilence(

@@ -1,5 +1,5 @@
 import type { DdlGenerator } from '../core/contracts/database.js';
-import type { WantedColumn } from '../core/contracts/table.js';
+import type { NewColumn } from '../core/contracts/table.js';
 import { renamedKey } from '../endpoints/source-columns.js';
 import { parseTableName } from '../endpoints/resolve-location.js';
 import { isNumber, type Model, sqlNamer, type TypeName } from '../core/types.js';
@@ -29,7 +29,7 @@ export function createTableOf(model: Model, ddl: DdlGenerator): string {
   const sqlNameOf = sqlNamer(model);
   const stored = model.columns.filter((column) => sqlNameOf(column) !== undefined);
   const key = renamedKey(model.key, new Map(stored.map((column) => [column.name, sqlNameOf(column)!]))) ?? [];
-  const wanted = stored.map((column): WantedColumn => {
+  const wanted = stored.map((column): NewColumn => {
     const name = sqlNameOf(column)!;
     const inKey = key.includes(name);
     return {

@@ -1,17 +1,17 @@
 import type { ListedTable } from '../../../lib/core/contracts/database.js';
-import type { Table, TableColumn, TriggerEvent, WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { Table, TableColumn, TriggerEvent, NewColumn } from '../../../lib/core/contracts/table.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { nameFinder, type TableName } from '../../../lib/core/names.js';
 import type { KeyedTable } from './clear.js';
 import { declarationsOf, flavourOf } from './declarations.js';
-import { obstacleInTriggers } from './engines.js';
-import { asNumber } from './flags.js';
-import { withTrueMembers } from './members.js';
-import { asidePrefix, backQuoted, type Names, qualified } from './names.js';
+import { nonTransactionalTriggerReason } from './engines.js';
+import { asNumber } from './booleans.js';
+import { withExactMembers } from './enums.js';
+import { temporaryPrefix, backQuoted, type Names, qualified } from './names.js';
 import { nextIdOf } from './next-id.js';
 import { referencesTo } from './references.js';
 import type { Session } from './session.js';
-import { columnOf, MARK } from './types.js';
+import { columnOf, COMMENT_PREFIX } from './types.js';
 import { asciiOnly } from './validators.js';
 
 const SCHEMAS =
@@ -92,7 +92,7 @@ export async function findTable(
     estimatedRows: Number(rows),
   };
   if (!writes) return { ...table, columns: await withNextId(session, table) };
-  const obstacle = isView
+  const nonAtomicReason = isView
     ? 'a view does not tell whether its tables have transactions'
     : `its storage engine, ${engine}, has no transactions`;
   const triggers = await session.rows<[string, TriggerEvent, string | null]>(TRIGGERS, names);
@@ -100,7 +100,7 @@ export async function findTable(
   const mayHaveTriggers = triggers.length > 0 || !rights.seesTriggersOf(...names);
   const bodies = triggers.map(([, , body]) => body);
   const inTriggers = async (): Promise<string | undefined> =>
-    mayHaveTriggers ? obstacleInTriggers(session, table, bodies) : undefined;
+    mayHaveTriggers ? nonTransactionalTriggerReason(session, table, bodies) : undefined;
   return {
     ...table,
     columns: table.columns.map(asNumber),
@@ -109,7 +109,7 @@ export async function findTable(
     mayHideTriggers: !session.server.isMariaDb && !rights.seesTriggersOf(...names),
     uniqueColumns: unique.map(([, column]) => column),
     needsInserts: isView,
-    lacksTransactions: transactions === 'YES' ? await inTriggers() : obstacle,
+    lacksTransactions: transactions === 'YES' ? await inTriggers() : nonAtomicReason,
     references: await referencesTo(session, names),
     mayHideReferences: transactions === 'YES' && !rights.seesAllTables,
     leftovers: await leftoversOf(session, names),
@@ -119,7 +119,7 @@ export async function findTable(
 export async function designTable(
   session: Session,
   wanted: TableName,
-  columns: readonly WantedColumn[],
+  columns: readonly NewColumn[],
 ): Promise<Omit<Table, 'key'>> {
   const { isMariaDb } = session.server;
   const schema = await findSchema(session, wanted.schema);
@@ -160,10 +160,10 @@ async function columnsOf(session: Session, names: Names): Promise<CatalogColumn[
   // MariaDB's JSON is LONGTEXT with this check.
   const checks = new Set(isMariaDb ? (await session.rows<[string]>(MARIADB_CHECKS, names)).flat() : []);
   const rows = await session.rows<ColumnRow>(COLUMNS, names);
-  for (const row of rows) row[1] = await withTrueMembers(session, qualified(...names), row[0], row[1]);
+  for (const row of rows) row[1] = await withExactMembers(session, qualified(...names), row[0], row[1]);
   return rows.map(([name, type, charset, collation, comment, nullable, extra, lacksDefault]) => {
     const isJson = type === 'longtext' && checks.has(`json_valid(${backQuoted(name)})`);
-    const mark = new RegExp(`^${MARK}\\w+$`).test(comment) ? ` COMMENT '${comment}'` : '';
+    const mark = new RegExp(`^${COMMENT_PREFIX}\\w+$`).test(comment) ? ` COMMENT '${comment}'` : '';
     // A TIMESTAMP that does not say NULL may be given a default and NOT NULL.
     const declaration = isJson
       ? 'json'
@@ -191,12 +191,12 @@ async function withNextId(session: Session, { sql, columns }: Table): Promise<re
 }
 
 async function leftoversOf(session: Session, [schema, name]: Names): Promise<string[]> {
-  return (await session.rows<[string]>(LEFTOVERS, [schema, asidePrefix(name)])).map(([leftover]) =>
+  return (await session.rows<[string]>(LEFTOVERS, [schema, temporaryPrefix(name)])).map(([leftover]) =>
     qualified(schema, leftover),
   );
 }
 
-/** Without those that a run is creating, or was killed while creating. */
+/** Leaves out the temporary tables of runs that are creating a table, or were killed while doing so. */
 const LIST_TABLES = `
   SELECT table_name FROM information_schema.tables
   WHERE table_schema = ? AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')

@@ -4,13 +4,18 @@ import { WindlassError } from '../../../lib/core/errors.js';
 import { isReferencedRow } from './errors.js';
 import { deleteUnlessCascading } from './hidden-cascades.js';
 import { backQuoted, tagOf } from './names.js';
-import { procedure } from './procedure.js';
-import { isPointing, pointsAt, RESTORE_FOREIGN_KEYS, SUSPEND_FOREIGN_KEYS } from './references.js';
+import { dynamicStep } from './dynamic-step.js';
+import {
+  hasForeignKeyValue,
+  joinCondition,
+  RESTORE_FOREIGN_KEYS,
+  SUSPEND_FOREIGN_KEYS,
+} from './references.js';
 import type { Session } from './session.js';
 
-// TRUNCATE would commit, so a table is emptied by DELETE. Rows that others point at can go only while the server's
-// checks are off, and `checksAfterClearing` then does the server's part. That covers the children that the account
-// can read. For any other, each row is either deleted with the checks on, or shown to have come back.
+// TRUNCATE would commit, so a table is emptied by DELETE. Referenced rows can be deleted only with foreign key checks
+// off, so `checksAfterClearing` checks the child tables before the commit. For a child table that the account cannot
+// read, each row is either deleted with the checks on, or shown by a digest to have been loaded again.
 
 export interface KeyedTable extends Table {
   /** The columns of its primary key and unique indexes. */
@@ -20,31 +25,31 @@ export interface KeyedTable extends Table {
 const ADVICE =
   'use --mode merge, or grant the account REFERENCES ON *.* and SELECT on the tables that refer to this one';
 
-export function clearing(table: Table): Step[] {
+export function clearSteps(table: Table): Step[] {
   const { sql, references = [], mayHideReferences } = table;
   const deleteAll = `DELETE FROM ${sql}`;
   if (mayHideReferences || references.some(({ hidesRows }) => hidesRows))
-    return [procedure(deleteAll, (session) => clearWithHiddenChildren(session, table))];
+    return [dynamicStep(deleteAll, (session) => clearWithHiddenChildren(session, table))];
   if (references.length === 0) return [{ sql: deleteAll }];
   return [SUSPEND_FOREIGN_KEYS, deleteAll, RESTORE_FOREIGN_KEYS].map((each) => ({ sql: each }));
 }
 
 export function checksAfterClearing(table: Table): Step[] {
   const known = readableReferences(table);
-  const guards = known.map((reference) => orphanGuard(table.sql, reference));
+  const guards = known.map((reference) => orphanCheck(table.sql, reference));
   if (known.length === 0 || (!table.mayHideReferences && known.length === table.references!.length))
     return guards;
   const deleted = digestVariable(table);
   const keysHaveReturned = {
     sql: `SELECT 1 FROM DUAL WHERE if(${deleted} IS NULL, FALSE, NOT ${deleted} <=> (${digestSql(table, isReferenced(table))}))`,
-    refusal: `rows that are referred to would change in a unique key, which a table that this account cannot read may point at; ${ADVICE}`,
+    refusal: `the load would change a unique key of referenced rows, and a table that this account cannot read may reference that key; ${ADVICE}`,
   };
   return [...guards, keysHaveReturned];
 }
 
 async function clearWithHiddenChildren(session: Session, table: Table): Promise<void> {
   const deleteAll = `DELETE FROM ${table.sql}`;
-  // A user who has turned the checks off answers for the hidden tables.
+  // A user who has turned the checks off is responsible for the hidden tables.
   if ((await valueOf(session, 'SELECT @@foreign_key_checks')) === '0') {
     await session.query(deleteAll);
     return;
@@ -54,7 +59,7 @@ async function clearWithHiddenChildren(session: Session, table: Table): Promise<
   // Rows mostly point at earlier ones of their table.
   const order =
     others.length < known.length ? table.key.map((name) => `${backQuoted(name)} DESC`).join(', ') : '';
-  const isFree = !(await anyPoints(session, others));
+  const isFree = !(await hasReferencingRows(session, others));
   if (isFree && (await deleteChecked(session, table, deleteAll + (order && ` ORDER BY ${order}`)))) return;
   const unreferenced = `DELETE parent FROM ${table.sql} AS parent WHERE NOT (${isReferenced(table)})`;
   if (known.length === 0 || !(await deleteChecked(session, table, unreferenced)))
@@ -64,7 +69,7 @@ async function clearWithHiddenChildren(session: Session, table: Table): Promise<
     await session.query(sql);
 }
 
-/** Tells whether the server's checks let the rows go. */
+/** Runs the DELETE with foreign key checks on, and returns false if they refuse it. */
 async function deleteChecked(session: Session, table: Table, sql: string): Promise<boolean> {
   try {
     if (await deleteUnlessCascading(session, table, sql)) return true;
@@ -75,9 +80,9 @@ async function deleteChecked(session: Session, table: Table, sql: string): Promi
   throw refusal(session, 'emptying it would cascade to a table that this account cannot see');
 }
 
-async function anyPoints(session: Session, references: readonly Reference[]): Promise<boolean> {
+async function hasReferencingRows(session: Session, references: readonly Reference[]): Promise<boolean> {
   for (const reference of references) {
-    const sql = `SELECT 1 FROM ${reference.child} AS child WHERE ${isPointing(reference)} LIMIT 1 LOCK IN SHARE MODE`;
+    const sql = `SELECT 1 FROM ${reference.child} AS child WHERE ${hasForeignKeyValue(reference)} LIMIT 1 LOCK IN SHARE MODE`;
     if ((await valueOf(session, sql)) !== undefined) return true;
   }
   return false;
@@ -97,7 +102,7 @@ function isReferenced(table: Table): string {
         child === table.sql
           ? `(SELECT DISTINCT ${columns.map(([column]) => column).join(', ')} FROM ${child})`
           : child;
-      return `EXISTS (SELECT 1 FROM ${rows} AS child WHERE ${pointsAt(reference)})`;
+      return `EXISTS (SELECT 1 FROM ${rows} AS child WHERE ${joinCondition(reference)})`;
     })
     .join(' OR ');
 }
@@ -107,7 +112,7 @@ function digestVariable({ sql }: Table): string {
   return `@windlass_keys_${tagOf(sql)}`;
 }
 
-/** Sums up whatever a foreign key may point at, in the rows that meet the condition. */
+/** A checksum of every column that a foreign key could reference, over the rows that meet the condition. */
 function digestSql({ sql, uniqueColumns = [], references = [] }: KeyedTable, condition: string): string {
   const targets = references.flatMap(({ columns = [] }) => columns.map(([, target]) => target));
   const values = [...new Set([...uniqueColumns.map(backQuoted), ...targets])].map(
@@ -117,11 +122,11 @@ function digestSql({ sql, uniqueColumns = [], references = [] }: KeyedTable, con
   return `SELECT sum(${hash}) FROM ${sql} AS parent WHERE ${condition}`;
 }
 
-function orphanGuard(parent: string, reference: Reference): Step {
+function orphanCheck(parent: string, reference: Reference): Step {
   const { child } = reference;
   return {
     // A locking read sees the rows that others have committed since the transaction began.
-    sql: `SELECT 1 FROM ${child} AS child WHERE ${isPointing(reference)} AND NOT EXISTS (SELECT 1 FROM ${parent} AS parent WHERE ${pointsAt(reference)}) LIMIT 1 LOCK IN SHARE MODE`,
+    sql: `SELECT 1 FROM ${child} AS child WHERE ${hasForeignKeyValue(reference)} AND NOT EXISTS (SELECT 1 FROM ${parent} AS parent WHERE ${joinCondition(reference)}) LIMIT 1 LOCK IN SHARE MODE`,
     refusal: `the new rows would leave a foreign key of ${child} pointing at no row`,
   };
 }

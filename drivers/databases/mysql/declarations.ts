@@ -1,9 +1,9 @@
 import { typeArguments } from '../../../lib/core/contracts/sql.js';
-import type { WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { NewColumn } from '../../../lib/core/contracts/table.js';
 import { lengthsOf } from './lengths.js';
-import { BEYOND_BMP } from './members.js';
-import { fitPage } from './page-room.js';
-import { MARK, scaleMark } from './types.js';
+import { BEYOND_BMP } from './enums.js';
+import { fitRowSize } from './row-size.js';
+import { COMMENT_PREFIX, scaleComment } from './types.js';
 
 const MAX_PRECISION = 65;
 const MAX_SCALE = 30;
@@ -20,7 +20,7 @@ export function flavourOf(isMariaDb: boolean): string {
 }
 
 /** The types that hold the columns exactly, whatever the server's defaults. */
-export function declarationsOf(columns: readonly WantedColumn[], isMariaDb: boolean): string[] {
+export function declarationsOf(columns: readonly NewColumn[], isMariaDb: boolean): string[] {
   const lengths = lengthsOf(columns);
   const declarations = columns.map((column, at) => {
     const { type, override, inKey } = column;
@@ -34,15 +34,15 @@ export function declarationsOf(columns: readonly WantedColumn[], isMariaDb: bool
     const collation = inKey ? exactCollation(isMariaDb) : own && nearestCollation(own, isMariaDb);
     return `${length === undefined ? 'longtext' : `varchar(${length})`} CHARACTER SET utf8mb4${collation ? ` COLLATE ${collation}` : ''}`;
   });
-  return fitPage(columns, declarations, isMariaDb);
+  return fitRowSize(columns, declarations, isMariaDb);
 }
 
-function otherServersDeclaration({ native }: WantedColumn, isMariaDb: boolean): string | undefined {
+function otherServersDeclaration({ native }: NewColumn, isMariaDb: boolean): string | undefined {
   return native?.database === flavourOf(!isMariaDb) ? native.declaration : undefined;
 }
 
 /** The two servers share their types, but for JSON and a few of MariaDB's, and share their older collations. */
-function reusedDeclaration(column: WantedColumn, isMariaDb: boolean): string | undefined {
+function reusedDeclaration(column: NewColumn, isMariaDb: boolean): string | undefined {
   const { native, inKey } = column;
   const isOwn = native?.database === flavourOf(isMariaDb);
   const declaration = isOwn ? native.declaration : otherServersDeclaration(column, isMariaDb);
@@ -52,7 +52,7 @@ function reusedDeclaration(column: WantedColumn, isMariaDb: boolean): string | u
   if (collation === undefined) return declaration;
   // A strict server refuses members that its collation takes for the same, as the older ones do all emoji.
   const hasEmoji = BEYOND_BMP.test(declaration) && !collation.endsWith('_bin');
-  if ((isOwn || isShared(collation)) && !hasEmoji) return declaration;
+  if ((isOwn || isCommonCollation(collation)) && !hasEmoji) return declaration;
   // In utf8mb4 its length might no longer fit the row or the key.
   if (charset !== 'utf8mb4' && !/^(?:enum|set)\(/.test(declaration)) return undefined;
   const nearest = inKey || hasEmoji ? exactCollation(isMariaDb) : nearestCollation(collation, isMariaDb);
@@ -60,7 +60,7 @@ function reusedDeclaration(column: WantedColumn, isMariaDb: boolean): string | u
 }
 
 function fixedDeclaration(
-  { type, precision, scale, seenScale, native }: WantedColumn,
+  { type, precision, scale, seenScale, native }: NewColumn,
   isMariaDb: boolean,
 ): string {
   const timeScale = typeArguments(Math.min(scale ?? MAX_TIME_SCALE, MAX_TIME_SCALE));
@@ -75,44 +75,47 @@ function fixedDeclaration(
       return 'bigint';
     case 'DECIMAL': {
       if (!precision && scale === undefined && seenScale !== undefined) {
-        const spacious = Math.min(Math.max(seenScale + SPARE_PLACES, GUESSED_SCALE), MAX_SCALE);
-        return `decimal(${MAX_PRECISION},${spacious})${scaleMark(seenScale)}`;
+        const roomyScale = Math.min(Math.max(seenScale + SPARE_PLACES, GUESSED_SCALE), MAX_SCALE);
+        return `decimal(${MAX_PRECISION},${roomyScale})${scaleComment(seenScale)}`;
       }
       const places = Math.min(Math.max(scale ?? (precision ? 0 : MAX_SCALE), 0), MAX_SCALE);
       const digits = precision ? Math.max(precision - (scale ?? 0), 0) + places : MAX_PRECISION;
       return `decimal(${Math.min(digits, MAX_PRECISION)},${places})`;
     }
     case 'JSON':
-      // MariaDB's JSON is text. MySQL's rewrites a document, which only one from jsonb has been through already.
+      // MariaDB's JSON is text. MySQL's normalizes a document, which is harmless only if it comes from jsonb.
       return isMariaDb || native?.declaration === 'jsonb'
         ? 'json'
-        : `longtext CHARACTER SET utf8mb4 COMMENT '${MARK}JSON'`;
+        : `longtext CHARACTER SET utf8mb4 COMMENT '${COMMENT_PREFIX}JSON'`;
     case 'UUID':
-      return `char(36) CHARACTER SET ascii COMMENT '${MARK}UUID'`;
+      return `char(36) CHARACTER SET ascii COMMENT '${COMMENT_PREFIX}UUID'`;
     case 'TIME':
     case 'DATETIME':
       return type.toLowerCase() + timeScale;
     case 'TIMESTAMPTZ':
       // TIMESTAMP holds only the years 1970 to 2038.
-      return `datetime${timeScale} COMMENT '${MARK}TIMESTAMPTZ'`;
+      return `datetime${timeScale} COMMENT '${COMMENT_PREFIX}TIMESTAMPTZ'`;
     default:
       return type.toLowerCase();
   }
 }
 
 /** The collations that MySQL and MariaDB both have. */
-const SHARED = /^(?!gb18030)[a-z\d]+_(?:bin|unicode_520_ci|(?!myanmar|tolower|croatian)[a-z]+\d?_c[is])$/;
+const COMMON_COLLATION =
+  /^(?!gb18030)[a-z\d]+_(?:bin|unicode_520_ci|(?!myanmar|tolower|croatian)[a-z]+\d?_c[is])$/;
 
-/** Tells apart any two texts, even by trailing spaces. */
+/** A collation that distinguishes any two texts, even by trailing spaces. */
 function exactCollation(isMariaDb: boolean): string {
   return isMariaDb ? 'utf8mb4_nopad_bin' : 'utf8mb4_0900_bin';
 }
 
-function isShared(collation: string): boolean {
-  return SHARED.test(collation);
+function isCommonCollation(collation: string): boolean {
+  return COMMON_COLLATION.test(collation);
 }
 
-/** For a collation of the other server: one of utf8mb4 that ignores case and accents only if that does both. */
+/**
+ * For a collation of the other server: one of utf8mb4 that ignores case and accents only if the original ignores both.
+ */
 function nearestCollation(collation: string, isMariaDb: boolean): string {
   if (!/(?<!_as)_ci$/.test(collation)) return exactCollation(isMariaDb);
   return isMariaDb ? 'utf8mb4_unicode_520_nopad_ci' : 'utf8mb4_0900_ai_ci';

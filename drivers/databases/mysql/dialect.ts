@@ -4,11 +4,11 @@ import { createTable, matching, quotedList, standardSql } from '../../../lib/cor
 import type { Table } from '../../../lib/core/contracts/table.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
-import { checksAfterClearing, clearing } from './clear.js';
-import { membersOf, needsNumbers } from './members.js';
-import { asidePrefix, backQuoted, qualified, tagOf, utf8BytesOf } from './names.js';
-import { raisingNextId } from './next-id.js';
-import { procedure } from './procedure.js';
+import { checksAfterClearing, clearSteps } from './clear.js';
+import { membersOf, needsNumbers } from './enums.js';
+import { temporaryPrefix, backQuoted, qualified, tagOf, utf8BytesOf } from './names.js';
+import { raiseNextIdSteps } from './next-id.js';
+import { dynamicStep } from './dynamic-step.js';
 
 /** Nearly every other statement commits the open transaction, and a procedure may. */
 const TRANSACTIONAL =
@@ -23,7 +23,7 @@ function dropLeftovers({ leftovers = [] }: Table): Step[] {
 /** The lock lasts as long as the connection. Some clusters have no named locks. */
 function waitForOtherLoads({ sql }: Table): Step {
   const lock = `DO get_lock('windlass_empty_${tagOf(sql)}', ${YEAR_SECONDS})`;
-  return procedure(lock, (session) => session.attempt(lock));
+  return dynamicStep(lock, (session) => session.tryQuery(lock));
 }
 
 function inUtc(moment: string): string {
@@ -62,11 +62,11 @@ export const dialect: Dialect = {
       invalid: { zero: `${sql} = 0`, any: `(${isReal}) IS NOT TRUE` },
     };
   },
-  exactly: (sql, { storage }) => (/(?:char|text)$/.test(storage) ? utf8BytesOf(sql) : undefined),
+  exactComparand: (sql, { storage }) => (/(?:char|text)$/.test(storage) ? utf8BytesOf(sql) : undefined),
   lockingRead: ' FOR UPDATE',
 
   createAside(table) {
-    const name = asidePrefix(table.name) + randomBytes(4).toString('hex');
+    const name = temporaryPrefix(table.name) + randomBytes(4).toString('hex');
     const sql = qualified(table.schema!, name);
     return {
       table: { ...table, sql, leftovers: [] },
@@ -91,14 +91,14 @@ export const dialect: Dialect = {
     ...dropLeftovers(table),
     ...(expectsEmpty ? [waitForOtherLoads(table)] : []),
     { sql: 'SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ' },
-    // Savepoints must still work after a user's statement has committed. MariaDB needs leave to join by hashing.
+    // Savepoints must still work after a user's statement has committed. MariaDB needs a setting to join by hashing.
     { sql: 'SET autocommit = 0 /*M! , join_cache_level = 4 */' },
     { sql: 'BEGIN', beginsTransaction: true },
   ],
 
-  clear: ({ table }) => clearing(table),
+  clear: ({ table }) => clearSteps(table),
 
-  finish: (load) => [...raisingNextId(load), ...(load.clear ? checksAfterClearing(load.table) : [])],
+  finish: (load) => [...raiseNextIdSteps(load), ...(load.clear ? checksAfterClearing(load.table) : [])],
 
   staging: 'windlass_staging',
 

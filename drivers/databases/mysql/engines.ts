@@ -32,7 +32,7 @@ export async function lacksTransactionsIn(session: Session, sql: string): Promis
 }
 
 /** `bodies` are those of the triggers that the account can see, each null if it may not read it. */
-export async function obstacleInTriggers(
+export async function nonTransactionalTriggerReason(
   session: Session,
   table: Pick<Table, 'sql' | 'columns'>,
   bodies: readonly (string | null)[],
@@ -53,7 +53,7 @@ async function locksTableWithoutTransactions(
   { sql, columns }: Pick<Table, 'sql' | 'columns'>,
 ): Promise<boolean> {
   const writable = columns.find(({ computed }) => !computed);
-  const tracking = await session.attempt("SET session_track_transaction_info = 'STATE'");
+  const tracking = await session.tryQuery("SET session_track_transaction_info = 'STATE'");
   if (!writable || !tracking) return false;
   const column = backQuoted(writable.name);
   const isOwn = (tracking.serverStatus & IN_TRANSACTION) === 0;
@@ -73,10 +73,10 @@ async function locksTableWithoutTransactions(
 }
 
 async function reportsUnsafeWrite(session: Session, sql: string): Promise<boolean> {
-  const { link } = session;
+  const { raw } = session;
   let answer = '';
-  const running = link.waiter.call((done) => {
-    const query = link.connection.query(sql, done) as Query & Command;
+  const running = raw.waiter.call((done) => {
+    const query = raw.connection.query(sql, done) as Query & Command;
     const { execute } = query;
     query.execute = (packet, connection) => {
       if (packet) answer = packet.buffer.toString('latin1', packet.offset, packet.end);

@@ -13,7 +13,7 @@ const CONSTRAINTS = new Set([
   1048, 1263, 1364, 1022, 1062, 1586, 1369, 1216, 1217, 1451, 1452, 1526, 3819, 4025,
 ]);
 
-/** Those of them whose message has the row's key. */
+/** The constraint errors whose message contains the row's key. */
 const SHOW_VALUES = new Set([1062, 1586, 1526]);
 
 /** Lock wait timeout, deadlock, a row changed since it was read, a deadlock of named locks. */
@@ -42,7 +42,7 @@ interface DriverError {
   readonly code?: string | number;
 }
 
-/** Sorts an error of mysql2. Whatever is not the server's own word means that the connection has failed. */
+/** Classifies an error from mysql2. Any error that the server did not send means that the connection has failed. */
 export function serverError(label: string, error: unknown): WindlassError {
   if (error instanceof WindlassError) return error;
   const { errno, sqlState, fatal } = error as DriverError;
@@ -98,12 +98,17 @@ export function isCutValue(errno: number): boolean {
   return CUT_VALUES.has(errno);
 }
 
-export function isFull(error: unknown): boolean {
+export function isTooManyConnections(error: unknown): boolean {
   return TOO_MANY_CONNECTIONS.has((error as DriverError).errno ?? 0);
 }
 
 /** Whether the server is down, starting or full, rather than refusing this client. */
 export function isUnavailable(error: unknown): boolean {
   const { errno = 0, code } = error as DriverError;
-  return isNetworkError(error) || isFull(error) || LOST.has(errno) || code === 'PROTOCOL_CONNECTION_LOST';
+  return (
+    isNetworkError(error) ||
+    isTooManyConnections(error) ||
+    LOST.has(errno) ||
+    code === 'PROTOCOL_CONNECTION_LOST'
+  );
 }

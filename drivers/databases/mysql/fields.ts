@@ -34,11 +34,9 @@ type Field = Required<
 
 /** The columns of a query, which is prepared but not run. */
 export async function describeQuery(session: Session, sql: string): Promise<TableColumn[]> {
-  const { link } = session;
+  const { raw } = session;
   const statement = await session.await(
-    link.waiter.call<PrepareStatementInfo & { columns: Field[] }>((done) =>
-      link.connection.prepare(sql, done),
-    ),
+    raw.waiter.call<PrepareStatementInfo & { columns: Field[] }>((done) => raw.connection.prepare(sql, done)),
   );
   if (statement.columns.length === 0) throw new WindlassError('USAGE', 'the query returns no rows');
   return statement.columns.map((field) =>

@@ -2,7 +2,7 @@ import type { Table } from '../../../lib/core/contracts/table.js';
 import { countCascaded, type MysqlReference } from './references.js';
 import type { Session } from './session.js';
 
-// A foreign key of a table that the account cannot see may cascade. The session's own counters give it away.
+// A foreign key of a table that the account cannot see may cascade. The session's own counters reveal that.
 
 async function sumOf(session: Session, counters: readonly string[]): Promise<number> {
   const rows = await session.rows<[string, string]>('SHOW SESSION STATUS WHERE variable_name IN (?)', [
@@ -11,7 +11,7 @@ async function sumOf(session: Session, counters: readonly string[]): Promise<num
   return rows.reduce((sum, [, value]) => sum + Number(value), 0);
 }
 
-async function growthOf(
+async function counterIncrease(
   session: Session,
   counters: readonly string[],
   sql: string,
@@ -33,13 +33,14 @@ async function deleteCountingTables(session: Session, table: Table, sql: string)
   const { references = [], triggers = [] } = table;
   const countOpened = async (): Promise<number> => {
     const counters = ['Table_open_cache_hits', 'Table_open_cache_misses'];
-    return (await growthOf(session, counters, `DELETE FROM ${table.sql} WHERE FALSE`))[0];
+    return (await counterIncrease(session, counters, `DELETE FROM ${table.sql} WHERE FALSE`))[0];
   };
   // What a trigger opens is not known.
-  const isTelling = !triggers.some(({ events }) => events.includes('delete'));
+  const isCountReliable = !triggers.some(({ events }) => events.includes('delete'));
   // The first use of a table also opens those of its statistics, so only the second counts.
-  if (isTelling) await countOpened();
-  const mayCascade = isTelling && (await countOpened()) > 1 + (await countCascaded(session, references));
+  if (isCountReliable) await countOpened();
+  const mayCascade =
+    isCountReliable && (await countOpened()) > 1 + (await countCascaded(session, references));
   const { affectedRows } = await session.query(sql);
   return !mayCascade || affectedRows === 0;
 }
@@ -48,11 +49,11 @@ async function deleteCountingTables(session: Session, table: Table, sql: string)
 async function deleteCountingRows(session: Session, table: Table, sql: string): Promise<boolean> {
   const counters = ['Handler_delete', 'Handler_update'];
   await session.query('SAVEPOINT windlass_clear');
-  const [changed, deleted] = await growthOf(session, counters, sql);
+  const [changed, deleted] = await counterIncrease(session, counters, sql);
   if (changed <= deleted || cascadesToItself(table)) return true;
   await session.query('ROLLBACK TO SAVEPOINT windlass_clear');
   await session.query('SET foreign_key_checks = 0');
-  const [changedWithout] = await growthOf(session, counters, sql);
+  const [changedWithout] = await counterIncrease(session, counters, sql);
   await session.query('SET foreign_key_checks = 1');
   return changed <= changedWithout;
 }

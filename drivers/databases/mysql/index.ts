@@ -6,7 +6,7 @@ import { dialect } from './dialect.js';
 import { lacksTransactionsIn } from './engines.js';
 import { inlineRowsOf } from './inline-rows.js';
 import { loaderFor } from './loaders.js';
-import { isProcedure } from './procedure.js';
+import { isDynamicStep } from './dynamic-step.js';
 import { beginReading, select } from './select.js';
 import { Session } from './session.js';
 import { clientConfigs } from './settings.js';
@@ -46,7 +46,7 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     plainColumn: (name, type) =>
       columnOf(name, type === 'LONG' ? 'bigint' : 'longtext CHARACTER SET utf8mb4', session.server.isMariaDb),
     async execute(step) {
-      if (isProcedure(step)) return step.run(session).then(() => 0);
+      if (isDynamicStep(step)) return step.run(session).then(() => 0);
       const { sql, exact, undo } = step;
       session.undo ??= undo;
       return exact ? session.runExactly(sql) : ((await session.query(sql)).affectedRows ?? 0);

@@ -4,7 +4,7 @@ import type { InlineRows } from '../../../lib/core/contracts/database.js';
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { backQuoted, stringLiteral, utf8BytesOf } from './names.js';
 import type { Session } from './session.js';
-import { decoding, inServerSpelling } from './spelling.js';
+import { sqlDecoder, batchEncoder } from './encode.js';
 
 /** The types whose values CAST makes of text, each as CAST names it. */
 const CASTS: Record<string, string> = {
@@ -26,7 +26,7 @@ export function inlineRowsOf(session: Session): InlineRows {
   return {
     maxBytes: session.server.maxStatementBytes,
     tableOf(columns, batch) {
-      const { bytes, cells, rows, width } = inServerSpelling(columns, session.offset)(batch);
+      const { bytes, cells, rows, width } = batchEncoder(columns, session.offset)(batch);
       const strings = new CellStrings(bytes);
       const selects = [];
       for (let row = 0, at = 0; row < rows; row++) {
@@ -45,7 +45,7 @@ export function inlineRowsOf(session: Session): InlineRows {
 
 function typed(text: string, column: TableColumn): string {
   const { storage, range, precision, scale, declaration } = column;
-  const decode = decoding(column);
+  const decode = sqlDecoder(column);
   if (decode) return decode(text);
   if (range) return `CAST(${text} AS ${range[0] < 0n ? 'SIGNED' : 'UNSIGNED'})`;
   if (storage === 'decimal') return `CAST(${text} AS DECIMAL(${precision},${scale}))`;

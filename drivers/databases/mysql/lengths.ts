@@ -1,4 +1,4 @@
-import type { WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { NewColumn } from '../../../lib/core/contracts/table.js';
 
 const BYTES_PER_CHARACTER = 4;
 
@@ -14,8 +14,8 @@ const MOST_PAGE_BYTES = 255;
 const USUAL_BYTES = 42;
 
 /** The length to declare for each TEXT and BINARY column, or nothing where only a LONGTEXT or LONGBLOB fits. */
-export function lengthsOf(columns: readonly WantedColumn[]): (number | undefined)[] {
-  const keyBytes = shareKey(columns.filter(({ inKey }) => inKey));
+export function lengthsOf(columns: readonly NewColumn[]): (number | undefined)[] {
+  const keyBytes = allocateKeyBytes(columns.filter(({ inKey }) => inKey));
   let rowRoom = ROW_BYTES - KEY_BYTES - USUAL_BYTES * columns.length;
   let pageRoom =
     PAGE_BYTES -
@@ -35,7 +35,7 @@ export function lengthsOf(columns: readonly WantedColumn[]): (number | undefined
 }
 
 /** The shorter columns get their length, and the others equal shares of what is left. */
-function shareKey(key: readonly WantedColumn[]): Map<WantedColumn, number> {
+function allocateKeyBytes(key: readonly NewColumn[]): Map<NewColumn, number> {
   const sized = key.filter(hasLength).toSorted((a, b) => bytesOf(a) - bytesOf(b));
   let room = KEY_BYTES - USUAL_BYTES * (key.length - sized.length);
   return new Map(
@@ -47,14 +47,14 @@ function shareKey(key: readonly WantedColumn[]): Map<WantedColumn, number> {
   );
 }
 
-function hasLength({ type }: WantedColumn): boolean {
+function hasLength({ type }: NewColumn): boolean {
   return type === 'TEXT' || type === 'BINARY';
 }
 
-function unitOf({ type }: WantedColumn): number {
+function unitOf({ type }: NewColumn): number {
   return type === 'TEXT' ? BYTES_PER_CHARACTER : 1;
 }
 
-function bytesOf(column: WantedColumn): number {
+function bytesOf(column: NewColumn): number {
   return (column.length || ROW_BYTES) * unitOf(column);
 }

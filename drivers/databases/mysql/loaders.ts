@@ -9,7 +9,7 @@ import type { CatalogColumn } from './catalog.js';
 import { dialect } from './dialect.js';
 import { backQuoted, stringLiteral } from './names.js';
 import type { Session } from './session.js';
-import { decoding, inServerSpelling } from './spelling.js';
+import { sqlDecoder, batchEncoder } from './encode.js';
 
 /** Enough that the pause between two statements is a small part of the whole. */
 const BATCHES_PER_LOAD = 8;
@@ -33,13 +33,13 @@ function omitsRequired(all: readonly CatalogColumn[], written: readonly TableCol
 }
 
 function localDataLoader(session: Session, table: Table, columns: readonly TableColumn[]): Loader {
-  const targets = columns.map((column, at) => (decoding(column) ? `@v${at}` : backQuoted(column.name)));
+  const targets = columns.map((column, at) => (sqlDecoder(column) ? `@v${at}` : backQuoted(column.name)));
   const assignments = columns.flatMap(
-    (column, at) => decoding(column)?.(`@v${at}`).replace(/^/, () => `${backQuoted(column.name)} = `) ?? [],
+    (column, at) => sqlDecoder(column)?.(`@v${at}`).replace(/^/, () => `${backQuoted(column.name)} = `) ?? [],
   );
   const statement = `LOAD DATA LOCAL INFILE 'windlass' INTO TABLE ${table.sql} CHARACTER SET utf8mb4 (${targets.join(', ')})${assignments.length > 0 ? ` SET ${assignments.join(', ')}` : ''}`;
   const packetBytes = Math.min(2 * BATCH_BYTES, session.server.maxStatementBytes);
-  const spell = inServerSpelling(columns, session.offset);
+  const encode = batchEncoder(columns, session.offset);
   const write = tabSeparatedWriter();
 
   async function* packets(
@@ -47,7 +47,7 @@ function localDataLoader(session: Session, table: Table, columns: readonly Table
     sent: { rows: number },
   ): AsyncGenerator<Buffer> {
     for await (const batch of batches) {
-      const bytes = write(spell(batch));
+      const bytes = write(encode(batch));
       sent.rows += batch.rows;
       for (let start = 0; start < bytes.length; start += packetBytes)
         yield bytes.subarray(start, start + packetBytes);
@@ -78,11 +78,11 @@ function insertLoader(
   const start = `${dialect.insertInto(table, columns)} VALUES `;
   const { maxPacketBytes, maxStatementBytes } = session.server;
   const room = maxStatementBytes - Buffer.byteLength(start);
-  const decoders = columns.map(decoding);
-  const spell = inServerSpelling(columns, session.offset);
+  const decoders = columns.map(sqlDecoder);
+  const encode = batchEncoder(columns, session.offset);
 
   function tuplesOf(batch: Batch): string[] {
-    const { bytes, cells, rows, width } = spell(batch);
+    const { bytes, cells, rows, width } = encode(batch);
     const strings = new CellStrings(bytes);
     const tuples = [];
     for (let row = 0, at = 0; row < rows; row++) {

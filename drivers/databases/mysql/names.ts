@@ -10,8 +10,8 @@ export function qualified(schema: string, name: string): string {
   return `${backQuoted(schema)}.${backQuoted(name)}`;
 }
 
-/** Starts the name that a table has while it is being created. Its maker holds a lock of the whole name. */
-export function asidePrefix(name: string): string {
+/** The prefix of a table's temporary name while it is created. The session that creates it holds a lock of that name. */
+export function temporaryPrefix(name: string): string {
   return `_windlass_${tagOf(name).slice(0, 12)}_`;
 }
 
@@ -20,7 +20,7 @@ export function stringLiteral(text: string): string {
   return `'${/['\\]/.test(text) ? text.replace(/['\\]/g, '\\$&') : text}'`;
 }
 
-/** Stands for a table in the name of a lock or a variable, which has at most 64 characters. */
+/** A hash of a table's name, for the name of a lock or variable, which has at most 64 characters. */
 export function tagOf(table: string): string {
   return createHash('sha256').update(table).digest('hex').slice(0, 32);
 }

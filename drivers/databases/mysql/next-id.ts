@@ -1,6 +1,6 @@
 import type { Load, Step } from '../../../lib/core/contracts/dialect.js';
 import { backQuoted } from './names.js';
-import { procedure } from './procedure.js';
+import { dynamicStep } from './dynamic-step.js';
 import { RESTORE_FOREIGN_KEYS, SUSPEND_FOREIGN_KEYS } from './references.js';
 import type { Session } from './session.js';
 
@@ -11,10 +11,10 @@ export async function nextIdOf(session: Session, table: string): Promise<string 
 }
 
 /**
- * Moves the table's next id up to the source's. ALTER TABLE would commit, and needs a right of its own. A row with
- * the last id moves the counter too, which stays when the row is rolled back.
+ * Raises the table's next id to the source's. ALTER TABLE would commit, and needs its own right. Writing a row with the
+ * last id raises the counter too, and a rollback of that row does not lower it again.
  */
-export function raisingNextId({ table, columns }: Load): Step[] {
+export function raiseNextIdSteps({ table, columns }: Load): Step[] {
   const own = table.columns.find(({ generatesIds }) => generatesIds);
   const wanted = own && columns.find(({ name }) => name === own.name)?.nextId;
   if (!own?.range || wanted === undefined) return [];
@@ -31,16 +31,16 @@ export function raisingNextId({ table, columns }: Load): Step[] {
   const canRollBack = table.lacksTransactions === undefined;
   const statements = canRollBack ? writes : [alter];
   return [
-    procedure(statements[0]!, async (session) => {
+    dynamicStep(statements[0]!, async (session) => {
       const isBehind = async (): Promise<boolean> =>
         BigInt((await nextIdOf(session, table.sql)) ?? 1) <= last;
       for (const sql of fits ? statements : []) {
         if (!(await isBehind())) return;
-        await (canRollBack ? tryAndRollBack(session, sql) : session.attempt(sql));
+        await (canRollBack ? tryAndRollBack(session, sql) : session.tryQuery(sql));
       }
       if (await isBehind())
         session.warn(
-          `the next id of ${session.label} could not be moved up to the source's; ${alter} does it`,
+          `the next id of ${session.label} could not be raised to the source's, so ids of rows deleted from the source may be used again; run ${alter}`,
         );
     }),
   ];
@@ -49,7 +49,7 @@ export function raisingNextId({ table, columns }: Load): Step[] {
 async function tryAndRollBack(session: Session, sql: string): Promise<void> {
   await session.query(SUSPEND_FOREIGN_KEYS);
   await session.query('SAVEPOINT windlass_next_id');
-  await session.attempt(sql);
+  await session.tryQuery(sql);
   await session.query('ROLLBACK TO SAVEPOINT windlass_next_id');
   await session.query(RESTORE_FOREIGN_KEYS);
 }

@@ -16,7 +16,7 @@ const DELETE_RULE = `
 
 export interface MysqlReference extends Reference {
   readonly childNames?: Names;
-  /** As `cascades`, but also for a key of the table to itself. */
+  /** Like `cascades`, but also true for a key that references its own table. */
   readonly changesChild?: boolean;
 }
 
@@ -38,7 +38,7 @@ export async function referencesTo(session: Session, names: Names): Promise<Mysq
     const isReadable =
       (await session.rights()).readsAllTables ||
       (await session.rowsIfAllowed(
-        `SELECT 1 FROM ${child} AS child JOIN ${parent} AS parent ON ${pointsAt({ child, columns })} LIMIT 0`,
+        `SELECT 1 FROM ${child} AS child JOIN ${parent} AS parent ON ${joinCondition({ child, columns })} LIMIT 0`,
       )) !== undefined;
     const changesChild = rule !== 'RESTRICT' && rule !== 'NO ACTION';
     references.push({
@@ -84,11 +84,11 @@ export async function countCascaded(
 }
 
 /** The condition that a row called `child` points at one called `parent`. */
-export function pointsAt({ columns = [] }: Reference): string {
+export function joinCondition({ columns = [] }: Reference): string {
   return columns.map(([column, target]) => `parent.${target} = child.${column}`).join(' AND ');
 }
 
 /** The condition that a row called `child` points at something. */
-export function isPointing({ columns = [] }: Reference): string {
+export function hasForeignKeyValue({ columns = [] }: Reference): string {
   return columns.map(([column]) => `child.${column} IS NOT NULL`).join(' AND ');
 }

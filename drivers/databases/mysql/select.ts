@@ -10,11 +10,11 @@ import { firstRepeated } from '../../../lib/core/names.js';
 import { dialect } from './dialect.js';
 import { isCutValue } from './errors.js';
 import { describeQuery } from './fields.js';
-import { isFlag, markNumbers, withTrueFlags } from './flags.js';
-import { addOffset, type Respell } from './offset.js';
+import { isTinyintBoolean, refuseNonBooleans, verifyBooleans } from './booleans.js';
+import { addOffset, type CellRewriter } from './time-zone.js';
 import { takeRows } from './row-packets.js';
 import type { Session } from './session.js';
-import { markedScaleOf } from './types.js';
+import { commentedScaleOf } from './types.js';
 
 /** Opens the transaction that all reads of a connection share. Its snapshot dates from the first row that is read. */
 export async function beginReading(session: Session, { leader }: ConnectOptions): Promise<void> {
@@ -30,26 +30,26 @@ export async function select(session: Session, query: Query): Promise<Selection>
   const declared = query.columns ?? described;
   const { sampleRows } = query;
   // The engine refuses a repeated name, which no derived table can have.
-  const looks =
+  const checksValues =
     sampleRows !== 0 && firstRepeated(declared.map(({ name }) => name.toLowerCase())) === undefined;
-  const columns = looks ? await withTrueFlags(session, query.sql, declared, sampleRows) : declared;
+  const columns = checksValues ? await verifyBooleans(session, query.sql, declared, sampleRows) : declared;
   const statement = query.columns ? query.sql : withExactColumns(query.sql, columns);
   return {
     columns: columns.map(asSource),
     tableColumns: query.columns && columns,
-    sampled: sampleRows !== undefined && columns.some(isFlag),
+    sampled: sampleRows !== undefined && columns.some(isTinyintBoolean),
     statement,
     batches: batchesOf(session, { ...query, sql: statement }, columns),
   };
 }
 
-/** Dates may be zero and times have trailing zeros, so little but text and plain numbers is canonical as it comes. */
+/** Dates may be zero and times have trailing zeros, so only text and plain numbers arrive in canonical form. */
 function asSource({ validate: _onlyForWriting, range, ...column }: TableColumn): SourceColumn {
   const { type, storage, declaration } = column;
   const isPlainNumber = (range !== undefined || type === 'DECIMAL') && !/zerofill|unsigned/.test(declaration);
   const isCanonical = isPlainNumber || type === 'TEXT' || type === 'BINARY' || storage === 'json';
   const cells = isCanonical ? 'canonical' : 'unchecked';
-  if (markedScaleOf(column) === undefined) return { ...column, cells };
+  if (commentedScaleOf(column) === undefined) return { ...column, cells };
   return { ...column, cells, precision: undefined, scale: undefined };
 }
 
@@ -58,7 +58,7 @@ async function* batchesOf(
   { sql, origin, cursorRows = Infinity }: Query,
   columns: readonly TableColumn[],
 ): AsyncGenerator<Batch> {
-  const { connection, socket, waiter } = session.link;
+  const { connection, socket, waiter } = session.raw;
   const builder = new BatchBuilder(origin, columns.length);
   const ready: Batch[] = [];
   let count = 0;
@@ -103,21 +103,21 @@ async function refuseCutValues(session: Session): Promise<void> {
   if (cut) throw new ServerError('other', session.label, cut[2]);
 }
 
-/** For a column whose values do not come as text that tells them whole. */
-function decoderOf(column: TableColumn, offset: number): Respell | undefined {
+/** Returns a rewriter for a column whose values need one to become exact text. */
+function decoderOf(column: TableColumn, offset: number): CellRewriter | undefined {
   const { name, type, storage, length = 1, scale = 0 } = column;
-  if (isFlag(column)) return markNumbers(name);
-  const seenScale = markedScaleOf(column);
+  if (isTinyintBoolean(column)) return refuseNonBooleans(name);
+  const seenScale = commentedScaleOf(column);
   if (seenScale !== undefined && seenScale < scale)
     return withoutSpareZeros(scale - seenScale, seenScale === 0);
   if (storage === 'bit') {
     return (batch, at) => batch.rewrite(at, BigInt(batch.text(at)!).toString(2).padStart(length, '0'));
   }
-  if (type === 'BINARY') return (batch, at) => batch.rewrite(at, binaryText(raw(batch, at)));
+  if (type === 'BINARY') return (batch, at) => batch.rewrite(at, binaryText(rawBytes(batch, at)));
   return type === 'TIMESTAMPTZ' ? addOffset(storage === 'timestamp' ? offset : 0) : undefined;
 }
 
-function withoutSpareZeros(sparePlaces: number, mayBeWhole: boolean): Respell {
+function withoutSpareZeros(sparePlaces: number, mayBeWhole: boolean): CellRewriter {
   return ({ bytes, cells }, at) => {
     let end = cells[at + 1]!;
     const least = end - sparePlaces;
@@ -126,7 +126,7 @@ function withoutSpareZeros(sparePlaces: number, mayBeWhole: boolean): Respell {
   };
 }
 
-function raw({ bytes, cells }: Batch, at: number): Buffer {
+function rawBytes({ bytes, cells }: Batch, at: number): Buffer {
   return bytes.subarray(cells[at], cells[at + 1]);
 }
 

@@ -12,16 +12,16 @@ import { codeOf, WindlassError } from '../../../lib/core/errors.js';
 import { abandon, endAbandoned } from '../../shared/abandoned.js';
 import { secondsToClose, Watchdog } from '../../shared/watchdog.js';
 import { conditionError, isUnavailable, serverError } from './errors.js';
-import { Link } from './link.js';
-import { offsetText } from './offset.js';
+import { RawConnection } from './raw-connection.js';
+import { offsetText } from './time-zone.js';
 import { type Rights, rightsIn } from './rights.js';
 import { unverifiedKeyRefusal } from './settings.js';
-import { cleanUp, evict, isAtWork, type SessionId } from './side-channel.js';
+import { cleanUp, terminate, isServerWorking, type SessionId } from './control-connection.js';
 
 /** The most that the server allows on any platform. */
 const LONG_WAIT_SECONDS = 2_147_483;
 
-/** Nothing is left to the server's defaults. It waits for a slow source or consumer for as long as it takes. */
+/** Overrides every server default that matters. The long timeouts let the server wait for a slow source or consumer. */
 const SETTINGS = `SET NAMES utf8mb4, autocommit = 1, sql_notes = 1,
     sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', completion_type = 'NO_CHAIN',
     sql_select_limit = 18446744073709551615, sql_safe_updates = 0, foreign_key_checks = 1, unique_checks = 1,
@@ -34,7 +34,7 @@ const SETTINGS = `SET NAMES utf8mb4, autocommit = 1, sql_notes = 1,
 /** What a packet holds beside a statement or rows. */
 const PACKET_OVERHEAD = 64;
 
-const UNTOLD_WARNING =
+const HIDDEN_WARNING =
   'the server gave a warning, so a value may have changed, and max_error_count = 0 hides its text';
 
 export interface Server {
@@ -44,9 +44,9 @@ export interface Server {
   readonly maxStatementBytes: number;
 }
 
-/** One connection. Its errors come out sorted, and it ends when the attempt fails. */
+/** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
-  readonly link: Link;
+  readonly raw: RawConnection;
   readonly label: string;
   /** The session's zone, in seconds east of UTC. */
   readonly offset: number;
@@ -76,7 +76,7 @@ export class Session {
     const session = new Session(config!, options, context);
     try {
       // The library's own time limit ends with the server's first byte.
-      await session.watchdog.during(session.link.connect());
+      await session.watchdog.during(session.raw.connect());
       await session.setUp();
     } catch (error) {
       await session.close();
@@ -85,7 +85,7 @@ export class Session {
       if (codeOf(error) === 'PUBLIC_KEY_RETRIEVAL_NOT_ALLOWED') throw unverifiedKeyRefusal();
       throw error instanceof WindlassError ? error : connectError(options.label, error, isUnavailable(error));
     }
-    session.link.connection.on('error', (error) => {
+    session.raw.connection.on('error', (error) => {
       if (!session.closing) context.fail(serverError(options.label, error));
     });
     return session;
@@ -93,8 +93,8 @@ export class Session {
 
   private constructor(config: ConnectionOptions, { label, timeout, zone }: ConnectOptions, context: Context) {
     const { signal } = context;
-    const link = new Link(config);
-    this.link = link;
+    const raw = new RawConnection(config);
+    this.raw = raw;
     this.config = config;
     this.address = `${config.user}@${config.socketPath ?? config.host}:${config.port}`;
     this.closeSeconds = secondsToClose(timeout);
@@ -104,34 +104,37 @@ export class Session {
     this.signal = signal;
     this.watchdog = new Watchdog({
       timeout,
-      socket: () => link.socket,
-      isAtWork: async (seconds) => this.id !== undefined && isAtWork(config, this.id, seconds),
+      socket: () => raw.socket,
+      isServerWorking: async (seconds) => this.id !== undefined && isServerWorking(config, this.id, seconds),
       onSilence: (reason) => {
         // The library would overwrite the code of an error that it saw.
-        link.waiter.fail(new ServerError('lost', label, reason));
-        link.socket.destroy();
+        raw.waiter.fail(new ServerError('lost', label, reason));
+        raw.socket.destroy();
       },
     });
     signal.addEventListener('abort', this.onAbort);
   }
 
   query<Result = ResultSetHeader>(query: string | QueryOptions): Promise<Result> {
-    return this.await(this.link.query(typeof query === 'string' ? { sql: query } : query));
+    return this.await(this.raw.query(typeof query === 'string' ? { sql: query } : query));
   }
 
   rows<Row extends unknown[]>(sql: string, values?: unknown[]): Promise<Row[]> {
     return this.query({ sql, values, rowsAsArray: true });
   }
 
-  /** Gives nothing if the account lacks a right that the query needs. */
+  /** Returns undefined if the account lacks a right that the query needs. */
   rowsIfAllowed<Row extends unknown[]>(sql: string): Promise<Row[] | undefined> {
     return this.rows<Row>(sql).catch((error: unknown) =>
       failedAs('denied', error) ? undefined : Promise.reject(error),
     );
   }
 
-  /** Runs a statement that the server may refuse, and then gives nothing. A deadlock has ended the transaction. */
-  attempt(sql: string): Promise<ResultSetHeader | undefined> {
+  /**
+   * Returns undefined if the server refuses the statement. A deadlock or lost connection is thrown, as it ends the
+   * transaction.
+   */
+  tryQuery(sql: string): Promise<ResultSetHeader | undefined> {
     return this.query(sql).catch((error: unknown) =>
       isTransient(error) ? Promise.reject(error) : undefined,
     );
@@ -147,12 +150,12 @@ export class Session {
   async runExactly(query: string | QueryOptions): Promise<number> {
     const { affectedRows, warningStatus } = await this.query(query);
     if (warningStatus === 0) return affectedRows;
-    const [[, errno, message] = ['', 0, UNTOLD_WARNING]] =
+    const [[, errno, message] = ['', 0, HIDDEN_WARNING]] =
       await this.rows<[string, number, string]>('SHOW WARNINGS LIMIT 1');
     throw conditionError(this.label, errno, message);
   }
 
-  /** Waits for the server's part in a statement. */
+  /** Awaits the server's answer under the watchdog, and classifies any error. */
   async await<Result>(answer: Promise<Result>): Promise<Result> {
     try {
       return await this.watchdog.during(answer);
@@ -161,14 +164,14 @@ export class Session {
     }
   }
 
-  /** The server rolls back when its side ends. Unless that is seen to happen, a second connection brings it about. */
+  /** The server rolls back when the session ends. If that is not confirmed, a second connection kills the session. */
   close(): Promise<void> {
     return (this.closing ??= (async () => {
-      const { link, watchdog, undo, lock, closeSeconds } = this;
-      const isOrderly = !this.signal.aborted && !watchdog.isWaiting;
+      const { raw, watchdog, undo, lock, closeSeconds } = this;
+      const isGraceful = !this.signal.aborted && !watchdog.isWaiting;
       this.signal.removeEventListener('abort', this.onAbort);
       watchdog.stop();
-      const isGone = await link.close(isOrderly ? closeSeconds : 0);
+      const isGone = await raw.close(isGraceful ? closeSeconds : 0);
       if (this.id === undefined || (isGone && undo === undefined)) return;
       if (!(await cleanUp(this.config, lock, undo, closeSeconds))) abandon(this.address, lock);
     })());
@@ -181,17 +184,17 @@ export class Session {
     );
     const [version, localInfile, maxPacketBytes, keptWarnings, id] = facts!;
     // MySQL lets only an administrator set this. Without it a warning is still counted, and still fails a load.
-    if (keptWarnings === 0) await this.attempt('SET max_error_count = 64');
+    if (keptWarnings === 0) await this.tryQuery('SET max_error_count = 64');
     this.server = {
       isMariaDb: version.includes('MariaDB'),
       takesLocalData: localInfile === 1,
       maxPacketBytes,
       maxStatementBytes: maxPacketBytes - PACKET_OVERHEAD,
     };
-    // Some clusters have no named locks. Their sessions can be watched, but not evicted.
-    const isLocked = await this.attempt(`DO get_lock('${this.lock}', 0)`);
+    // Some clusters have no named locks. Their sessions can be watched, but not killed.
+    const isLocked = await this.tryQuery(`DO get_lock('${this.lock}', 0)`);
     this.id = isLocked ? { lock: this.lock } : { number: id };
-    await endAbandoned(this.address, (lock) => evict((sql) => this.rows(sql), lock));
+    await endAbandoned(this.address, (lock) => terminate((sql) => this.rows(sql), lock));
   }
 
   private readonly onAbort = (): void => void this.close();

@@ -1,7 +1,7 @@
 import type { KeyRules } from '../../../lib/core/contracts/table-division.js';
 import { isInteger } from '../../../lib/core/types.js';
 
-/** Left out are those that sort otherwise than they compare, as ENUM does, and TIMESTAMP, whose text needs a zone. */
+/** The types that can bound a range. ENUM sorts differently than it compares, and TIMESTAMP's text needs a zone. */
 const QUOTABLE = /^(?:(?:var)?char|\w*text|date|datetime|time|uuid)$/;
 
 export const keyRules: KeyRules = {

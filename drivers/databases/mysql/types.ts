@@ -10,17 +10,17 @@ import {
   placesAtMost,
 } from './validators.js';
 
-/** The comment of a column whose type the server lacks, followed by that type. */
-export const MARK = 'windlass:';
+/** Starts the comment on a column that emulates a type which the server lacks. The type's name follows. */
+export const COMMENT_PREFIX = 'windlass:';
 
 /** The comment of a guessed DECIMAL that has spare places. Zeros past the places that were seen are not read. */
-export function scaleMark(seenScale: number): string {
-  return ` COMMENT '${MARK}SCALE_${seenScale}'`;
+export function scaleComment(seenScale: number): string {
+  return ` COMMENT '${COMMENT_PREFIX}SCALE_${seenScale}'`;
 }
 
-export function markedScaleOf({ storage, declaration }: TableColumn): number | undefined {
+export function commentedScaleOf({ storage, declaration }: TableColumn): number | undefined {
   const digits =
-    storage === 'decimal' ? new RegExp(`'${MARK}SCALE_(\\d+)'$`).exec(declaration)?.[1] : undefined;
+    storage === 'decimal' ? new RegExp(`'${COMMENT_PREFIX}SCALE_(\\d+)'$`).exec(declaration)?.[1] : undefined;
   return digits === undefined ? undefined : Number(digits);
 }
 
@@ -52,7 +52,7 @@ const ALIASES: Record<string, string> = {
   bool: 'boolean',
 };
 
-const MARKED: Record<string, TypeName> = {
+const TYPES_BY_COMMENT: Record<string, TypeName> = {
   'datetime TIMESTAMPTZ': 'TIMESTAMPTZ',
   'char UUID': 'UUID',
   'longtext JSON': 'JSON',
@@ -61,7 +61,7 @@ const MARKED: Record<string, TypeName> = {
 const MAX_TIME_SECONDS = 838 * 3600 + 59 * 60 + 59;
 const GEOMETRY = /^(?:geom|point|linestring|polygon|multi)/;
 
-type Shape = Omit<TargetColumn, 'name'>;
+type TypeInfo = Omit<TargetColumn, 'name'>;
 
 /** Reads a declaration as the catalog, or this driver, or a user spells it. */
 export function columnOf(name: string, declaration: string, isMariaDb: boolean): TableColumn {
@@ -70,8 +70,9 @@ export function columnOf(name: string, declaration: string, isMariaDb: boolean):
   )!;
   const storage = Object.hasOwn(ALIASES, word) ? ALIASES[word]! : word;
   const sizes = [first, second].map((size) => (size === undefined ? undefined : Number(size)));
-  const shape = shapeOf(storage, sizes, declaration, isMariaDb);
-  const marked = MARKED[`${storage} ${new RegExp(`COMMENT '${MARK}(\\w+)'`).exec(declaration)?.[1]}`];
+  const shape = typeInfoOf(storage, sizes, declaration, isMariaDb);
+  const marked =
+    TYPES_BY_COMMENT[`${storage} ${new RegExp(`COMMENT '${COMMENT_PREFIX}(\\w+)'`).exec(declaration)?.[1]}`];
   return {
     name,
     declaration,
@@ -82,12 +83,12 @@ export function columnOf(name: string, declaration: string, isMariaDb: boolean):
   };
 }
 
-function shapeOf(
+function typeInfoOf(
   storage: string,
   [size, scale]: (number | undefined)[],
   declaration: string,
   isMariaDb: boolean,
-): Shape {
+): TypeInfo {
   if (storage === 'boolean' || (storage === 'tinyint' && size === 1 && !/unsigned/i.test(declaration)))
     return { type: 'BOOLEAN' };
   if (Object.hasOwn(INTEGERS, storage)) {

@@ -1,7 +1,7 @@
 import { quoted } from '../../../lib/core/errors.js';
 import { parseDecimal, survivesAsNumber, withoutTrailingZeros } from '../../../lib/core/numbers.js';
 import { exactJsonNumbers, type Validator } from '../../shared/validators.js';
-import { BEYOND_BMP, membersOf } from './members.js';
+import { BEYOND_BMP, membersOf } from './enums.js';
 
 // Values that the server would store as something else, without a warning.
 

@@ -1,13 +1,13 @@
 import type { ListedTable } from '../../../lib/core/contracts/database.js';
 import { typeArguments } from '../../../lib/core/contracts/sql.js';
-import type { WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { NewColumn } from '../../../lib/core/contracts/table.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { firstRepeated, nameFinder, type TableName } from '../../../lib/core/names.js';
 import { declarationsOf } from './declarations.js';
-import { hasPolicy, referencesTo, triggersOf } from './guards.js';
-import { markedType, withCheck } from './marks.js';
-import { type Names, qualified, shown, swapped, toStore } from './names.js';
-import { isUnicode, Repertoire } from './repertoire.js';
+import { hasPolicy, referencesTo, triggersOf } from './dependents.js';
+import { emulatedType, withCheck } from './emulated-types.js';
+import { type Names, qualified, displayName, swapCase, storedName } from './names.js';
+import { isUnicode, CharsetChecker } from './charset.js';
 import type { Session } from './session.js';
 import type { OracleColumn, OracleTable } from './table.js';
 import { columnOf, READ_ONLY, UNKNOWN } from './types.js';
@@ -52,7 +52,7 @@ const FOREIGN_KEYS = `
   JOIN all_constraints k ON k.owner = f.r_owner AND k.constraint_name = f.r_constraint_name
   WHERE f.owner = :owner AND f.r_owner = :owner AND f.constraint_type = 'R'`;
 
-/** Those that follow the session are binary, as its settings are. */
+/** The collations that compare exactly. Those that follow the session do, since its settings are binary. */
 const EXACT_COLLATION = /^(?:BINARY|USING_NLS_COMP|USING_NLS_SORT(?:_CS)?)$/;
 
 type ObjectRow = [name: string, kind: string, rows: string | null, duration: string | null];
@@ -83,17 +83,17 @@ export async function findTable(
   const { names, row } = found;
   const [, kind, rows, duration] = row;
   const table = {
-    name: shown(names.name),
+    name: displayName(names.name),
     names,
     sql: qualified(names.owner, names.name),
     columns: await columnsOf(session, names),
-    key: (await session.rows<[string]>(KEY, names)).flat().map(swapped),
+    key: (await session.rows<[string]>(KEY, names)).flat().map(swapCase),
     isView: kind === 'VIEW',
     estimatedRows: Number(rows),
     // A policy may also be on the synonym.
     hasRowSecurity:
       (await hasPolicy(session, names, kind === 'VIEW')) ||
-      (!direct && (await hasPolicy(session, { ...given, name: toStore(given.name) }))),
+      (!direct && (await hasPolicy(session, { ...given, name: storedName(given.name) }))),
   };
   if (!writes) return table;
   if (duration !== null)
@@ -113,22 +113,24 @@ export async function findTable(
 export async function designTable(
   session: Session,
   { schema, name }: TableName,
-  columns: readonly WantedColumn[],
+  columns: readonly NewColumn[],
 ): Promise<Omit<OracleTable, 'key'>> {
   const names = [name, ...columns.map((column) => column.name)];
-  const loss = isUnicode(session) ? undefined : await new Repertoire(session).firstLoss(names);
+  const loss = isUnicode(session) ? undefined : await new CharsetChecker(session).firstLoss(names);
   if (loss)
     throw new WindlassError(
       'USAGE',
       `${session.label}: the name ${quoted(names[loss.index]!)} ${loss.reason}`,
     );
   const declarations = declarationsOf(columns);
-  const stored = { owner: await findSchema(session, schema), name: toStore(name) };
+  const stored = { owner: await findSchema(session, schema), name: storedName(name) };
   return {
     name,
     names: stored,
     sql: qualified(stored.owner, stored.name),
-    columns: columns.map((column, at) => columnOf(shown(column.name), declarations[at]!, session.charset)),
+    columns: columns.map((column, at) =>
+      columnOf(displayName(column.name), declarations[at]!, session.charset),
+    ),
   };
 }
 
@@ -137,7 +139,7 @@ export async function listTables(session: Session, schema: string | undefined): 
   const keys = await session.rows<[string, string]>(FOREIGN_KEYS, { owner });
   const names = (await session.rows<[string]>(TABLES, { owner })).flat();
   // Beside "t", T keeps its own spelling.
-  const nameOf = (name: string): string => (names.includes(shown(name)) ? name : shown(name));
+  const nameOf = (name: string): string => (names.includes(displayName(name)) ? name : displayName(name));
   return names.map((name) => ({
     name: nameOf(name),
     parents: keys.filter(([child]) => child === name).map(([, parent]) => nameOf(parent)),
@@ -176,23 +178,25 @@ async function behindSynonym(
 async function columnsOf(session: Session, names: Names): Promise<OracleColumn[]> {
   const checks = (await session.rows<[string]>(CHECKS, names)).flat();
   const rows = await session.rows<ColumnRow>(COLUMNS, names);
-  const twin = firstRepeated(rows.map(([name]) => shown(name)));
-  if (twin !== undefined) {
-    const message = `${session.label} has a column ${quoted(twin)} in both cases; a query or a view can rename one`;
+  const duplicate = firstRepeated(rows.map(([name]) => displayName(name)));
+  if (duplicate !== undefined) {
+    const message = `${session.label} has a column ${quoted(duplicate)} in both upper and lower case; a query or a view can rename one`;
     throw new WindlassError('COLUMN_MISMATCH', message);
   }
   const hasIdentity = rows.some(([, , , , , , , , , identity]) => identity === 'YES');
   const [counter] = hasIdentity ? await session.rows<[name: string, next: string]>(IDENTITY, names) : [];
-  // Only the owner is sure to have the rights that moving it takes.
+  // Only the owner is sure to have the rights to advance the sequence.
   const identitySequence =
     counter && names.owner === session.schema ? { owner: names.owner, name: counter[0] } : undefined;
   return rows.map((row) => {
     const [stored, , bytes, , , , , nullable, virtual, identity, defaultsNull, collation] = row;
-    const name = swapped(stored);
+    const name = swapCase(stored);
     const declaration = declarationOf(row);
-    const marked = checks.map((check) => withCheck(declaration, check)).find((it) => markedType(name, it));
-    const column = columnOf(name, marked ?? declaration, session.charset);
-    const isReusable = !marked && column.storage !== UNKNOWN && !READ_ONLY.has(column.storage);
+    const emulated = checks
+      .map((check) => withCheck(declaration, check))
+      .find((it) => emulatedType(name, it));
+    const column = columnOf(name, emulated ?? declaration, session.charset);
+    const isReusable = !emulated && column.storage !== UNKNOWN && !READ_ONLY.has(column.storage);
     return {
       ...column,
       maxBytes: column.maxBytes && Number(bytes),
@@ -202,7 +206,7 @@ async function columnsOf(session: Session, names: Names): Promise<OracleColumn[]
       isIdentity: identity === 'YES',
       ...(identity === 'YES' && { identitySequence, nextId: counter?.[1] }),
       ...(collation &&
-        !marked &&
+        !emulated &&
         !EXACT_COLLATION.test(collation) && {
           collation,
           declaration: `${declaration} COLLATE ${collation}`,

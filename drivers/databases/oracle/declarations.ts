@@ -1,6 +1,6 @@
-import type { WantedColumn } from '../../../lib/core/contracts/table.js';
-import { markedDeclaration } from './marks.js';
-import { shown } from './names.js';
+import type { NewColumn } from '../../../lib/core/contracts/table.js';
+import { emulatedDeclaration } from './emulated-types.js';
+import { displayName } from './names.js';
 
 const MAX_PRECISION = 38;
 const MAX_TIME_SCALE = 9;
@@ -11,7 +11,7 @@ const BYTES_PER_CHARACTER = 4;
 /** What an index in blocks of 8 KB holds, less some for the columns of fixed size. */
 const KEY_BYTES = 6000;
 
-export function declarationsOf(columns: readonly WantedColumn[]): string[] {
+export function declarationsOf(columns: readonly NewColumn[]): string[] {
   const sized = columns.filter(({ inKey, type }) => inKey && (type === 'TEXT' || type === 'BINARY'));
   const keyBytes = Math.floor(KEY_BYTES / sized.length);
   return columns.map((column) => {
@@ -19,7 +19,7 @@ export function declarationsOf(columns: readonly WantedColumn[]): string[] {
     if (override !== undefined) return override;
     if (native?.database === 'oracle')
       return column.inKey ? indexable(native.declaration, keyBytes) : native.declaration;
-    return markedDeclaration(shown(name), type) ?? ownDeclaration(column, keyBytes);
+    return emulatedDeclaration(displayName(name), type) ?? ownDeclaration(column, keyBytes);
   });
 }
 
@@ -32,7 +32,7 @@ function indexable(declaration: string, keyBytes: number): string {
 }
 
 function ownDeclaration(
-  { type, length, precision, scale, seenScale, inKey }: WantedColumn,
+  { type, length, precision, scale, seenScale, inKey }: NewColumn,
   keyBytes: number,
 ): string {
   switch (type) {

@@ -2,7 +2,7 @@ import type { Dialect } from '../../../lib/core/contracts/dialect.js';
 import { anyRowOf, createTable, matching, quotedList, standardSql } from '../../../lib/core/contracts/sql.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
-import { advancingIdentity } from './identity.js';
+import { advanceIdentitySteps } from './identity.js';
 import { qualified, quoteColumn, quoteStored } from './names.js';
 import type { OracleColumn, OracleTable } from './table.js';
 import { newWorkTable } from './work-tables.js';
@@ -15,7 +15,7 @@ function timeLiteral(text: string): string {
   return `${text.includes(':') ? 'TIMESTAMP' : 'DATE'} ${time}`;
 }
 
-/** Each connection has its own, as a staging table's name is seen by all, though its rows are not. */
+/** Each connection has its own dialect, because it needs a unique name for its global temporary staging table. */
 export function newDialect(): Dialect {
   const dialect: Dialect = {
     ...standardSql,
@@ -52,7 +52,7 @@ export function newDialect(): Dialect {
 
     insertInto: (table, columns) => `INSERT INTO ${table.sql} (${quotedList(columns, quoteColumn)})`,
 
-    exactly: (sql, { collation }: OracleColumn) => collation && `(${sql} COLLATE BINARY)`,
+    exactComparand: (sql, { collation }: OracleColumn) => collation && `(${sql} COLLATE BINARY)`,
 
     update({ table, given, key }, columns) {
       const settings = columns.map((column) => `target.${column} = given.${column}`).join(', ');
@@ -81,7 +81,7 @@ export function newDialect(): Dialect {
       { sql: `DELETE FROM ${sql}` },
     ],
 
-    finish: advancingIdentity,
+    finish: advanceIdentitySteps,
 
     staging: newWorkTable(),
 

@@ -1,7 +1,7 @@
 import { type Failure, ServerError } from '../../../lib/core/contracts/server-error.js';
 import { codeOf, messageOf, WindlassError } from '../../../lib/core/errors.js';
 import type { TableName } from '../../../lib/core/names.js';
-import { shown } from './names.js';
+import { displayName } from './names.js';
 
 /** Too large, not a number, date or JSON, or not of the character set. */
 const BAD_VALUES = new Set([
@@ -47,7 +47,7 @@ export function serverError(label: string, error: unknown, row?: number): Windla
   const [, column] = /"[^"]+"\."[^"]+"\."([^"]+)"/.exec(reason) ?? [];
   return new ServerError(failure, label, reason, {
     row,
-    column: column && shown(column),
+    column: column && displayName(column),
     badValue: failure === 'data' && BAD_VALUES.has(number),
     cause: error,
   });
@@ -72,7 +72,7 @@ const NAME = String.raw`"[^"]+"|[\p{L}\d_$#]+`;
 const LAST_QUALIFIER = new RegExp(String.raw`(${NAME})\s*\.\s*$`, 'u');
 const FIRST_NAME = new RegExp(String.raw`^(${NAME})(?:\s*\.\s*(${NAME}))?`, 'u');
 
-/** Adds the table's name to the error of a query that lacks one. The server gives only its place in the query, in bytes. */
+/** Adds the missing table's name to the error. The server gives only its byte offset in the query. */
 export function withMissingTable(error: unknown, label: string, sql: string): unknown {
   if (!(error instanceof ServerError) || numberOf(error) !== NO_SUCH_TABLE) return error;
   const { offset } = error.cause as { offset?: number };
@@ -86,5 +86,5 @@ export function withMissingTable(error: unknown, label: string, sql: string): un
 }
 
 function nameOf(typed: string): string {
-  return shown(typed.startsWith('"') ? typed.slice(1, -1) : typed.toUpperCase());
+  return displayName(typed.startsWith('"') ? typed.slice(1, -1) : typed.toUpperCase());
 }

@@ -65,14 +65,14 @@ function readSql({ type, storage }: TableColumn, field: string): string {
 /** Gives a column's text from a row of `exactQuery`. */
 export function decoderOf(columns: readonly TableColumn[], at: number): (row: unknown[]) => string | null {
   const column = columns[at]!;
-  const spell = spellerOf(column) as (value: unknown) => string;
-  if (!mayBeEmpty(column)) return (row) => (row[at] === null ? null : spell(row[at]));
+  const format = formatterOf(column) as (value: unknown) => string;
+  if (!mayBeEmpty(column)) return (row) => (row[at] === null ? null : format(row[at]));
   const lengthAt = columns.length + columns.slice(0, at).filter(mayBeEmpty).length;
   const empty = column.type === 'BINARY' ? Buffer.alloc(0) : '';
-  return (row) => (row[lengthAt] === null ? null : spell(row[at] ?? empty));
+  return (row) => (row[lengthAt] === null ? null : format(row[at] ?? empty));
 }
 
-function spellerOf({ type, storage }: TableColumn): (value: never) => string {
+function formatterOf({ type, storage }: TableColumn): (value: never) => string {
   if (type === 'BINARY') return binaryText;
   if (type === 'FLOAT') return floatText;
   if (type === 'DOUBLE') return doubleText;

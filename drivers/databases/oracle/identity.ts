@@ -7,7 +7,7 @@ import type { OracleColumn } from './table.js';
 /** Beyond this, drawing ids would take minutes. */
 const MAX_DRAWN_IDS = 10_000_000;
 
-/** A query whose finding a row is worth a warning. */
+/** A query that causes a warning if it finds a row. */
 export interface WarningStep extends Step {
   readonly warning?: string;
 }
@@ -16,7 +16,7 @@ export interface WarningStep extends Step {
  * Moves an identity past the loaded ids, and up to the source's next. ALTER TABLE would commit, so this draws ids from
  * its sequence, which can never set it back.
  */
-export function advancingIdentity({ table, columns }: Load): WarningStep[] {
+export function advanceIdentitySteps({ table, columns }: Load): WarningStep[] {
   const identity: OracleColumn | undefined = columns.find((column: OracleColumn) => column.identitySequence);
   if (!identity?.identitySequence) return [];
   const { name, nextId = '1', identitySequence: parts } = identity;
@@ -35,5 +35,5 @@ export function advancingIdentity({ table, columns }: Load): WarningStep[] {
 }
 
 export function idsMayRepeat(column: string): string {
-  return `column ${quoted(column)} was given ids, which its identity may give again; see START WITH LIMIT VALUE`;
+  return `ids were loaded into column ${quoted(column)}, and its identity may generate them again; run ALTER TABLE ... MODIFY ... START WITH LIMIT VALUE`;
 }

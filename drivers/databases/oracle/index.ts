@@ -8,8 +8,8 @@ import { declarationsOf } from './declarations.js';
 import { newDialect } from './dialect.js';
 import type { WarningStep } from './identity.js';
 import { loaderFor } from './loaders.js';
-import { quoteStored, toStore } from './names.js';
-import { isUnicode } from './repertoire.js';
+import { quoteStored, storedName } from './names.js';
+import { isUnicode } from './charset.js';
 import { select } from './select.js';
 import { Session } from './session.js';
 import { connectionAttributes } from './settings.js';
@@ -19,13 +19,13 @@ import { columnOf } from './types.js';
 export const oracle: DatabaseDriver = {
   connect,
   // The names come from a model and not from the catalog, so they are converted to Oracle's case.
-  ddl: { dialect: { ...newDialect(), quote: (name) => quoteStored(toStore(name)) }, declarationsOf },
+  ddl: { dialect: { ...newDialect(), quote: (name) => quoteStored(storedName(name)) }, declarationsOf },
 };
 
-/** Its last semicolon, which went with the splitting of a script, is a part of it. */
+/** A PL/SQL routine needs its last semicolon back, which was removed when the script was split. */
 const ROUTINE = /^create\b[^;(]*?\b(?:trigger|function|procedure)\b.*\bend(?:\s+\S+)?$/is;
 
-/** Copies of one image share every name but their host's. */
+/** Containers of one image share every name except the host's. */
 const IDENTITY = `SELECT 'oracle', ${['SERVER_HOST', 'DB_UNIQUE_NAME', 'DB_DOMAIN', 'CON_NAME']
   .map((name) => `sys_context('USERENV', '${name}')`)
   .join(', ')} FROM dual`;
@@ -35,7 +35,10 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
   const attributes = connectionAttributes(url, timeout);
   const { default: library } = await optionalPeer(import('oracledb'), 'oracledb', label);
   if (!library.thin)
-    throw new WindlassError('USAGE', `${label} needs oracledb in its thin mode, which this program has left`);
+    throw new WindlassError(
+      'USAGE',
+      `${label} needs oracledb in thin mode, but this program has switched it to thick mode`,
+    );
   const session = await Session.open(library, attributes, options, context);
   if (leader?.snapshot) {
     await readAsOf(session, leader.snapshot).catch(async (error: unknown) => {

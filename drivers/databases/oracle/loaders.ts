@@ -8,7 +8,7 @@ import { bindingOf, type Bound, isNational, sizeOf, valuesOf } from './bindings.
 import { serverError } from './errors.js';
 import { idsMayRepeat } from './identity.js';
 import { quoteColumn } from './names.js';
-import { isUnicode, Repertoire } from './repertoire.js';
+import { isUnicode, CharsetChecker } from './charset.js';
 import type { Session } from './session.js';
 import type { OracleColumn } from './table.js';
 
@@ -29,7 +29,7 @@ export function loaderFor(
   const bindings = columns.map((column, at) => bindingOf(session, column, at + 1));
   const insert = `INSERT${directPath ? ' /*+APPEND_VALUES*/' : ''} INTO ${table.sql} (${quotedList(columns, quoteColumn)})`;
   const statement = `${insert} VALUES (${bindings.map(({ placeholder }) => placeholder).join(', ')})`;
-  const repertoire = new Repertoire(session);
+  const charsetChecker = new CharsetChecker(session);
   const converted = columns.flatMap((column, at) =>
     !isUnicode(session) && !isNational(column) && ['TEXT', 'JSON'].includes(column.type) ? [at] : [],
   );
@@ -37,7 +37,7 @@ export function loaderFor(
 
   async function refuseReplacement(rows: readonly Bound[][]): Promise<void> {
     for (const at of converted) {
-      const loss = await repertoire.firstLoss(rows.map((row) => (row[at] as string | null) ?? ''));
+      const loss = await charsetChecker.firstLoss(rows.map((row) => (row[at] as string | null) ?? ''));
       if (!loss) continue;
       throw new ServerError('data', label, `the value ${loss.reason}`, {
         row: loss.index,
@@ -52,7 +52,7 @@ export function loaderFor(
     const bindDefs = bindings.map(({ definition }, at) =>
       definition(rows.reduce((most, row) => Math.max(most, sizeOf(row[at])), 0)),
     );
-    // A direct path cannot name its bad rows, and must be committed before the table is used again.
+    // A direct-path insert cannot report its bad rows, and must be committed before the table is used again.
     const options = { bindDefs, batchErrors: !directPath, autoCommit: directPath };
     const { rowsAffected, batchErrors: [refusal] = [] } = await session.call((connection) =>
       connection.executeMany(statement, rows, options),
@@ -105,7 +105,7 @@ export function loaderFor(
         for (let row = 0; row < batch.rows; row++) rows.push(valuesOf(batch, row, bindings));
       await refuseReplacement(rows);
       const count = await (directPath ? sendDirectly(rows) : sendInRuns(rows));
-      // Only now, as the rows of a call that fails are given again.
+      // Count only after success, since the rows of a failed call are sent again.
       report(rows);
       return count;
     },

@@ -9,18 +9,18 @@ const PLAIN_LOWER = /^[a-z][a-z\d_$#]*$/;
 export type Names = { owner: string; name: string };
 
 /** A stored name as users see it. */
-export function shown(stored: string): string {
+export function displayName(stored: string): string {
   return PLAIN_UPPER.test(stored) ? stored.toLowerCase() : stored;
 }
 
 /** What a new table or column is called, so that SQL finds it without quotes. */
-export function toStore(name: string): string {
+export function storedName(name: string): string {
   return PLAIN_LOWER.test(name) ? name.toUpperCase() : name;
 }
 
-/** Turns a stored name into a TableColumn's, and back. Unlike `shown`, it keeps a quoted "id" apart from ID. */
-export function swapped(name: string): string {
-  return PLAIN_LOWER.test(name) ? name.toUpperCase() : shown(name);
+/** Turns a stored name into a TableColumn's, and back. Unlike `displayName`, it keeps a quoted "id" apart from ID. */
+export function swapCase(name: string): string {
+  return PLAIN_LOWER.test(name) ? name.toUpperCase() : displayName(name);
 }
 
 export function quoteStored(stored: string): string {
@@ -33,7 +33,7 @@ export function quoteStored(stored: string): string {
 }
 
 export function quoteColumn(name: string): string {
-  return quoteStored(swapped(name));
+  return quoteStored(swapCase(name));
 }
 
 export function qualified(owner: string, name: string): string {

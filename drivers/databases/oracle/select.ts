@@ -8,8 +8,8 @@ import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { firstRepeated } from '../../../lib/core/names.js';
 import { withMissingTable } from './errors.js';
 import { decoderOf, describedDeclaration, exactQuery, isLob } from './fields.js';
-import { shown } from './names.js';
-import { isUnicode } from './repertoire.js';
+import { displayName } from './names.js';
+import { isUnicode } from './charset.js';
 import type { Session } from './session.js';
 import { columnOf, UNKNOWN } from './types.js';
 
@@ -38,7 +38,7 @@ export async function select(session: Session, query: Query): Promise<Selection>
   const names = metaData.map(({ name }) => name);
   const columns = metaData.map((field, at) => ({
     ...(query.columns?.[at] ?? columnOf(field.name, describedDeclaration(field), charset)),
-    name: shown(field.name),
+    name: displayName(field.name),
   }));
   const unreadable = columns.find(({ storage }) => storage === UNKNOWN);
   if (unreadable) {
@@ -53,7 +53,7 @@ export async function select(session: Session, query: Query): Promise<Selection>
   };
 }
 
-/** Numbers lack their trailing zeros and times have too many, so little but text is canonical as it comes. */
+/** Numbers lack trailing zeros and times have too many, so only text, bytes and floats arrive in canonical form. */
 function asSource({ validate: _onlyForWriting, maxBytes: _likewise, ...column }: TableColumn): SourceColumn {
   const isCanonical = ['TEXT', 'BINARY', 'FLOAT', 'DOUBLE'].includes(column.type);
   return { ...column, cells: isCanonical ? 'canonical' : 'unchecked' };
@@ -65,8 +65,8 @@ async function* batchesOf(
   columns: readonly TableColumn[],
 ): AsyncGenerator<Batch> {
   const decoders = columns.map((_, at) => decoderOf(columns, at));
-  // No such character can be stored there, so it stands for bytes that the server could not convert.
-  const doubted = columns.map(
+  // Such a column cannot store U+FFFD, so one in its text stands for bytes that the server could not convert.
+  const mayBeUnconvertible = columns.map(
     ({ storage }) => !isUnicode(session) && /^(?:CHAR|VARCHAR2|CLOB|LONG)$/.test(storage),
   );
   const mostRows = columns.some(isLob) ? MOST_LOB_ROWS : MOST_ROWS;
@@ -84,7 +84,7 @@ async function* batchesOf(
         const text = decoders[at]!(row);
         builder.add(text);
         size += 8 + (text?.length ?? 0);
-        if (doubted[at] && text?.includes('\uFFFD')) {
+        if (mayBeUnconvertible[at] && text?.includes('\uFFFD')) {
           const reason = `has bytes that are no character of ${session.charset}`;
           builder.refuse({ code: 'BAD_VALUE', column: columns[at]!.name, value: text, reason });
         }

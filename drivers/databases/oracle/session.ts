@@ -5,7 +5,7 @@ import { connectError, failedAs, ServerError } from '../../../lib/core/contracts
 import { WindlassError } from '../../../lib/core/errors.js';
 import { secondsToClose, Watchdog } from '../../shared/watchdog.js';
 import { isUnavailable, serverError } from './errors.js';
-import { isAtWork, type Library, type Link, openLink } from './link.js';
+import { isServerWorking, type Library, type RawConnection, openRawConnection } from './raw-connection.js';
 import { dropsOfLeftovers, WORK_TABLES } from './work-tables.js';
 
 /** Numbers and times are sent as text, which the server reads by these. Nothing is left to its defaults. */
@@ -23,7 +23,7 @@ const AS_TEXT = ['NUMBER', 'CLOB', 'NCLOB'];
 
 type Binds = Record<string, string | null>;
 
-/** One connection. Its errors come out sorted, and it ends when the attempt fails. */
+/** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
   readonly library: Library;
   readonly label: string;
@@ -32,7 +32,7 @@ export class Session {
   readonly options: OracleDb.ExecuteOptions;
   charset!: string;
   schema!: string;
-  private readonly link: Link;
+  private readonly raw: RawConnection;
   private readonly watchdog: Watchdog;
   private readonly closeSeconds: number;
   /** The statements that remove its work tables. */
@@ -50,14 +50,14 @@ export class Session {
     const { label, timeout } = options;
     const limit = timeout > 0 ? [AbortSignal.timeout(Math.ceil(1000 * timeout))] : [];
     const signal = AbortSignal.any([context.signal, ...limit]);
-    const link = await openLink(library, attributes, signal).catch((error: unknown) => {
+    const raw = await openRawConnection(library, attributes, signal).catch((error: unknown) => {
       context.signal.throwIfAborted();
       if (error instanceof WindlassError) throw error;
       throw limit[0]?.aborted
         ? connectError(label, `no answer in ${timeout} s; the timeout option sets this limit`, true)
         : connectError(label, error, isUnavailable(error));
     });
-    const session = new Session(library, attributes, link, options, context);
+    const session = new Session(library, attributes, raw, options, context);
     try {
       context.signal.throwIfAborted();
       await session.setUp(options);
@@ -71,12 +71,12 @@ export class Session {
   private constructor(
     library: Library,
     attributes: OracleDb.ConnectionAttributes,
-    link: Link,
+    raw: RawConnection,
     { label, timeout }: ConnectOptions,
     context: Context,
   ) {
     this.library = library;
-    this.link = link;
+    this.raw = raw;
     this.label = label;
     this.context = context;
     this.closeSeconds = secondsToClose(timeout);
@@ -95,21 +95,22 @@ export class Session {
     };
     this.watchdog = new Watchdog({
       timeout,
-      socket: () => link.socket,
-      isAtWork: async (seconds) => this.id !== '' && isAtWork(library, attributes, this.id, seconds),
+      socket: () => raw.socket,
+      isServerWorking: async (seconds) =>
+        this.id !== '' && isServerWorking(library, attributes, this.id, seconds),
       onSilence: (reason) => {
         this.silence = new ServerError('lost', label, reason);
-        link.socket.destroy();
+        raw.socket.destroy();
       },
     });
     context.signal.addEventListener('abort', this.onAbort);
   }
 
-  /** Nothing may follow the rollback of `close`, whose DROP would commit it. */
+  /** Fails once `close` has begun, since its DROP statements would commit anything that ran after its rollback. */
   async call<Result>(work: (connection: OracleDb.Connection) => Promise<Result>): Promise<Result> {
     if (this.closing) throw new ServerError('lost', this.label, 'the connection was closed');
     try {
-      return await this.watchdog.during(work(this.link.connection));
+      return await this.watchdog.during(work(this.raw.connection));
     } catch (error) {
       throw this.silence ?? serverError(this.label, error);
     }
@@ -123,7 +124,10 @@ export class Session {
     return (await this.run<Row>(sql, binds)).rows!;
   }
 
-  /** Comes before a work table is created, and so outside any transaction. The first call drops those of killed runs. */
+  /**
+   * Call before creating a work table, outside any transaction. The first call also drops the work tables of killed
+   * runs.
+   */
   async dropAtClose(statement: string): Promise<void> {
     if (this.drops.push(statement) > 1) return;
     for (const drop of dropsOfLeftovers(await this.rows(WORK_TABLES))) {
@@ -137,19 +141,21 @@ export class Session {
   /** The server also rolls back if the connection is cut. */
   close(): Promise<void> {
     return (this.closing ??= (async () => {
-      const { watchdog, link, context } = this;
+      const { watchdog, raw, context } = this;
       context.signal.removeEventListener('abort', this.onAbort);
-      const isHurried = context.signal.aborted || watchdog.isWaiting;
-      const timer = isHurried ? setTimeout(() => link.socket.destroy(), 1000 * this.closeSeconds) : undefined;
-      await watchdog.during(this.leave(watchdog.isWaiting)).catch(() => {});
+      const isInterrupted = context.signal.aborted || watchdog.isWaiting;
+      const timer = isInterrupted
+        ? setTimeout(() => raw.socket.destroy(), 1000 * this.closeSeconds)
+        : undefined;
+      await watchdog.during(this.rollBackAndClose(watchdog.isWaiting)).catch(() => {});
       clearTimeout(timer);
       watchdog.stop();
-      link.socket.destroy();
+      raw.socket.destroy();
     })());
   }
 
-  private async leave(interrupts: boolean): Promise<void> {
-    const { connection } = this.link;
+  private async rollBackAndClose(interrupts: boolean): Promise<void> {
+    const { connection } = this.raw;
     if (interrupts) await connection.break();
     await connection.rollback();
     // A table that was renamed, or never made, is not there.

@@ -14,7 +14,7 @@ const PARAMETERS = [
   'ssl_server_cert_dn',
 ];
 
-/** Nothing in it can end a part of a connect descriptor. */
+/** Text that cannot break out of its part of a connect descriptor. */
 const PLAIN = /^[\w.$#:-]+$/;
 
 export function connectionAttributes(url: string, timeout: number): ConnectionAttributes {
@@ -34,7 +34,7 @@ export function connectionAttributes(url: string, timeout: number): ConnectionAt
     sslServerDNMatch: matchesName === 'true',
     sslServerCertDN: parameters.get('ssl_server_cert_dn'),
     connectTimeout: Math.ceil(timeout),
-    // A statement that was described would be kept with the library's own ways to fetch its columns.
+    // The cache would keep a described statement with the library's default fetch types, not ours.
     stmtCacheSize: 0,
   };
 }

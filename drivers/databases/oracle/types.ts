@@ -1,6 +1,6 @@
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import type { TargetColumn } from '../../../lib/core/target-column.js';
-import { markedType } from './marks.js';
+import { emulatedType } from './emulated-types.js';
 import { inCalendar, jsonNumbersSurvive, numberSurvives, placesAtMost } from './validators.js';
 
 /** The one character set in which the server counts bytes as Windlass does. */
@@ -32,38 +32,38 @@ const INTEGERS = [
 /** What a VARCHAR2 holds whatever its length in characters, unless the catalog says more. */
 const USUAL_MAX_BYTES = 4000;
 
-type Shape = Omit<TargetColumn, 'name'> & { readonly storage?: string };
+type TypeInfo = Omit<TargetColumn, 'name'> & { readonly storage?: string };
 
 /** Reads a declaration as the catalog, or this driver, or a user spells it. */
 export function columnOf(name: string, declaration: string, charset: string): TableColumn {
-  const spelled = ALIASES.reduce(
+  const normalized = ALIASES.reduce(
     (text, [alias, usual]) => text.replace(alias, usual),
     declaration.trim().toUpperCase().replace(/\s+/g, ' '),
   );
-  const [, word = '', first, second] = /^(LONG RAW|\w*) ?(?:\( ?(\d+)(?: ?, ?(-?\d+))?)?/.exec(spelled)!;
+  const [, word = '', first, second] = /^(LONG RAW|\w*) ?(?:\( ?(\d+)(?: ?, ?(-?\d+))?)?/.exec(normalized)!;
   const [size, scale] = [first, second].map((digits) => (digits === undefined ? undefined : Number(digits)));
-  const { storage = word, ...shape } = shapeOf(word, size, scale, spelled, charset);
-  const marked = markedType(name, declaration);
+  const { storage = word, ...shape } = typeInfoOf(word, size, scale, normalized, charset);
+  const emulated = emulatedType(name, declaration);
   return {
     name,
     declaration,
     storage,
     finiteOnly: !word.startsWith('BINARY_'),
-    emptyIsNull: !marked && (shape.type === 'TEXT' || shape.type === 'BINARY'),
-    ...(marked ? { type: marked, ...(marked === 'DATE' && { validate: inCalendar }) } : shape),
+    emptyIsNull: !emulated && (shape.type === 'TEXT' || shape.type === 'BINARY'),
+    ...(emulated ? { type: emulated, ...(emulated === 'DATE' && { validate: inCalendar }) } : shape),
     ...((storage === UNKNOWN || READ_ONLY.has(storage)) && {
       validate: () => `cannot be written to a column of the type ${declaration}`,
     }),
   };
 }
 
-function shapeOf(
+function typeInfoOf(
   word: string,
   size: number | undefined,
   scale: number | undefined,
-  spelled: string,
+  normalized: string,
   charset: string,
-): Shape {
+): TypeInfo {
   switch (word) {
     case 'NUMBER':
       return size === undefined
@@ -81,16 +81,16 @@ function shapeOf(
       return { type: 'DATETIME', scale: 0, validate: inCalendar };
     case 'TIMESTAMP':
       return {
-        type: spelled.includes('TIME ZONE') ? 'TIMESTAMPTZ' : 'DATETIME',
+        type: normalized.includes('TIME ZONE') ? 'TIMESTAMPTZ' : 'DATETIME',
         scale: size ?? 6,
         validate: inCalendar,
       };
     case 'INTERVAL':
-      return { type: 'TEXT', validate: placesAtMost(Number(/SECOND ?\( ?(\d)/.exec(spelled)?.[1] ?? 6)) };
+      return { type: 'TEXT', validate: placesAtMost(Number(/SECOND ?\( ?(\d)/.exec(normalized)?.[1] ?? 6)) };
     case 'CHAR':
     case 'VARCHAR2': {
       const length = size ?? 1;
-      const bytes = /\d ?CHAR ?\)/.test(spelled) ? Math.max(length, USUAL_MAX_BYTES) : length;
+      const bytes = /\d ?CHAR ?\)/.test(normalized) ? Math.max(length, USUAL_MAX_BYTES) : length;
       return { type: 'TEXT', length, maxBytes: charset === UTF8 ? bytes : undefined };
     }
     case 'NCHAR':
@@ -108,7 +108,7 @@ function shapeOf(
   }
 }
 
-function sizedNumber(precision: number, scale: number): Shape {
+function sizedNumber(precision: number, scale: number): TypeInfo {
   const [, type] = (scale === 0 && INTEGERS.find(([digits]) => precision <= digits)) || [];
   if (!type) return { type: 'DECIMAL', precision, scale };
   const most = 10n ** BigInt(precision) - 1n;

@@ -1,7 +1,7 @@
 import { parseDecimal, withoutTrailingZeros } from '../../../lib/core/numbers.js';
 import { exactJsonNumbers, type Validator } from '../../shared/validators.js';
 
-// Values that the server would store as something else, without a word.
+// Values that the server would store as something else, with no error.
 
 /** A NUMBER is at most 20 digits of base 100, from 1e-130 to below 1e126. A FLOAT may keep fewer decimal ones. */
 export function numberSurvives(mostDigits = 40): Validator {

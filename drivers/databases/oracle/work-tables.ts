@@ -1,7 +1,7 @@
 import { isAbandoned, stagingNameFor } from '../../../lib/core/contracts/work-names.js';
 import { qualified } from './names.js';
 
-// Staging tables, and tables that are being created, outlive a killed run. So their names tell whose they are.
+// Staging tables, and tables that are being created, outlive a killed run. Their names identify the run that made them.
 
 export const WORK_TABLES = String.raw`SELECT owner, table_name FROM all_tables WHERE table_name LIKE 'WINDLASS\_%' ESCAPE '\'`;
 

@@ -10,7 +10,7 @@ import { writeDate, writeHex, writeNumeric, writeTime, writeTimestamp } from './
 export const BINARY_HEADER = Buffer.from('PGCOPY\n\xff\r\n\0\0\0\0\0\0\0\0\0', 'latin1');
 export const BINARY_TRAILER = Buffer.of(0xff, 0xff);
 
-const enum Form {
+const enum BinaryFormat {
   Text,
   Jsonb,
   Boolean,
@@ -27,48 +27,50 @@ const enum Form {
   Bytes,
 }
 
-const FORMS = new Map([
-  ['text', Form.Text],
-  ['varchar', Form.Text],
-  ['bpchar', Form.Text],
-  ['enum', Form.Text],
-  ['json', Form.Text],
-  ['jsonb', Form.Jsonb],
-  ['bool', Form.Boolean],
-  ['int2', Form.Int16],
-  ['int4', Form.Int32],
-  ['int8', Form.Int64],
-  ['float4', Form.Float32],
-  ['float8', Form.Float64],
-  ['numeric', Form.Numeric],
-  ['date', Form.Date],
-  ['time', Form.Time],
-  ['timestamp', Form.Timestamp],
-  ['timestamptz', Form.Timestamp],
-  ['uuid', Form.Uuid],
-  ['bytea', Form.Bytes],
+const FORMATS = new Map([
+  ['text', BinaryFormat.Text],
+  ['varchar', BinaryFormat.Text],
+  ['bpchar', BinaryFormat.Text],
+  ['enum', BinaryFormat.Text],
+  ['json', BinaryFormat.Text],
+  ['jsonb', BinaryFormat.Jsonb],
+  ['bool', BinaryFormat.Boolean],
+  ['int2', BinaryFormat.Int16],
+  ['int4', BinaryFormat.Int32],
+  ['int8', BinaryFormat.Int64],
+  ['float4', BinaryFormat.Float32],
+  ['float8', BinaryFormat.Float64],
+  ['numeric', BinaryFormat.Numeric],
+  ['date', BinaryFormat.Date],
+  ['time', BinaryFormat.Time],
+  ['timestamp', BinaryFormat.Timestamp],
+  ['timestamptz', BinaryFormat.Timestamp],
+  ['uuid', BinaryFormat.Uuid],
+  ['bytea', BinaryFormat.Bytes],
 ]);
 
-/** No value takes more than its text and this, its length included. */
+/** The most bytes by which a binary value, with its length, can exceed its text. */
 const MOST_EXTRA_BYTES = 16;
 const JSONB_VERSION = 1;
 const ARRAY_HEADER_BYTES = 20;
 
 /** Writes batches as the tuples of a binary COPY, if every column has a binary form here. */
 export function binaryWriter(columns: readonly TableColumn[]): ((batch: Batch) => Buffer) | undefined {
-  if (!columns.every(({ storage }) => FORMS.has(storage))) return undefined;
-  const forms = columns.map(({ storage }) => FORMS.get(storage)!);
+  if (!columns.every(({ storage }) => FORMATS.has(storage))) return undefined;
+  const formats = columns.map(({ storage }) => FORMATS.get(storage)!);
   const scratch = new Scratch();
   return (batch) => {
     scratch.reserve(batch.used + batch.rows * (2 + MOST_EXTRA_BYTES * batch.width));
-    return scratch.take(writeTuples(batch, forms, scratch.view));
+    return scratch.take(writeTuples(batch, formats, scratch.view));
   };
 }
 
 /** Writes each column of a batch as a binary array, if every one has a binary form and a built-in type. */
 export function arraysWriter(columns: readonly TableColumn[]): ((batch: Batch) => Buffer[]) | undefined {
   const builtIn: Record<string, number | undefined> = { ...types.builtins };
-  const ids = columns.map(({ storage }) => (FORMS.has(storage) ? builtIn[storage.toUpperCase()] : undefined));
+  const ids = columns.map(({ storage }) =>
+    FORMATS.has(storage) ? builtIn[storage.toUpperCase()] : undefined,
+  );
   if (ids.includes(undefined)) return undefined;
   const scratch = new Scratch();
   return (batch) => {
@@ -76,7 +78,7 @@ export function arraysWriter(columns: readonly TableColumn[]): ((batch: Batch) =
     return columns.map(({ storage }, column) => {
       // One dimension that may have NULLs, the type of the elements, their number and the index of the first.
       [1, 1, ids[column]!, batch.rows, 1].forEach((word, at) => view.setInt32(4 * at, word));
-      return scratch.take(writeTuples(batch.project([column]), [FORMS.get(storage)!], view, true));
+      return scratch.take(writeTuples(batch.project([column]), [FORMATS.get(storage)!], view, true));
     });
   };
 }
@@ -84,7 +86,7 @@ export function arraysWriter(columns: readonly TableColumn[]): ((batch: Batch) =
 /** The elements of an array are like the cells of tuples, but follow a header and have no counts between them. */
 function writeTuples(
   { bytes, cells, rows, width }: Batch,
-  forms: readonly Form[],
+  formats: readonly BinaryFormat[],
   out: DataView,
   isArray = false,
 ): number {
@@ -104,55 +106,55 @@ function writeTuples(
         continue;
       }
       let length = 8;
-      switch (forms[column]!) {
-        case Form.Text:
+      switch (formats[column]!) {
+        case BinaryFormat.Text:
           copyWords(source, start, end, out, at);
           length = end - start;
           break;
-        case Form.Jsonb:
+        case BinaryFormat.Jsonb:
           out.setUint8(at, JSONB_VERSION);
           copyWords(source, start, end, out, at + 1);
           length = end - start + 1;
           break;
-        case Form.Boolean:
+        case BinaryFormat.Boolean:
           out.setUint8(at, isTrue(start, end) ? 1 : 0);
           length = 1;
           break;
-        case Form.Int16:
+        case BinaryFormat.Int16:
           out.setInt16(at, integerValue(bytes, start, end));
           length = 2;
           break;
-        case Form.Int32:
+        case BinaryFormat.Int32:
           out.setInt32(at, integerValue(bytes, start, end));
           length = 4;
           break;
-        case Form.Int64:
+        case BinaryFormat.Int64:
           writeLong(bytes, start, end, out, at);
           break;
-        case Form.Float32:
+        case BinaryFormat.Float32:
           out.setFloat32(at, floatValue(bytes, start, end));
           length = 4;
           break;
-        case Form.Float64:
+        case BinaryFormat.Float64:
           out.setFloat64(at, doubleValue(bytes, start, end));
           break;
-        case Form.Numeric:
+        case BinaryFormat.Numeric:
           length = writeNumeric(bytes, start, end, out, at);
           break;
-        case Form.Date:
+        case BinaryFormat.Date:
           writeDate(bytes, start, end, out, at);
           length = 4;
           break;
-        case Form.Time:
+        case BinaryFormat.Time:
           writeTime(bytes, start, end, out, at);
           break;
-        case Form.Timestamp:
+        case BinaryFormat.Timestamp:
           writeTimestamp(bytes, start, end, out, at);
           break;
-        case Form.Uuid:
+        case BinaryFormat.Uuid:
           length = writeHex(bytes, start, end, out, at);
           break;
-        case Form.Bytes:
+        case BinaryFormat.Bytes:
           length = writeHex(bytes, start + 2, end, out, at);
       }
       out.setInt32(next, length);

@@ -1,13 +1,13 @@
 import type { QueryConfig } from 'pg';
 import type { ConnectOptions, ListedTable } from '../../../lib/core/contracts/database.js';
 import { failedAs } from '../../../lib/core/contracts/server-error.js';
-import type { Table, WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { Table, NewColumn } from '../../../lib/core/contracts/table.js';
 import { codeOf, quoted, WindlassError } from '../../../lib/core/errors.js';
 import { nameFinder, type TableName } from '../../../lib/core/names.js';
 import { referencesTo, triggersOf } from './dependents.js';
-import { COUNTER, withNextIds } from './sequences.js';
+import { SEQUENCE_INFO, withNextIds } from './sequences.js';
 import type { Session } from './session.js';
-import { type Counter, type PostgresColumn, type PostgresTable, qualified } from './table.js';
+import { type Sequence, type PostgresColumn, type PostgresTable, qualified } from './table.js';
 import { columnsOf, type Field } from './type-catalog.js';
 import { declarationOf, MAX_NAME_BYTES } from './types.js';
 
@@ -25,14 +25,14 @@ const TABLES = `
     c.relkind IN ('v', 'p') OR c.relhasrules
       OR EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal) AS "hasTriggers",
     EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f')
-      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid) AS "checksRowsLate"
+      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid) AS "checksForeignKeysLast"
   FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ${sameName('c.relname')}
     AND CASE WHEN $2::text IS NULL THEN pg_table_is_visible(c.oid) ELSE n.nspname = $2 END`;
 
 const COLUMNS = `
   SELECT attname AS name, atttypid AS "dataTypeID", atttypmod AS "dataTypeModifier", attnotnull AS "notNull",
-    attgenerated <> '' AS computed, attidentity = 'a' AS "insertOnly", ${COUNTER} AS counter,
+    attgenerated <> '' AS computed, attidentity = 'a' AS "insertOnly", ${SEQUENCE_INFO} AS sequence,
     (SELECT format('%s.%I', collnamespace::regnamespace, collname) FROM pg_catalog.pg_collation
       WHERE oid = attcollation AND NOT collisdeterministic) AS "inexactCollation",
     (SELECT array_position(conkey, attnum) FROM pg_catalog.pg_constraint WHERE conrelid = attrelid AND contype = 'p') AS "keyPart"
@@ -43,7 +43,10 @@ const KNOWN_TYPES = `SELECT name FROM unnest($1::text[]) AS name WHERE to_regtyp
 type TableRow = Required<
   Pick<PostgresTable, 'oid' | 'name' | 'estimatedRows' | 'isView' | 'hasRowSecurity'>
 > &
-  Pick<PostgresTable, 'needsInserts' | 'hasTriggers' | 'checksRowsLate' | 'mayLock' | 'mayTruncate'> & {
+  Pick<
+    PostgresTable,
+    'needsInserts' | 'hasTriggers' | 'checksForeignKeysLast' | 'mayLock' | 'mayTruncate'
+  > & {
     schema: string;
     isInherited: boolean;
   };
@@ -52,7 +55,7 @@ interface ColumnRow extends Field {
   readonly notNull: boolean;
   readonly computed: boolean;
   readonly insertOnly: boolean;
-  readonly counter: Counter | null;
+  readonly sequence: Sequence | null;
   readonly inexactCollation: string | null;
   readonly keyPart: number | null;
 }
@@ -69,12 +72,12 @@ export async function findTable(
   const sql = qualified(foundSchema, found.name);
   const { rows: fields } = await session.query<ColumnRow>(COLUMNS, [found.oid]);
   const columns = (await columnsOf(session, fields)).map((column, at): PostgresColumn => {
-    const { computed, insertOnly, counter, inexactCollation, notNull } = fields[at]!;
+    const { computed, insertOnly, sequence, inexactCollation, notNull } = fields[at]!;
     return {
       ...column,
       computed,
       ...(insertOnly && { insertOnly }),
-      ...(counter && { counter }),
+      ...(sequence && { sequence }),
       inexactCollation: inexactCollation ?? undefined,
       nullable: notNull ? false : undefined,
     };
@@ -114,14 +117,14 @@ async function isFiltered(session: Session, view: string): Promise<boolean> {
 export async function designTable(
   session: Session,
   { schema, name }: TableName,
-  columns: readonly WantedColumn[],
+  columns: readonly NewColumn[],
 ): Promise<Omit<Table, 'key'>> {
   const tooLong = [{ name }, ...columns].find((named) => Buffer.byteLength(named.name) > MAX_NAME_BYTES);
   if (tooLong) {
     const message = `the name ${quoted(tooLong.name)} is longer than the ${MAX_NAME_BYTES} bytes that PostgreSQL keeps`;
     throw new WindlassError('COLUMN_MISMATCH', message);
   }
-  // A type of the source's own making, such as an enum, may not exist here.
+  // A user-defined type of the source, such as an enum, may not exist here.
   const natives = columns.map(({ native }) => (native?.database === 'postgres' ? native.declaration : null));
   const known = new Set(
     (await session.query<{ name: string }>(KNOWN_TYPES, [natives])).rows.map((row) => row.name),

@@ -8,7 +8,7 @@ export interface ClientSettings extends ClientConfig, Pick<LoginOptions, 'settin
   readonly isTlsDisabled: boolean;
 }
 
-/** A client that is not yet connected, and that keeps its password from a network in clear text. */
+/** A client that is not yet connected. It refuses to send its password in clear text over a network. */
 export function newClient(settings: ClientSettings): Client {
   const client = new Client(settings).on('error', () => {});
   const { connection, host } = client;

@@ -2,7 +2,7 @@ import type { Trigger, TriggerEvent } from '../../../lib/core/contracts/table.js
 import type { Session } from './session.js';
 import { type PostgresReference, type PostgresTable, qualified } from './table.js';
 
-// What else a write to a table sets off.
+// The foreign keys and triggers that a write to a table involves.
 
 /** The tables that a write to $1 reaches: through views, partitions and, if $2, inheritance. */
 const REACHED = `

@@ -8,7 +8,7 @@ import {
 } from '../../../lib/core/contracts/sql.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
-import { advanceSequences, noteOldIds } from './sequences.js';
+import { advanceSequences, saveOldIds } from './sequences.js';
 import type { PostgresColumn, PostgresTable } from './table.js';
 
 /** The first half of the key of Windlass's advisory locks: "wndl" in ASCII. The second is the table's oid. */
@@ -22,23 +22,25 @@ export function collated(sql: string, { inexactCollation }: PostgresColumn): str
   return inexactCollation === undefined ? sql : `${sql} COLLATE ${inexactCollation}`;
 }
 
-/** TRUNCATE would pass over a policy, and refuses any table that a foreign key points at, even from an empty one. */
+/**
+ * TRUNCATE would ignore row-level security, and refuses any table that a foreign key points at, even from an empty one.
+ */
 function truncates({ clear: how, table }: Load): boolean {
   const { mayTruncate, hasRowSecurity, references = [] }: PostgresTable = table;
   return how === 'truncate' && mayTruncate === true && !hasRowSecurity && references.length === 0;
 }
 
-function lock(load: Load, atOnce: boolean): Step[] {
+function lock(load: Load, noWait: boolean): Step[] {
   const { oid, mayLock }: PostgresTable = load.table;
   const steps: Step[] = [];
-  // It needs no right, and keeps out only other loads.
+  // An advisory lock needs no right, but blocks only other Windlass loads.
   if (oid !== undefined && (load.expectsEmpty || (load.excludesWriters && !mayLock)))
     steps.push({ sql: `SELECT pg_advisory_xact_lock(${LOCK_CLASS}, ${oid | 0})` });
   if (load.excludesWriters && mayLock) {
     const mode = truncates(load) ? 'ACCESS EXCLUSIVE' : 'SHARE ROW EXCLUSIVE';
-    steps.push({ sql: `LOCK TABLE ${rowsOf(load.table)} IN ${mode} MODE${atOnce ? ' NOWAIT' : ''}` });
+    steps.push({ sql: `LOCK TABLE ${rowsOf(load.table)} IN ${mode} MODE${noWait ? ' NOWAIT' : ''}` });
   }
-  return [...steps, ...noteOldIds(load)];
+  return [...steps, ...saveOldIds(load)];
 }
 
 function cascadeRefusal(child: string): string {
@@ -92,12 +94,12 @@ export const dialect: Dialect = {
   // COPY also takes the given values for a GENERATED ALWAYS identity.
   insertInto: (table, columns) => `INSERT INTO ${table.sql} (${quotedList(columns)}) OVERRIDING SYSTEM VALUE`,
 
-  exactly: (sql, { type, storage, inexactCollation }: PostgresColumn) =>
+  exactComparand: (sql, { type, storage, inexactCollation }: PostgresColumn) =>
     type === 'TEXT' && (inexactCollation !== undefined || !EXACT_TYPES.has(storage))
       ? `(${sql}::text COLLATE "C")`
       : undefined,
 
-  begin: (load, atOnce) => [{ sql: 'BEGIN', beginsTransaction: true }, ...lock(load, atOnce)],
+  begin: (load, noWait) => [{ sql: 'BEGIN', beginsTransaction: true }, ...lock(load, noWait)],
 
   lock: (load) => lock(load, false),
 
@@ -107,7 +109,7 @@ export const dialect: Dialect = {
       sql: `ALTER TABLE ONLY ${table} DISABLE TRIGGER ${doubleQuoted(name)}`,
     })),
     on: [
-      // A table cannot be altered while a deferred check of it is due.
+      // A table cannot be altered while it has a pending deferred check.
       { sql: 'SET CONSTRAINTS ALL IMMEDIATE' },
       ...enabledTriggers.map(({ table, name, isAlways }) => ({
         sql: `ALTER TABLE ONLY ${table} ENABLE ${isAlways ? 'ALWAYS ' : ''}TRIGGER ${doubleQuoted(name)}`,

@@ -7,7 +7,7 @@ import { isNetworkError } from '../../shared/network.js';
 const NAME = String.raw`"(?:[^"]|"")+"|[\w$\P{ASCII}]+`;
 const QUALIFIED_NAME = new RegExp(String.raw`^(?:${NAME})(?:\s*\.\s*(?:${NAME}))*`, 'u');
 
-/** Sorts an error of pg. Whatever is not the server's own word means that the connection has failed. */
+/** Classifies an error from pg. Any error that the server did not send means that the connection has failed. */
 export function serverError(label: string, error: unknown, statement?: string): WindlassError {
   if (error instanceof WindlassError) return error;
   if (!(error instanceof DatabaseError))
@@ -31,7 +31,7 @@ export function serverError(label: string, error: unknown, statement?: string): 
   });
 }
 
-/** The name that stands at the error's position, which counts characters from 1. */
+/** The table name at the error's position in the statement, which counts characters from 1. */
 function missingTableOf({ code, routine, position }: DatabaseError, statement = ''): TableName | undefined {
   // The same code is given for an alias that is missing.
   if (code !== '42P01' || routine !== 'parserOpenTable' || position === undefined) return undefined;

@@ -25,7 +25,7 @@ const DATABASE_IDENTITY = `SELECT concat_ws(' ', 'postgres', extract(epoch FROM 
 
 async function connect(url: string, options: ConnectOptions, context: Context): Promise<Database> {
   const session = await Session.open(clientConfigs(url, options.timeout), options, context);
-  // A reader's catalog, locks and rows are those of one transaction. A writer's begins only when its load does.
+  // A reader does everything in one transaction. A writer's transaction begins only when its load does.
   const reading = async <Result>(work: () => Promise<Result>): Promise<Result> => {
     await session.begin();
     return work();

@@ -47,7 +47,7 @@ const PART =
   /(?<![\d.])([+-]?)(?:(\d+)-(\d+)(?:-(\d+))?|(\d+):(\d+)(?::([\d.]+))?|([\d.]+)\s*(?!ago)([a-su-z][a-z]*)?)/g;
 
 /** For an interval, or an array of them, whose type ends at a field above seconds. */
-export function fieldsVeto(modifier: number): Limits['validate'] {
+export function intervalFieldsValidator(modifier: number): Limits['validate'] {
   const { name, holds } = FIELDS.find(({ bit }) => modifier & (1 << (16 + bit))) ?? {};
   if (name === undefined || !holds) return undefined;
   return (text) =>

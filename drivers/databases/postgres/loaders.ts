@@ -11,7 +11,7 @@ import { moneyWriter } from './money.js';
 import { SentIds } from './sequences.js';
 import type { Session } from './session.js';
 
-/** Few enough to search for the row that a foreign key refuses. */
+/** Keeps each COPY small, as a row that breaks a foreign key must be found by bisection. */
 const BATCHES_PER_LATE_CHECK = 8;
 
 /** The protocol counts a statement's parameters in 16 bits. */
@@ -24,13 +24,13 @@ export function loaderFor(
   options: LoaderOptions,
 ): Loader {
   const loader = plainLoader(session, table, columns, options);
-  const respell = moneyWriter(columns);
-  if (!respell && !new SentIds(columns).isNeeded) return loader;
+  const rewriteMoney = moneyWriter(columns);
+  if (!rewriteMoney && !new SentIds(columns).isNeeded) return loader;
   return {
     ...loader,
     async load(batches) {
       const ids = new SentIds(columns);
-      const count = await loader.load(prepared(batches, ids, respell));
+      const count = await loader.load(prepared(batches, ids, rewriteMoney));
       await ids.note(session);
       return count;
     },
@@ -40,11 +40,11 @@ export function loaderFor(
 async function* prepared(
   batches: AsyncIterable<Batch> | Iterable<Batch>,
   ids: SentIds,
-  respell: ((batch: Batch) => Batch) | undefined,
+  rewriteMoney: ((batch: Batch) => Batch) | undefined,
 ): AsyncGenerator<Batch> {
   for await (const batch of batches) {
     ids.see(batch);
-    yield respell?.(batch) ?? batch;
+    yield rewriteMoney?.(batch) ?? batch;
   }
 }
 
@@ -68,7 +68,7 @@ function copyLoader(session: Session, table: Table, columns: readonly TableColum
   const statement = `COPY ${table.sql} (${quotedList(columns)}) FROM STDIN${binary ? ' (FORMAT binary)' : ''}`;
   return {
     statement,
-    batchesPerCall: table.checksRowsLate ? BATCHES_PER_LATE_CHECK : Infinity,
+    batchesPerCall: table.checksForeignKeysLast ? BATCHES_PER_LATE_CHECK : Infinity,
     async load(batches) {
       const copy = session.client.query(copyFrom(statement));
       // After an error the stream has no connection and calls nobody back, so it is neither written to nor destroyed.
@@ -91,7 +91,7 @@ interface Inserts {
   valuesOf(batch: Batch): unknown[];
 }
 
-/** A parameter for each column leaves the server one short statement to parse, and no text. */
+/** Sends each column as one binary array, so the server parses one short statement and no values. */
 function arrayInserts(into: string, columns: readonly TableColumn[], mostRows: number): Inserts | undefined {
   const valuesOf = arraysWriter(columns);
   const arrays = columns.map(({ storage }, at) => `unnest($${at + 1}::pg_catalog.${storage}[])`);

@@ -2,7 +2,7 @@ import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
 import type { Batch } from '../../../lib/core/batch.js';
 import type { PostgresColumn } from './table.js';
 
-// The server spells money by lc_monetary. It is read as a decimal, and written as a decimal or in that spelling.
+// The server formats money by lc_monetary. It is read as a decimal, and written as a decimal or in that format.
 
 /** The digits of a 64-bit integer. */
 const PRECISION = 19;

@@ -19,7 +19,10 @@ const WRITERS = `
   WHERE mine.pid = pg_backend_pid() AND mine.locktype = 'relation'
   ORDER BY age(own_id.transactionid) DESC`;
 
-/** `now()` is a transaction's start, however late it writes. Only the role's own show without pg_read_all_stats. */
+/**
+ * `now()` is a transaction's start, however late it writes. Without pg_read_all_stats, only the role's own sessions are
+ * visible.
+ */
 const OLDEST_START = `
   SELECT min(xact_start)::text FROM pg_catalog.pg_stat_activity
   WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()
@@ -77,7 +80,7 @@ function beforeWriter({ table, from, where, column }: OrderedRows, writer: strin
   const isOlder = `age(xmin) NOT BETWEEN 0 AND age(${escapeLiteral(writer)}::xid)`;
   const isId = isInteger(column.type) && table!.key.length === 1 && table!.key[0] === column.name;
   if (!isId) return [isOlder];
-  // The last of the older transactions may have gone on drawing ids after the writer drew its own, which left a gap.
+  // The last older transaction may have taken more ids after the writer took its own. Stop at the gap that this left.
   const id = dialect.quote(column.name);
   const last = `SELECT xmin FROM ${from}${where} AND ${isOlder} ORDER BY ${id} DESC LIMIT 1`;
   const steps = `SELECT ${id} AS id, lead(${id}) OVER (ORDER BY ${id}) AS next FROM ${from}${where} AND xmin = (${last})`;

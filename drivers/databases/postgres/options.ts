@@ -11,8 +11,8 @@ export interface LoginOptions {
   readonly settings: readonly (readonly [string, string])[];
 }
 
-/** Divides libpq's `options` parameter. */
-export function divideOptions(given = ''): LoginOptions {
+/** Splits libpq's `options` parameter into what is sent at login and what each transaction sets. */
+export function parseLoginOptions(given = ''): LoginOptions {
   const kept: string[] = [];
   const settings: [string, string][] = [];
   for (const argument of given.match(ARGUMENT) ?? []) {

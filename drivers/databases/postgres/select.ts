@@ -14,8 +14,8 @@ import { mergeMessages } from './merge-messages.js';
 import { withMoneyAsDecimal } from './money.js';
 import type { Session } from './session.js';
 
-/** The types that the server spells otherwise than their canonical text. */
-const RESPELLED = new Set<TypeName>(['BOOLEAN', 'FLOAT', 'DOUBLE', 'TIMESTAMPTZ']);
+/** The types whose output from the server is not canonical text. */
+const NOT_CANONICAL = new Set<TypeName>(['BOOLEAN', 'FLOAT', 'DOUBLE', 'TIMESTAMPTZ']);
 
 const MOST_ITEMS = 1000;
 
@@ -24,7 +24,7 @@ export async function select(session: Session, query: Query): Promise<Selection>
   const { sql, columns: described } = withMoneyAsDecimal(query.sql, await describeQuery(session, query.sql));
   const columns = described.map((column): SourceColumn => ({
     ...column,
-    cells: RESPELLED.has(column.type) ? 'unchecked' : 'canonical',
+    cells: NOT_CANONICAL.has(column.type) ? 'unchecked' : 'canonical',
   }));
   if (columns.length === 0) throw new WindlassError('COLUMN_MISMATCH', `${session.label} has no columns`);
   const statement = cursorRows === undefined ? `COPY (${sql}\n) TO STDOUT` : sql;
@@ -39,7 +39,7 @@ export async function select(session: Session, query: Query): Promise<Selection>
   };
 }
 
-/** Such a database holds any bytes. The server would refuse those that are not UTF-8 without naming their row. */
+/** A SQL_ASCII database holds any bytes. The server would refuse those that are not UTF-8 without naming their row. */
 async function* checkedAsUtf8(
   session: Session,
   batches: AsyncIterable<Batch>,
@@ -68,7 +68,7 @@ async function* checkedAsUtf8(
 
 async function* copyChunks(session: Session, statement: string): AsyncGenerator<Buffer[]> {
   const copy = session.client.query(mergeMessages(copyTo(statement, { objectMode: true })));
-  yield* drained<Buffer>(session, copy);
+  yield* availableItems<Buffer>(session, copy);
   // The stream ends before the server has said that the statement succeeded.
   await session.end('ROLLBACK');
 }
@@ -83,16 +83,16 @@ async function* cursorBatches(
   const { default: QueryStream } = await import('pg-query-stream');
   const rows = new DataRows(session.client.connection.stream, width, origin);
   const cursor = session.client.query(new QueryStream(sql, [], { batchSize, rowMode: 'array' }));
-  for await (const _ of drained(session, cursor)) yield* rows.batches.splice(0);
+  for await (const _ of availableItems(session, cursor)) yield* rows.batches.splice(0);
   rows.end();
   yield* rows.batches;
 }
 
 /**
- * Whatever a stream has ready, each time that it has some. The stream is never destroyed, which for a cursor
- * would wait on the server: closing the session ends it.
+ * Yields the stream's buffered items whenever it has some. The stream is never destroyed, since destroying a cursor
+ * waits for the server; closing the session ends it.
  */
-async function* drained<Item>(session: Session, stream: Readable): AsyncGenerator<Item[]> {
+async function* availableItems<Item>(session: Session, stream: Readable): AsyncGenerator<Item[]> {
   const waiter = session.waiterOn(stream);
   stream.on('readable', waiter.wake).on('end', waiter.wake);
   while (!stream.readableEnded) {

@@ -3,12 +3,12 @@ import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
 import type { Batch } from '../../../lib/core/batch.js';
 import { isInteger } from '../../../lib/core/types.js';
 import type { Session } from './session.js';
-import type { Counter, PostgresColumn } from './table.js';
+import type { Sequence, PostgresColumn } from './table.js';
 
 // A sequence does not follow explicit ids by itself. It is never moved back, as no rollback would undo that.
 
-/** A `Counter` as JSON, or NULL, for a row of pg_attribute. */
-export const COUNTER = `(
+/** A `Sequence` as JSON, or NULL, for a row of pg_attribute. */
+export const SEQUENCE_INFO = `(
   SELECT json_build_object('oid', seqrelid::bigint, 'name', format('%I.%I', nspname, relname), 'role', quote_ident(current_user),
     'step', seqincrement::text, 'min', seqmin::text, 'max', seqmax::text,
     'maySelect', has_sequence_privilege(seqrelid, 'SELECT') AND has_schema_privilege(n.oid, 'USAGE'),
@@ -25,10 +25,10 @@ export const COUNTER = `(
     WHERE adrelid = attrelid AND adnum = attnum AND pg_get_expr(adbin, adrelid) LIKE 'nextval(%')
   LIMIT 1)`;
 
-type Counted = PostgresColumn & { readonly counter: Counter };
+type SequenceColumn = PostgresColumn & { readonly sequence: Sequence };
 
-function isCounted(column: PostgresColumn): column is Counted {
-  return column.counter !== undefined && (isInteger(column.type) || column.type === 'DECIMAL');
+function hasSequence(column: PostgresColumn): column is SequenceColumn {
+  return column.sequence !== undefined && (isInteger(column.type) || column.type === 'DECIMAL');
 }
 
 /** The SQL that differs between a sequence that counts up and one that counts down. */
@@ -36,97 +36,99 @@ function directionOf({
   step,
   min,
   max,
-}: Counter): Record<'furthest' | 'further' | 'nearer' | 'past' | 'first' | 'last', string> {
+}: Sequence): Record<'furthest' | 'further' | 'nearer' | 'past' | 'first' | 'last', string> {
   return step.startsWith('-')
     ? { furthest: 'min', further: 'least', nearer: 'greatest', past: '<', first: max, last: min }
     : { furthest: 'max', further: 'greatest', nearer: 'least', past: '>', first: min, last: max };
 }
 
-/** The id that it would give next, if the account can see that without drawing one. It may be NULL. */
-function visibleNext({ oid, name, step, maySelect, mayUse }: Counter): string | undefined {
+/** SQL for the sequence's next id, if the account can read it without calling nextval. The value may be NULL. */
+function visibleNext({ oid, name, step, maySelect, mayUse }: Sequence): string | undefined {
   if (maySelect) return `(SELECT last_value::numeric + is_called::int * (${step})::numeric FROM ${name})`;
   return mayUse ? `pg_sequence_last_value(${oid})::numeric + (${step})` : undefined;
 }
 
-/** As `visibleNext`, but it draws an id if that is the only way to know. */
-function next(counter: Counter): string | undefined {
-  const { oid, step, mayUse, mayUpdate } = counter;
+/** As `visibleNext`, but calls nextval if that is the only way to know. */
+function next(sequence: Sequence): string | undefined {
+  const { oid, step, mayUse, mayUpdate } = sequence;
   const drawn = mayUse || mayUpdate ? `nextval(${oid})::numeric + (${step})` : undefined;
-  const ways = [visibleNext(counter), drawn].filter((sql) => sql !== undefined);
+  const ways = [visibleNext(sequence), drawn].filter((sql) => sql !== undefined);
   return ways.length > 0 ? `coalesce(${ways.join(', ')})` : undefined;
 }
 
 /** The columns of a source, each with the id that its sequence would give next. */
 export async function withNextIds(session: Session, columns: PostgresColumn[]): Promise<PostgresColumn[]> {
-  const ids = columns.map((column) => (isCounted(column) ? visibleNext(column.counter) : undefined));
+  const ids = columns.map((column) => (hasSequence(column) ? visibleNext(column.sequence) : undefined));
   if (ids.every((sql) => sql === undefined)) return columns;
   const list = ids.map((sql) => `(${sql ?? 'NULL'})::text`).join(', ');
   const [found] = (await session.query<{ ids: (string | null)[] }>(`SELECT ARRAY[${list}] AS ids`)).rows;
   return columns.map((column, at) => ({ ...column, nextId: found!.ids[at] ?? undefined }));
 }
 
-/** A number that the transaction keeps as a setting of its own, which a rollback to a savepoint takes back. */
-function noted(subject: 'old' | 'sent', { oid }: Counter): { name: string; value: string } {
+/** An id saved in a transaction-local setting, so that a rollback to a savepoint restores it. */
+function savedId(subject: 'old' | 'sent', { oid }: Sequence): { name: string; value: string } {
   const name = `'windlass.${subject}_id_${oid}'`;
   return { name, value: `nullif(current_setting(${name}, true), '')::numeric` };
 }
 
-function furthestId({ name, counter }: Counted, table: string): string {
-  if (!counter.seesIds) return noted('sent', counter).value;
-  return `(SELECT ${directionOf(counter).furthest}(${doubleQuoted(name)})::numeric FROM ${table})`;
+function furthestId({ name, sequence }: SequenceColumn, table: string): string {
+  if (!sequence.seesIds) return savedId('sent', sequence).value;
+  return `(SELECT ${directionOf(sequence).furthest}(${doubleQuoted(name)})::numeric FROM ${table})`;
 }
 
-/** Where the account cannot see a sequence, it is known only to be past the ids that the table had before the load. */
-export function noteOldIds({ table, columns }: Load): Step[] {
+/**
+ * Saves the table's furthest id before the load. A sequence that the account cannot read is known only to be past that.
+ */
+export function saveOldIds({ table, columns }: Load): Step[] {
   return columns
-    .filter(isCounted)
-    .filter(({ counter }) => counter.seesIds && next(counter) === undefined)
+    .filter(hasSequence)
+    .filter(({ sequence }) => sequence.seesIds && next(sequence) === undefined)
     .map((column) => ({
-      sql: `SELECT set_config(${noted('old', column.counter).name}, ${furthestId(column, table.sql)}::text, true)`,
+      sql: `SELECT set_config(${savedId('old', column.sequence).name}, ${furthestId(column, table.sql)}::text, true)`,
     }));
 }
 
 /** Moves each sequence past the table's ids and up to the source's next id, or checks that it need not move. */
 export function advanceSequences({ table, columns }: Load): Step[] {
-  return columns.filter(isCounted).flatMap((column) => {
-    const { counter, nextId } = column;
+  return columns.filter(hasSequence).flatMap((column) => {
+    const { sequence, nextId } = column;
     const furthest = furthestId(column, table.sql);
-    if (!counter.mayUpdate) return [collisionGuard(column, furthest)];
-    const { oid, step, min, max } = counter;
-    const { further, nearer, past, first, last } = directionOf(counter);
+    if (!sequence.mayUpdate) return [collisionCheck(column, furthest)];
+    const { oid, step, min, max } = sequence;
+    const { further, nearer, past, first, last } = directionOf(sequence);
     const isInRange = nextId !== undefined && BigInt(nextId) > BigInt(min) && BigInt(nextId) < BigInt(max);
     const used = isInRange ? `${further}(${furthest}, ${BigInt(nextId) - BigInt(step)})` : furthest;
     const id = `${further}(${nearer}(used, ${last}), ${first})::bigint`;
     return [
       {
-        sql: `SELECT setval(${oid}, ${id}) FROM (SELECT ${used} AS used) AS ids WHERE used ${past}= ${next(counter)}`,
+        sql: `SELECT setval(${oid}, ${id}) FROM (SELECT ${used} AS used) AS ids WHERE used ${past}= ${next(sequence)}`,
       },
     ];
   });
 }
 
-function collisionGuard({ name: column, counter }: Counted, furthest: string): Step {
-  const { past } = directionOf(counter);
-  const position = next(counter);
+function collisionCheck({ name: column, sequence }: SequenceColumn, furthest: string): Step {
+  const { past } = directionOf(sequence);
+  const position = next(sequence);
   const collides =
     position === undefined
-      ? `coalesce(${furthest} ${past} ${noted('old', counter).value}, ${furthest} IS NOT NULL)`
+      ? `coalesce(${furthest} ${past} ${savedId('old', sequence).value}, ${furthest} IS NOT NULL)`
       : `${furthest} ${past}= ${position}`;
   return {
     sql: `SELECT 1 WHERE ${collides}`,
     refusal:
       `the sequence of column ${doubleQuoted(column)} ${position === undefined ? 'may' : 'would'} give ids that are now taken, and this account may not move it; ` +
-      `run GRANT SELECT, UPDATE ON SEQUENCE ${counter.name} TO ${counter.role}`,
+      `run GRANT SELECT, UPDATE ON SEQUENCE ${sequence.name} TO ${sequence.role}`,
   };
 }
 
 /** Notes the furthest id that is sent to each column whose ids the account cannot read back. */
 export class SentIds {
-  private readonly watched: { readonly at: number; readonly counter: Counter; id?: bigint }[];
+  private readonly watched: { readonly at: number; readonly sequence: Sequence; id?: bigint }[];
 
   constructor(columns: readonly PostgresColumn[]) {
     this.watched = columns.flatMap((column, at) =>
-      isCounted(column) && !column.counter.seesIds ? [{ at, counter: column.counter }] : [],
+      hasSequence(column) && !column.sequence.seesIds ? [{ at, sequence: column.sequence }] : [],
     );
   }
 
@@ -136,7 +138,7 @@ export class SentIds {
 
   see(batch: Batch): void {
     for (const column of this.watched) {
-      const descends = column.counter.step.startsWith('-');
+      const descends = column.sequence.step.startsWith('-');
       for (let row = 0; row < batch.rows; row++) {
         const digits = /^-?\d+/.exec(batch.text(2 * (row * batch.width + column.at)) ?? '')?.[0];
         if (digits === undefined) continue;
@@ -146,13 +148,13 @@ export class SentIds {
     }
   }
 
-  /** For once the server has taken the rows that were seen. */
+  /** Saves those ids. Call it once the server has accepted the rows. */
   async note(session: Session): Promise<void> {
-    for (const { counter, id } of this.watched) {
+    for (const { sequence, id } of this.watched) {
       if (id === undefined) continue;
-      const { name, value } = noted('sent', counter);
+      const { name, value } = savedId('sent', sequence);
       await session.query(
-        `SELECT set_config(${name}, ${directionOf(counter).further}(${value}, ${id})::text, true)`,
+        `SELECT set_config(${name}, ${directionOf(sequence).further}(${value}, ${id})::text, true)`,
       );
     }
   }

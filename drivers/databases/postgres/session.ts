@@ -6,22 +6,22 @@ import { connectError, failedAs, ServerError } from '../../../lib/core/contracts
 import { codeOf, WindlassError } from '../../../lib/core/errors.js';
 import { abandon, endAbandoned } from '../../shared/abandoned.js';
 import { Waiter } from '../../shared/waiter.js';
-import { secondsToClose, Watchdog, type Wire } from '../../shared/watchdog.js';
+import { secondsToClose, Watchdog, type CountedSocket } from '../../shared/watchdog.js';
 import { type ClientSettings, newClient } from './client.js';
 import { isUnavailable, refusesTls, serverError } from './errors.js';
 import {
   type Backend,
   cancel,
-  evict,
-  eviction,
-  type Identified,
+  terminate,
+  terminateSql,
+  type ClientWithKey,
   IDENTIFY,
-  isAtWork,
-  lastAnswer,
-} from './side-channel.js';
+  isServerWorking,
+  lastResultRow,
+} from './control-connection.js';
 import { beginSql } from './transaction.js';
 
-/** One connection. Its errors come out sorted, and it ends when the attempt fails. */
+/** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
   readonly client: Client;
   readonly label: string;
@@ -33,11 +33,11 @@ export class Session {
   private readonly closeSeconds: number;
   private readonly signal: AbortSignal;
   private readonly watchdog: Watchdog;
-  /** The condition on pg_stat_activity that finds the server's side. */
+  /** The condition on pg_stat_activity that finds this session's backend. */
   private identity: string | undefined;
   /** Known once a transaction has begun. */
   private isPooled: boolean | undefined;
-  /** False once a pooler may have given the server's side to another client. */
+  /** False once a pooler may have given the backend to another client. */
   private ownsBackend = false;
   private isOpen = false;
   private waiter: Waiter | undefined;
@@ -70,7 +70,7 @@ export class Session {
       if (!session.closing) context.fail(serverError(label, error));
     });
     await session
-      .evictAbandoned()
+      .terminateAbandoned()
       .catch((error: unknown) => session.close().then(() => Promise.reject(error)));
     return session;
   }
@@ -78,12 +78,12 @@ export class Session {
   private constructor(config: ClientSettings, options: ConnectOptions, { signal }: Context) {
     const { label, timeout } = options;
     this.client = newClient(config);
-    const socket = (): Wire => this.client.connection.stream as Wire;
+    const socket = (): CountedSocket => this.client.connection.stream as CountedSocket;
     this.watchdog = new Watchdog({
       timeout,
       socket,
-      isAtWork: (seconds) =>
-        isAtWork(config, { identity: this.identity, mayBePooled: this.isPooled ?? true }, seconds),
+      isServerWorking: (seconds) =>
+        isServerWorking(config, { identity: this.identity, mayBePooled: this.isPooled ?? true }, seconds),
       onSilence: (reason) => socket().destroy(new ServerError('lost', label, reason)),
     });
     this.label = label;
@@ -102,9 +102,9 @@ export class Session {
   /** Opens a transaction with the driver's settings, unless one is open. */
   async begin(): Promise<void> {
     if (this.isOpen) return;
-    const { processID } = this.client as Identified;
+    const { processID } = this.client as ClientWithKey;
     const opening = beginSql(this.options, { ...this.config, processID });
-    const backend = lastAnswer(await this.query(`${opening}; ${IDENTIFY}`)) as Backend;
+    const backend = lastResultRow(await this.query(`${opening}; ${IDENTIFY}`)) as Backend;
     this.isOpen = true;
     this.encoding = backend.encoding;
     // A pooler makes up the process id that it tells its clients.
@@ -154,7 +154,7 @@ export class Session {
     return this.waiter;
   }
 
-  /** Waits for the server's part in a statement. */
+  /** Awaits the server's answer under the watchdog, and classifies any error. */
   async await<Result>(answer: Promise<Result>, statement?: string): Promise<Result> {
     try {
       return await this.watchdog.during(answer);
@@ -163,7 +163,9 @@ export class Session {
     }
   }
 
-  /** The server rolls back when its side ends. Unless that is seen to happen, a second connection brings it about. */
+  /**
+   * The server rolls back when the backend exits. If that is not confirmed, a second connection terminates the backend.
+   */
   close(): Promise<void> {
     return (this.closing ??= (async () => {
       const { client, watchdog, closeSeconds } = this;
@@ -172,33 +174,33 @@ export class Session {
       this.signal.removeEventListener('abort', this.onAbort);
       watchdog.stop();
       this.waiter?.fail(new Error('the connection was closed'));
-      const isOrderly = !this.signal.aborted && !isWaiting && stream.writable;
-      const timer = setTimeout(() => stream.destroy(), isOrderly ? 1000 * closeSeconds : 0);
+      const isGraceful = !this.signal.aborted && !isWaiting && stream.writable;
+      const timer = setTimeout(() => stream.destroy(), isGraceful ? 1000 * closeSeconds : 0);
       await client.end();
       clearTimeout(timer);
-      if (isOrderly && stream.readableEnded) return;
-      await Promise.all([isWaiting && this.ownsBackend && cancel(client, closeSeconds), this.evict()]);
+      if (isGraceful && stream.readableEnded) return;
+      await Promise.all([isWaiting && this.ownsBackend && cancel(client, closeSeconds), this.terminate()]);
     })());
   }
 
-  /** pg never settles a connect that is ended under way. */
+  /** pg never settles the promise of a connect that is interrupted by `end`. */
   private connect(): Promise<void> {
     const waiter = (this.waiter = new Waiter());
     return waiter.sleep(() => void this.client.connect().then(waiter.wake, waiter.fail));
   }
 
-  private async evictAbandoned(): Promise<void> {
+  private async terminateAbandoned(): Promise<void> {
     await endAbandoned(this.address, async (other) => {
-      await this.query(eviction(other)).catch((error: unknown) => {
+      await this.query(terminateSql(other)).catch((error: unknown) => {
         if (failedAs('lost', error)) throw error;
       });
     });
   }
 
-  private async evict(): Promise<void> {
+  private async terminate(): Promise<void> {
     const { identity } = this;
     if (identity === undefined || !this.ownsBackend) return;
-    if (!(await evict(this.config, identity, this.closeSeconds))) abandon(this.address, identity);
+    if (!(await terminate(this.config, identity, this.closeSeconds))) abandon(this.address, identity);
   }
 
   private readonly onAbort = (): void => void this.close();

@@ -7,9 +7,9 @@ import { parseServerUrl } from '../../../lib/core/contracts/server-url.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { checkParameters, parsePort, tlsFile } from '../../shared/network.js';
 import type { ClientSettings } from './client.js';
-import { divideOptions } from './options.js';
+import { parseLoginOptions } from './options.js';
 
-/** libpq's parameters, each with the variable that stands in for it. */
+/** libpq's parameters, each with the environment variable that gives its default. */
 const VARIABLES = {
   host: 'PGHOST',
   port: 'PGPORT',
@@ -71,7 +71,7 @@ export function clientConfigs(url: string, timeout: number): ClientSettings[] {
     password:
       setting('password') ??
       (() => passwordFromFile({ host: isSocket ? 'localhost' : host, port, database, user })),
-    ...divideOptions(setting('options')),
+    ...parseLoginOptions(setting('options')),
     application_name: setting('application_name') ?? 'windlass',
     connectionTimeoutMillis: 1000 * Number(setting('connect_timeout') ?? timeout),
     keepAlive: true,
@@ -90,20 +90,20 @@ function settingsOf(url: string): Setting {
 
 function tlsOptions(mode: string, setting: Setting): ConnectionOptions {
   const usesSystemRoots = setting('sslrootcert') === 'system';
-  const ca = usesSystemRoots ? undefined : givenOrUsual(setting('sslrootcert'), 'root.crt');
+  const ca = usesSystemRoots ? undefined : givenOrDefaultFile(setting('sslrootcert'), 'root.crt');
   if (mode === 'verify-ca' && !ca)
     throw new WindlassError('USAGE', 'sslmode=verify-ca needs a file as sslrootcert');
   return {
     ca,
-    cert: givenOrUsual(setting('sslcert'), 'postgresql.crt'),
-    key: givenOrUsual(setting('sslkey'), 'postgresql.key'),
+    cert: givenOrDefaultFile(setting('sslcert'), 'postgresql.crt'),
+    key: givenOrDefaultFile(setting('sslkey'), 'postgresql.key'),
     passphrase: setting('sslpassword'),
     rejectUnauthorized: mode === 'verify-full' || usesSystemRoots || ca !== undefined,
     ...(mode !== 'verify-full' && !usesSystemRoots && { checkServerIdentity: () => undefined }),
   };
 }
 
-function givenOrUsual(given: string | undefined, usualName: string): Buffer | undefined {
+function givenOrDefaultFile(given: string | undefined, usualName: string): Buffer | undefined {
   const usual = join(homedir(), '.postgresql', usualName);
   return tlsFile(given ?? (existsSync(usual) ? usual : undefined));
 }

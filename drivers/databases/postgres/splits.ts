@@ -8,11 +8,11 @@ import type {
 } from '../../../lib/core/contracts/table-division.js';
 import type { Session } from './session.js';
 
-/** Before it, each range of blocks would cost a scan of the whole table. */
+/** Before this version, each range of blocks would cost a scan of the whole table. */
 const TID_RANGE_SCAN_VERSION = 140_000;
 
-/** The table, then its partitions and heirs. */
-const FAMILY = `
+/** The table, its partitions and its child tables. */
+const HIERARCHY = `
   WITH RECURSIVE family (id) AS (
     SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = id)
   SELECT nspname AS schema, relname AS name, id = $1::regclass AS "isRoot",
@@ -37,7 +37,7 @@ const KEY_RULES: KeyRules = {
       : `quote_literal(${value})`,
 };
 
-interface Member {
+interface Relation {
   readonly schema: string;
   readonly name: string;
   readonly isRoot: boolean;
@@ -59,33 +59,34 @@ export async function divide(session: Session, request: DivisionRequest): Promis
   const { version, blockBytes } = (await session.query<{ version: number; blockBytes: number }>(SERVER))
     .rows[0]!;
   if (byColumn || version < TID_RANGE_SCAN_VERSION) return KEY_RULES;
-  const { rows } = await session.query<Member>(FAMILY, [table.sql]);
-  const family = rows.filter(({ isRoot }) => isRoot || table.ownRows === undefined);
+  const { rows } = await session.query<Relation>(HIERARCHY, [table.sql]);
+  const hierarchy = rows.filter(({ isRoot }) => isRoot || table.ownRows === undefined);
   // A grant on some columns does not cover ctid.
-  if (!family.every(({ hasBlocks, isRoot, isReadable }) => hasBlocks && (isReadable || !isRoot)))
+  if (!hierarchy.every(({ hasBlocks, isRoot, isReadable }) => hasBlocks && (isReadable || !isRoot)))
     return KEY_RULES;
 
-  const stepFor = (members: readonly Member[]): number =>
-    Math.ceil(sizeOf(blockBytes * members.reduce((sum, { blocks }) => sum + blocks, 0)) / blockBytes);
-  // Only through the parent do its own grants and policies apply.
+  const stepFor = (relations: readonly Relation[]): number =>
+    Math.ceil(sizeOf(blockBytes * relations.reduce((sum, { blocks }) => sum + blocks, 0)) / blockBytes);
+  // The parent's grants and policies apply only to a query on the parent.
   const needsParent =
-    family.some(({ isReadable, hasPolicies }) => hasPolicies || !isReadable) || QUALIFIED_COLUMN.test(where);
-  if (family.length === 1 || needsParent) return { splits: acrossMembers(family, stepFor(family)) };
+    hierarchy.some(({ isReadable, hasPolicies }) => hasPolicies || !isReadable) ||
+    QUALIFIED_COLUMN.test(where);
+  if (hierarchy.length === 1 || needsParent) return { splits: blockRanges(hierarchy, stepFor(hierarchy)) };
 
-  const members = (await scanned(session, request, family)).filter(({ blocks }) => blocks > 0);
-  const step = stepFor(members);
-  const splits = members.flatMap((member) => {
-    const from = `ONLY ${doubleQuoted(member.schema)}.${doubleQuoted(member.name)} AS ${doubleQuoted(table.name)}`;
-    return acrossMembers([member], step).map((split) => ({ ...split, from }));
+  const relations = (await scannedRelations(session, request, hierarchy)).filter(({ blocks }) => blocks > 0);
+  const step = stepFor(relations);
+  const splits = relations.flatMap((relation) => {
+    const from = `ONLY ${doubleQuoted(relation.schema)}.${doubleQuoted(relation.name)} AS ${doubleQuoted(table.name)}`;
+    return blockRanges([relation], step).map((split) => ({ ...split, from }));
   });
   return { splits: splits.length > 0 ? splits : [{}] };
 }
 
-/** Ranges that each take about `step` blocks from the members together. The last has no end. */
-function acrossMembers(members: readonly Member[], step: number): TableSplit[] {
+/** Ranges that each take about `step` blocks from the relations together. The last has no end. */
+function blockRanges(relations: readonly Relation[], step: number): TableSplit[] {
   const splits: TableSplit[] = [];
   for (let start = 0; ;) {
-    const left = members.filter(({ blocks }) => blocks > start);
+    const left = relations.filter(({ blocks }) => blocks > start);
     const end = start + Math.ceil(step / left.length);
     const lower = `ctid >= '(${start},0)'`;
     if (!left.some(({ blocks }) => blocks > end)) return [...splits, { condition: lower }];
@@ -94,12 +95,12 @@ function acrossMembers(members: readonly Member[], step: number): TableSplit[] {
   }
 }
 
-/** The members that the condition does not rule out, in the order in which one query would read them. */
-async function scanned(
+/** The relations that the condition does not rule out, in the order in which one query would read them. */
+async function scannedRelations(
   session: Session,
   { table, where = 'true' }: DivisionRequest,
-  family: readonly Member[],
-): Promise<Member[]> {
+  hierarchy: readonly Relation[],
+): Promise<Relation[]> {
   const text = `EXPLAIN (VERBOSE, FORMAT JSON) SELECT ctid FROM ${table.sql} WHERE ${where}`;
   // A parallel plan would put the largest first.
   await session.query('SET LOCAL enable_parallel_append = off');
@@ -107,10 +108,10 @@ async function scanned(
     text,
     queryMode: 'extended',
   } as QueryConfig);
-  const byName = new Map(family.map((member) => [`${member.schema}\0${member.name}`, member]));
-  const membersIn = (node: PlanNode): Member[] => [
+  const byName = new Map(hierarchy.map((relation) => [`${relation.schema}\0${relation.name}`, relation]));
+  const relationsIn = (node: PlanNode): Relation[] => [
     ...[byName.get(`${node.Schema}\0${node['Relation Name']}`) ?? []].flat(),
-    ...(node.Plans ?? []).flatMap(membersIn),
+    ...(node.Plans ?? []).flatMap(relationsIn),
   ];
-  return [...new Set(membersIn(rows[0]!['QUERY PLAN'][0].Plan))];
+  return [...new Set(relationsIn(rows[0]!['QUERY PLAN'][0].Plan))];
 }

@@ -14,7 +14,7 @@ export interface PostgresTable extends Table {
 }
 
 export interface PostgresReference extends Reference {
-  /** If a policy filters the child: the tables or partitions that hold its rows. A cascade passes over policies. */
+  /** If a policy filters the child: the tables or partitions that hold its rows. A cascade ignores policies. */
   readonly filteredOids?: readonly number[];
 }
 
@@ -33,11 +33,11 @@ export interface PostgresColumn extends TableColumn {
   readonly inexactCollation?: string;
   /** For money, the decimal mark and the digits after it that the server's lc_monetary has. */
   readonly money?: { readonly point: string; readonly scale: number };
-  readonly counter?: Counter;
+  readonly sequence?: Sequence;
 }
 
 /** The sequence that gives a column its default, and what the account may do with it. */
-export interface Counter {
+export interface Sequence {
   readonly oid: number;
   /** Quoted. */
   readonly name: string;

@@ -6,7 +6,7 @@ import type { LoginOptions } from './options.js';
 // in a transaction, and each transaction makes its own settings.
 
 /**
- * What decides how values are spelled. The time zone stays the user's, since it gives meaning to their
+ * The settings that decide how values are formatted. The time zone stays the user's, since it gives meaning to their
  * conditions and defaults, and instants come with their offset.
  */
 const SETTINGS = {
@@ -26,7 +26,9 @@ const SETTINGS = {
 /** Limits meant for an application's short statements, which pg_dump lifts too. */
 const TIME_LIMITS = ['statement_timeout', 'idle_in_transaction_session_timeout'];
 
-/** Else the session of a killed process would go on working, or waiting for a lock. Not every server can do it. */
+/**
+ * Without this, the backend of a killed client would go on working or waiting for a lock. Not every server supports it.
+ */
 const WATCH_CLIENT = `SELECT set_config('client_connection_check_interval', '1s', true)
   WHERE current_setting('client_connection_check_interval', true) = '0' AND version() LIKE '%linux%'`;
 
@@ -40,7 +42,7 @@ export function beginSql(
   { options = '', settings, processID }: Login,
 ): string {
   // A time limit that the user has put in `options` is kept.
-  const isLifted = (limit: string): boolean => !options.replaceAll('-', '_').includes(limit);
+  const shouldDisable = (limit: string): boolean => !options.replaceAll('-', '_').includes(limit);
   const access = purpose === 'read' ? ' READ ONLY' : '';
   // A higher level from the role's defaults would fix the snapshot before the table is locked.
   const level = leader?.snapshot === undefined ? 'read committed' : 'repeatable read';
@@ -53,18 +55,18 @@ export function beginSql(
           `SET LOCAL lock_timeout = '${leader.lockSeconds}s'`,
         ]),
     ...settings.map(([name, value]) => `SELECT set_config('${name}', ${escapeLiteral(value)}, true)`),
-    ...TIME_LIMITS.filter(isLifted).map((limit) => `SET LOCAL ${limit} = 0`),
+    ...TIME_LIMITS.filter(shouldDisable).map((limit) => `SET LOCAL ${limit} = 0`),
     ...Object.entries(SETTINGS).map(([name, value]) => `SET LOCAL ${name} = '${value}'`),
     // When it is off, the server refuses whatever a policy would filter, behind any view or function.
     `SET LOCAL row_security = ${purpose === 'read' && !rowSecurity ? 'off' : 'on'}`,
-    ...(isLifted('transaction_timeout') ? [liftIfPresent('transaction_timeout', true)] : []),
+    ...(shouldDisable('transaction_timeout') ? [disableIfPresent('transaction_timeout', true)] : []),
     // This limit acts between transactions, so it is lifted for the session, and only if no pooler shares that.
-    `${liftIfPresent('idle_session_timeout', false)} AND pg_backend_pid() = ${processID}`,
+    `${disableIfPresent('idle_session_timeout', false)} AND pg_backend_pid() = ${processID}`,
     WATCH_CLIENT,
   ].join('; ');
 }
 
 /** For a limit that older servers lack. */
-function liftIfPresent(limit: string, isLocal: boolean): string {
+function disableIfPresent(limit: string, isLocal: boolean): string {
   return `SELECT set_config('${limit}', '0', ${isLocal}) WHERE current_setting('${limit}', true) <> '0'`;
 }

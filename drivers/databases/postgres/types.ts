@@ -1,7 +1,7 @@
 import type { TargetColumn } from '../../../lib/core/target-column.js';
 import type { Column, TypeName } from '../../../lib/core/types.js';
 import { typeArguments } from '../../../lib/core/contracts/sql.js';
-import { fieldsVeto } from './intervals.js';
+import { intervalFieldsValidator } from './intervals.js';
 import type { PostgresColumn } from './table.js';
 import { placesAtMost, timeWithOffset } from './validators.js';
 
@@ -38,7 +38,7 @@ const TYPES = new Map<string | null, TypeName>([
   ['bytea', 'BINARY'],
 ]);
 
-/** Any type outside the model travels as TEXT, in the server's own spelling. */
+/** Any type outside the model is passed as TEXT, in the server's own format. */
 export function columnOf(name: string, { base, modifier, declaration, money }: ServerType): PostgresColumn {
   const type = TYPES.get(base) ?? 'TEXT';
   const column = { name, type, ...limitsOf(base, modifier) };
@@ -82,7 +82,8 @@ function limitsOf(base: string | null, modifier: number): Partial<TargetColumn> 
 function validatorOf(base: string | null, modifier: number): TargetColumn['validate'] {
   // An interval's modifier has its fields in the upper half.
   const places = Math.min(modifier & 0xffff, MAX_TIME_SCALE);
-  if (base === 'interval' || base === '_interval') return fieldsVeto(modifier) ?? placesAtMost(places);
+  if (base === 'interval' || base === '_interval')
+    return intervalFieldsValidator(modifier) ?? placesAtMost(places);
   return base === 'timetz' || base === '_timetz' ? timeWithOffset(places) : undefined;
 }
 

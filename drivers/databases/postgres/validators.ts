@@ -1,6 +1,6 @@
 import type { Validator } from '../../shared/validators.js';
 
-// Types outside the model are parsed by the server, which rounds without a word.
+// Types outside the model are parsed by the server, which rounds silently.
 
 /** A time of day that ends with no offset or zone after it. */
 const BARE_TIME = /(?<![\d:+-])\d\d?:\d\d(?::\d\d(?:\.\d*)?)?\s*(?:[ap]m\s*)?(?:$|[",}])/i;

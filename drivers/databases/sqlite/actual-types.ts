@@ -6,7 +6,7 @@ import { integerRange } from '../../../lib/core/checks/integer.js';
 import type { Zone } from '../../../lib/core/time/zone.js';
 import { isNumber, type TypeName } from '../../../lib/core/types.js';
 import type { Session } from './session.js';
-import { over } from './stored-types.js';
+import { selectOver } from './invalid-text.js';
 import type { SqliteColumn } from './types.js';
 
 // SQLite enforces no declaration, so a column is given the type of what it really holds.
@@ -32,8 +32,8 @@ export interface ActualColumn extends SqliteColumn {
   readonly declaredType?: TypeName;
 }
 
-/** SQL that is true at least of every value that a wider or another type might hold better. */
-function misfitSql({ type, length, precision, scale }: SqliteColumn, value: string): string | undefined {
+/** A condition that is true for every value that may not fit the column's type, and perhaps for others. */
+function mismatchSql({ type, length, precision, scale }: SqliteColumn, value: string): string | undefined {
   const isNumeric = `typeof(${value}) IN ('integer', 'real')`;
   const notTime = (shape: string, text = value): string =>
     `${text} NOT GLOB '${shape}' AND (${text} NOT GLOB '${shape}.[0-9]*' OR substr(${text}, instr(${text}, '.') + 1) GLOB '*[^0-9]*' OR length(${text}) - instr(${text}, '.') > ${scale ?? 9})`;
@@ -89,7 +89,7 @@ function storedType(kinds: readonly string[]): TypeName | undefined {
   return TYPES_OF_STORED[kinds.toSorted().join()];
 }
 
-/** One pass in SQLite itself clears most columns. Only the others have their values checked. */
+/** One query finds the columns whose values may not fit their type. Only those are checked value by value. */
 export async function actualColumns(
   session: Session,
   sql: string,
@@ -98,13 +98,13 @@ export async function actualColumns(
 ): Promise<ActualColumn[]> {
   const probes = declared.map((column, at) => {
     if (column.typeless) return `group_concat(DISTINCT nullif(typeof(c${at}), 'null'))`;
-    const misfit = trustsDeclared ? undefined : misfitSql(column, `c${at}`);
-    return misfit === undefined ? 'NULL' : `max(${misfit})`;
+    const mismatch = trustsDeclared ? undefined : mismatchSql(column, `c${at}`);
+    return mismatch === undefined ? 'NULL' : `max(${mismatch})`;
   });
   if (probes.every((probe) => probe === 'NULL')) return [...declared];
   const found = await session.run((connection) =>
     connection
-      .prepare<[], (string | number | null)[]>(over(sql, declared.length, probes.join(', ')))
+      .prepare<[], (string | number | null)[]>(selectOver(sql, declared.length, probes.join(', ')))
       .raw()
       .get()!,
   );
@@ -116,7 +116,8 @@ export async function actualColumns(
       columns.push({ ...column, type: type ?? 'TEXT', isMixed: !type, isEmpty: finding === null });
     } else if (finding !== 1) columns.push(column);
     else if (column.type === 'TEXT') columns.push({ ...column, length: undefined });
-    else columns.push(await checked(session, over(sql, declared.length, `c${at} AS value`), column, zone));
+    else
+      columns.push(await checked(session, selectOver(sql, declared.length, `c${at} AS value`), column, zone));
   }
   return columns;
 }
@@ -135,7 +136,7 @@ async function checked(
   );
   const builder = new BatchBuilder({ name: column.name, unit: 'row' }, 1);
   const kinds = new Set<string>();
-  // A date that is not in the calendar is still meant as one, and an option says what becomes of it.
+  // An impossible date does not change the column's type. The invalidDates option handles it later.
   const rules: Rules = { invalidDates: 'null', onLoss() {} };
   let candidates = candidatesOf(column);
 

@@ -1,7 +1,7 @@
 import type Sqlite from 'better-sqlite3';
 import type { ListedTable } from '../../../lib/core/contracts/database.js';
 import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
-import type { Table, WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { Table, NewColumn } from '../../../lib/core/contracts/table.js';
 import { codeOf, quoted, WindlassError } from '../../../lib/core/errors.js';
 import { firstRepeated, nameFinder, type TableName } from '../../../lib/core/names.js';
 import { tokensOf } from './tokens.js';
@@ -58,7 +58,7 @@ export function findTable(
     hasTriggers: triggers.length > 0,
     // A view's triggers are the only way to write it.
     triggers: isView ? [] : triggers,
-    hidesConflicts: /\bON\s+CONFLICT\b/i.test(found.sql),
+    hasConflictClause: /\bON\s+CONFLICT\b/i.test(found.sql),
     // Only a table whose SQL holds the name, up to any quote that it may have doubled, is asked for its keys.
     references: connection
       .prepare<[string, string], { name: string }>(REFERENCES)
@@ -85,7 +85,7 @@ function collationOf(connection: Sqlite.Database, table: string, column: string)
   }
 }
 
-export function designTable(wanted: TableName, columns: readonly WantedColumn[]): Omit<Table, 'key'> {
+export function designTable(wanted: TableName, columns: readonly NewColumn[]): Omit<Table, 'key'> {
   const repeated = firstRepeated(
     columns.map(({ name }) => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase())),
   );

@@ -16,7 +16,7 @@ import { dialect } from './dialect.js';
 import { decimalDeclaration, type SeenDecimals, type SqliteColumn } from './types.js';
 
 // A created DECIMAL column is numeric unless it gets a value that no number holds, which may be the last of a stream.
-// Such a value waits as a blob, which no affinity changes, until `fitDecimals` makes its column text.
+// Such a value is stored as a blob, which no affinity changes, until `fitDecimals` makes its column text.
 
 /** The parameter for a canonical DECIMAL. SQLite's own reading of digits does not always give the nearest double. */
 export function decimalValue(
@@ -61,7 +61,7 @@ export function paddedText(value: number | bigint, places: number): string {
   return point < 0 ? `${text}.${'0'.repeat(places)}` : text.padEnd(point + 1 + places, '0');
 }
 
-/** Declares the DECIMAL columns of a table that this transaction has created and filled as their values need. */
+/** Changes the DECIMAL columns of a table that this transaction has created and filled, to fit their values. */
 export function fitDecimals(connection: Sqlite.Database, table: Table): string[] {
   const columns: readonly SqliteColumn[] = table.columns;
   const holdsBlob = ({ name }: SqliteColumn): boolean =>

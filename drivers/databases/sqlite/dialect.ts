@@ -1,7 +1,7 @@
 import type { Dialect, Load, Step } from '../../../lib/core/contracts/dialect.js';
 import { quotedList, standardSql } from '../../../lib/core/contracts/sql.js';
 import { comparingByValue } from './conditions.js';
-import { alignKeys } from './keys.js';
+import { alignKeys } from './key-variants.js';
 import { ordering } from './ordering.js';
 import { withoutTriggers } from './triggers.js';
 import type { SqliteColumn } from './types.js';
@@ -20,7 +20,7 @@ function withCollation(column: SqliteColumn): SqliteColumn {
 }
 
 /** Only an AUTOINCREMENT column has a counter, and it has no row in `sqlite_sequence` before its first id. */
-function moveCounter({ table, columns }: Load): Step[] {
+function raiseNextId({ table, columns }: Load): Step[] {
   const nextId = columns.find(({ isAutoincrement }: SqliteColumn) => isAutoincrement)?.nextId;
   if (nextId === undefined) return [];
   const name = standardSql.literal(table.name);
@@ -60,27 +60,30 @@ export const dialect: Dialect = {
   alignKeys,
   withoutTriggers,
 
-  exactly: (sql, { collation }: SqliteColumn) => collation && `${sql} COLLATE BINARY`,
+  exactComparand: (sql, { collation }: SqliteColumn) => collation && `${sql} COLLATE BINARY`,
 
   createStaging: (table) =>
     standardSql.createStaging.call(dialect, { ...table, columns: table.columns.map(withCollation) }),
 
   // OR ABORT would also override the clauses inside triggers, so it is said only where it is needed.
   insertInto: (table, columns) =>
-    `INSERT${table.hidesConflicts ? ' OR ABORT' : ''} INTO ${table.sql} (${quotedList(columns)})`,
+    `INSERT${table.hasConflictClause ? ' OR ABORT' : ''} INTO ${table.sql} (${quotedList(columns)})`,
 
   update: (join, columns) =>
-    standardSql.update({ ...join, table: `${join.hidesConflicts ? 'OR ABORT ' : ''}${join.table}` }, columns),
+    standardSql.update(
+      { ...join, table: `${join.hasConflictClause ? 'OR ABORT ' : ''}${join.table}` },
+      columns,
+    ),
 
   // Without the exclusive lock, a reader would keep the changed pages from leaving memory.
-  begin: (load, atOnce) => [
+  begin: (load, noWait) => [
     ...(replacesParent(load) ? [{ sql: 'PRAGMA foreign_keys = OFF' }] : []),
-    { sql: 'BEGIN EXCLUSIVE', beginsTransaction: true, atOnce },
+    { sql: 'BEGIN EXCLUSIVE', beginsTransaction: true, noWait },
   ],
 
   clear: ({ table }) => [{ sql: `DELETE FROM ${table.sql}` }],
 
-  finish: (load) => [...moveCounter(load), ...checkForeignKeys(load)],
+  finish: (load) => [...raiseNextId(load), ...checkForeignKeys(load)],
 
   staging: 'temp.windlass_staging',
 };

@@ -44,7 +44,7 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     divide: ({ table }) => session.run((connection) => keyRules(connection, table)),
     listTables: (schema) => session.run((connection) => listTables(connection, schema)),
     plainColumn: (name, type) => columnOf(name, declarationOf({ name, type })),
-    execute: (step) => session.run((connection) => execute(connection, step), step.atOnce),
+    execute: (step) => session.run((connection) => execute(connection, step), step.noWait),
     firstRow: (sql) => session.run((connection) => connection.prepare<[], unknown[]>(sql).raw().get()),
     commit: (sql) => session.commit(sql),
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),

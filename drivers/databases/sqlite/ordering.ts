@@ -4,7 +4,7 @@ import { doubleQuoted, standardSql } from '../../../lib/core/contracts/sql.js';
 import { hexOf, type OrderKind, orderKindOf, ordinalOf } from '../../../lib/core/ordinal.js';
 import { type Column, isInteger } from '../../../lib/core/types.js';
 
-// SQLite holds long decimals and times as text, in any spelling, and its own functions keep only some of their digits.
+// SQLite holds long decimals and times as text, in any format, and its own functions keep only some of their digits.
 
 export function addOrdinalFunction(connection: Sqlite.Database): void {
   connection.function(

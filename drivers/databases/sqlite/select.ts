@@ -13,7 +13,7 @@ import { isNumber } from '../../../lib/core/types.js';
 import { type ActualColumn, actualColumns } from './actual-types.js';
 import { paddedText } from './decimals.js';
 import type { Session } from './session.js';
-import { columnAsBytes, invalidTextFinder } from './stored-types.js';
+import { columnAsBytes, invalidTextFinder } from './invalid-text.js';
 import { columnOf } from './types.js';
 
 type Stored = null | bigint | number | string | Buffer;
@@ -106,7 +106,7 @@ function sourceColumn(column: ActualColumn, context: Context): SourceColumn {
       `column ${quoted(name)} was read as the ${type} that it holds, as not every value is a ${declaredType}`,
     );
   if (!typeless) {
-    // Text needs no check, even against its length, which every value has been measured by.
+    // Text needs no check, since `actualColumns` has already checked its length.
     const cells = type === 'TEXT' ? 'untyped' : 'unchecked';
     const unordered = declaredType && type === 'TEXT' ? `not every value is a ${declaredType}` : undefined;
     return { name, type, length, precision, scale, ...HOLDS_ANY_TEXT, cells, unordered, hint: AS_STORED };

@@ -49,10 +49,10 @@ export class Session {
    * Runs synchronous work after letting the event loop turn, so that signals and other streams are served. A
    * lock is waited for here too: SQLite's own waiting would block a holder in this very process.
    */
-  async run<Result>(work: (connection: Sqlite.Database) => Result, atOnce = false): Promise<Result> {
+  async run<Result>(work: (connection: Sqlite.Database) => Result, noWait = false): Promise<Result> {
     await setImmediate();
     for (
-      const deadline = performance.now() + (atOnce ? 0 : this.lockWaitMs);
+      const deadline = performance.now() + (noWait ? 0 : this.lockWaitMs);
       ;
       await setTimeout(LOCK_POLL_MS)
     ) {
@@ -97,7 +97,7 @@ export class Session {
       this.connection!.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
       if (statSync(this.path).size === 0) rmSync(this.path);
     } catch {
-      // It stays for whoever has it.
+      // Another connection is using the file, so it stays.
     }
   }
 

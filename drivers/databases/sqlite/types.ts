@@ -1,4 +1,4 @@
-import type { TableColumn, WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { TableColumn, NewColumn } from '../../../lib/core/contracts/table.js';
 import { isInt64, parseDecimal } from '../../../lib/core/numbers.js';
 import { HOLDS_ANY_TEXT } from '../../../lib/core/target-column.js';
 import type { Column, TypeName } from '../../../lib/core/types.js';
@@ -135,7 +135,7 @@ export function decimalDeclaration(
 }
 
 /** A DECIMAL whose type the user left open takes any value, and has its final type once it has them all. */
-export function createdColumn(wanted: WantedColumn): SqliteColumn {
+export function createdColumn(wanted: NewColumn): SqliteColumn {
   const { name, type, override, scale, seenScale } = wanted;
   if (override !== undefined || type !== 'DECIMAL') return columnOf(name, override ?? declarationOf(wanted));
   return {

@@ -4,7 +4,7 @@ import type {
   TableColumn,
   Trigger,
   TriggerEvent,
-  WantedColumn,
+  NewColumn,
 } from '../../../lib/core/contracts/table.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { nameFinder, type TableName } from '../../../lib/core/names.js';
@@ -28,7 +28,7 @@ const MAY_RESEED = `IS_MEMBER('db_owner') = 1 OR IS_MEMBER('db_ddladmin') = 1
 const HAS_HIDDEN_CHILD = `OBJECTPROPERTY(o.object_id, 'TableHasForeignRef') = 1
   AND NOT EXISTS (SELECT 1 FROM sys.foreign_keys k WHERE k.referenced_object_id = o.object_id)`;
 
-/** TRUNCATE takes no notice of a policy, so it is used only by an account that would see one. */
+/** TRUNCATE ignores security policies, so it is used only by an account that would see one. */
 const TABLES = `
   SELECT name, ${asBit("type = 'V'")},
     (SELECT sum(p.rows) FROM sys.partitions p WHERE p.object_id = o.object_id AND p.index_id < 2),
@@ -54,7 +54,7 @@ const NEXT_ID = `
     CONVERT(decimal(38), seed_value)))
   FROM sys.identity_columns WHERE object_id = OBJECT_ID(@p0) AND CONVERT(decimal(38), increment_value) > 0`;
 
-/** An alias type gives way to the one that it stands for, as tempdb does not know it. */
+/** An alias type is replaced by its base type, which tempdb also knows. */
 const COLUMNS = `
   SELECT name, TYPE_NAME(IIF(user_type_id < 256 OR system_type_id = 240, user_type_id, system_type_id)),
     max_length, [precision], scale, collation_name, is_nullable, is_identity,
@@ -128,7 +128,7 @@ export async function findTable(
 export async function designTable(
   session: Session,
   { schema, name }: TableName,
-  columns: readonly WantedColumn[],
+  columns: readonly NewColumn[],
 ): Promise<Omit<Table, 'key'>> {
   return {
     name,
@@ -229,7 +229,7 @@ async function triggersOf(session: Session, table: string): Promise<Trigger[]> {
 
 function catalogColumn(row: ColumnRow): TableColumn {
   const [name, type, bytes, , , collation, nullable, , computed, isPadded] = row;
-  // A column that was made under ANSI_PADDING OFF drops what its values end in, unless it pads them or is `max`.
+  // A column made under ANSI_PADDING OFF drops trailing spaces or zero bytes, unless it is padded or `max`.
   const trims =
     isPadded === false && bytes > 0 && (type.startsWith('var') || (type === 'binary' && nullable));
   return {

@@ -1,11 +1,11 @@
-import type { WantedColumn } from '../../../lib/core/contracts/table.js';
+import type { NewColumn } from '../../../lib/core/contracts/table.js';
 import type { TypeName } from '../../../lib/core/types.js';
 import { MAX_TIME_SCALE, MAX_UNITS } from './types.js';
 
 const MAX_PRECISION = 38;
 const UNKNOWN_SCALE = 18;
 const MAX_KEY_BYTES = 900;
-/** Those of the widest decimal. */
+/** The size of the widest decimal. */
 const MAX_FIXED_BYTES = 17;
 
 const FIXED: Partial<Record<TypeName, string>> = {
@@ -28,7 +28,7 @@ const TIMES: Partial<Record<TypeName, string>> = {
 };
 
 /** The types that hold the columns exactly, whatever the database's collation. */
-export function declarationsOf(columns: readonly WantedColumn[]): string[] {
+export function declarationsOf(columns: readonly NewColumn[]): string[] {
   const key = columns.filter(({ inKey }) => inKey);
   const varying = key.filter(({ type }) => type === 'TEXT' || type === 'JSON' || type === 'BINARY').length;
   const keyShare = (MAX_KEY_BYTES - MAX_FIXED_BYTES * (key.length - varying)) / varying;
@@ -51,11 +51,11 @@ function sized(size: number, most: number): number | string {
   return size > most ? 'max' : Math.max(Math.floor(size), 1);
 }
 
-function decimalOf({ precision, scale, seenScale = UNKNOWN_SCALE }: WantedColumn): string {
+function decimalOf({ precision, scale, seenScale = UNKNOWN_SCALE }: NewColumn): string {
   const places = Math.min(Math.max(scale ?? (precision ? 0 : seenScale), 0), MAX_PRECISION);
   if (!precision) return `decimal(${MAX_PRECISION},${places})`;
   const whole = Math.max(precision - (scale ?? 0), 0);
-  // Where both parts cannot fit, the fraction gives way first, down to the usual scale.
+  // If both parts cannot fit, the scale is reduced first, down to UNKNOWN_SCALE.
   const kept = Math.min(places, Math.max(MAX_PRECISION - whole, UNKNOWN_SCALE));
   return `decimal(${Math.min(whole + kept, MAX_PRECISION)},${kept})`;
 }

@@ -39,7 +39,7 @@ function truncates({ clear, table }: Load): boolean {
 }
 
 /** Explicit ids have moved the identity past themselves. This moves it on to the source's next, if the account may. */
-function reseeding({ table, columns }: Load): Step[] {
+function reseedSteps({ table, columns }: Load): Step[] {
   const { sql, identity, mayReseed, isInMemory }: CatalogTable = table;
   const nextId = columns.find(({ name }) => name === identity)?.nextId;
   if (nextId === undefined || !mayReseed || isInMemory) return [];
@@ -53,7 +53,7 @@ function reseeding({ table, columns }: Load): Step[] {
 
 /** Fails as busy if the statement would have to wait, and otherwise undoes it. */
 function probe(sql: string): Step {
-  return { sql: `SAVE TRANSACTION probe; ${sql}; ROLLBACK TRANSACTION probe`, atOnce: true };
+  return { sql: `SAVE TRANSACTION probe; ${sql}; ROLLBACK TRANSACTION probe`, noWait: true };
 }
 
 export const dialect: Dialect = {
@@ -86,7 +86,7 @@ export const dialect: Dialect = {
     storage === 'json' ? `CONVERT(nvarchar(max), ${bracketed(name)}) AS ${bracketed(name)}` : undefined,
 
   // Every collation ignores spaces at the end, and bytes compare without zeros at the end, which the last byte prevents.
-  exactly(sql, { storage }) {
+  exactComparand(sql, { storage }) {
     if (storage === 'varbinary') return `(CONVERT(varbinary(max), ${sql}) + 0x01)`;
     if (!storage.endsWith('char')) return undefined;
     const text = storage.endsWith('varchar') ? sql : `RTRIM(${sql})`;
@@ -114,7 +114,7 @@ export const dialect: Dialect = {
   delete: ({ table, given, key }) =>
     `DELETE target FROM ${table} AS target JOIN ${given} AS given ON ${matching(key)}`,
 
-  begin(load, atOnce) {
+  begin(load, noWait) {
     const { sql, exists, isInMemory, isUnreadable }: CatalogTable = load.table;
     const isExclusive = load.excludesWriters || load.expectsEmpty === true;
     // The lock is taken by a read. Without that right, the DELETE that empties the table takes it.
@@ -123,13 +123,13 @@ export const dialect: Dialect = {
     if (isInMemory)
       return isExclusive ? [BEGIN, { sql: `SELECT COUNT_BIG(*) FROM ${sql} WITH (SERIALIZABLE)` }] : [BEGIN];
     const lock = `SELECT TOP (1) 1 FROM ${sql}${EXCLUSIVELY}`;
-    // Even an append must not start beside its own source, which would wait for the new rows to be committed.
-    if (!isExclusive) return exists && atOnce ? [BEGIN, probe(lock)] : [BEGIN];
-    // A reader of a snapshot lets that lock by, but not a TRUNCATE.
+    // Even an append must wait for a source that reads this table, which would block on the uncommitted rows.
+    if (!isExclusive) return exists && noWait ? [BEGIN, probe(lock)] : [BEGIN];
+    // A snapshot reader does not block that lock, but does block a TRUNCATE.
     return [
       BEGIN,
-      { sql: lock, atOnce },
-      ...(atOnce && truncates(load) ? [probe(`TRUNCATE TABLE ${sql}`)] : []),
+      { sql: lock, noWait },
+      ...(noWait && truncates(load) ? [probe(`TRUNCATE TABLE ${sql}`)] : []),
     ];
   },
 
@@ -164,7 +164,7 @@ export const dialect: Dialect = {
     ];
   },
 
-  finish: reseeding,
+  finish: reseedSteps,
 
   staging: '#windlass_staging',
 

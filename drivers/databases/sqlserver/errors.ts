@@ -23,7 +23,7 @@ const UNAVAILABLE = new Set([
 const NO_SUCH_OBJECT = 208;
 const NEEDS_ISOLATION_HINT = 41_368;
 
-/** On Azure it may pass. Elsewhere it means a wrong name, or no right. */
+/** On Azure it may be temporary. Elsewhere it means a wrong name, or no right. */
 const CANNOT_OPEN_DATABASE = 4060;
 const AZURE_HOST = /\.database\.(?:windows\.net|usgovcloudapi\.net|chinacloudapi\.cn)$/i;
 
@@ -41,7 +41,7 @@ function firstOf(error: unknown): DriverError {
   return (error instanceof AggregateError ? error.errors[0] : error) as DriverError;
 }
 
-/** Sorts an error of tedious. Whatever is not the server's own word means that the connection has failed. */
+/** Classifies an error from tedious. Any error that the server did not send means that the connection has failed. */
 export function serverError(label: string, error: unknown): WindlassError {
   if (error instanceof WindlassError) return error;
   const cause = firstOf(error);

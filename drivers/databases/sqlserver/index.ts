@@ -8,7 +8,7 @@ import { loaderFor } from './loaders.js';
 import { beginReading, select } from './select.js';
 import { Session } from './session.js';
 import { clientConfig } from './settings.js';
-import { checkSources } from './sources.js';
+import { checkSources } from './source-checks.js';
 import { keyRules } from './splits.js';
 import { columnOf } from './types.js';
 
@@ -39,10 +39,10 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     divide: async () => keyRules,
     listTables: (schema) => listTables(session, schema),
     plainColumn: (name, type) => columnOf(name, type === 'LONG' ? 'bigint' : 'nvarchar(max)'),
-    async execute({ sql, exact, atOnce }) {
+    async execute({ sql, exact, noWait }) {
       if (exact) return Number((await session.change({ sql: `${sql}; SELECT ROWCOUNT_BIG()` }))[0]);
       // A MERGE needs its semicolon.
-      const statement = atOnce ? { sql: `SET LOCK_TIMEOUT 0; ${sql}`, parameters: [] } : { sql: `${sql}\n;` };
+      const statement = noWait ? { sql: `SET LOCK_TIMEOUT 0; ${sql}`, parameters: [] } : { sql: `${sql}\n;` };
       return (await session.run(statement)).count;
     },
     firstRow: async (sql) => (await session.run({ sql })).rows[0],

@@ -3,9 +3,9 @@ import type { Loader, LoaderOptions } from '../../../lib/core/contracts/database
 import { ServerError } from '../../../lib/core/contracts/server-error.js';
 import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
 import type { Batch } from '../../../lib/core/batch.js';
-import { type Carrier, carrierOf, decoded, ROW_NUMBER, type WireValue, wouldChange } from './carriers.js';
+import { type WireType, wireTypeOf, decoded, ROW_NUMBER, type WireValue, wouldChange } from './wire-types.js';
 import { dialect } from './dialect.js';
-import type { Parameter } from './link.js';
+import type { Parameter } from './raw-connection.js';
 import type { Session } from './session.js';
 
 /** Enough that the pause between two statements is a small part of the whole. */
@@ -30,13 +30,13 @@ export function loaderFor(
   columns: readonly TableColumn[],
   { insertRows }: LoaderOptions,
 ): Loader {
-  const carriers = columns.map(carrierOf);
+  const wireTypes = columns.map(wireTypeOf);
   const values = columns.map((column, at) => decoded(column, `c${at + 1}`)).join(', ');
   const insertSql = (from: string): string =>
     `${dialect.insertInto(table, columns)} SELECT ${values} FROM ${from} ORDER BY c0`;
 
   async function insert({ from, count, parameters }: Sent, first = 0): Promise<number> {
-    const sql = guarded(insertSql(from), from, columns);
+    const sql = checkedInsert(insertSql(from), from, columns);
     const [stored, row, at] = await session.change<[string, number | null, number]>({ sql, parameters });
     if (row !== null) {
       const reason = "has a character that the column's code page lacks, or more bytes than the column holds";
@@ -56,28 +56,28 @@ export function loaderFor(
     return {
       statement: `INSERT BULK ${buffer}; ${insertSql(buffer)}`,
       batchesPerCall: BATCHES_PER_LOAD,
-      load: async (batches) => insert(await sendInBulk(session, buffer, carriers, batches)),
+      load: async (batches) => insert(await sendInBulk(session, buffer, wireTypes, batches)),
     };
   }
   const groupRows = Math.min(insertRows, Math.floor(MAX_PARAMETERS / columns.length));
   return {
-    statement: insertSql(asParameters([[]], carriers).from),
+    statement: insertSql(asParameters([[]], wireTypes).from),
     batchesPerCall: 1,
     async load(batches) {
       let count = 0;
       let group: WireValue[][] = [];
-      for await (const row of numberedRows(batches, carriers)) {
+      for await (const row of numberedRows(batches, wireTypes)) {
         if (group.push(row) < groupRows) continue;
-        count += await insert(asParameters(group, carriers), count);
+        count += await insert(asParameters(group, wireTypes), count);
         group = [];
       }
-      return group.length === 0 ? count : count + (await insert(asParameters(group, carriers), count));
+      return group.length === 0 ? count : count + (await insert(asParameters(group, wireTypes), count));
     },
   };
 }
 
 /** Gives the count of inserted rows, or instead the row and column of the first text that would change. */
-function guarded(insert: string, from: string, columns: readonly TableColumn[]): string {
+function checkedInsert(insert: string, from: string, columns: readonly TableColumn[]): string {
   const cases = columns.flatMap((column, at) => {
     const condition = wouldChange(column, `c${at + 1}`);
     return condition === undefined ? [] : [`WHEN ${condition} THEN ${at}`];
@@ -92,40 +92,40 @@ function guarded(insert: string, from: string, columns: readonly TableColumn[]):
 async function sendInBulk(
   session: Session,
   buffer: string,
-  carriers: readonly Carrier[],
+  wireTypes: readonly WireType[],
   batches: Batches,
 ): Promise<Sent> {
-  const all = [ROW_NUMBER, ...carriers];
+  const all = [ROW_NUMBER, ...wireTypes];
   const columns = all.map(({ declaration }, at) => `c${at} ${declaration} NULL`).join(', ');
   // A rollback to a savepoint may have taken the table away.
   await session.run({
     sql: `IF OBJECT_ID('tempdb..${buffer}') IS NULL CREATE TABLE ${buffer} (${columns}, UNIQUE CLUSTERED (c0)) ELSE TRUNCATE TABLE ${buffer}`,
   });
   const sent = { from: buffer, count: 0 };
-  await session.await(session.link.bulkLoad(buffer, all, numberedRows(batches, carriers, sent)));
+  await session.await(session.raw.bulkLoad(buffer, all, numberedRows(batches, wireTypes, sent)));
   return sent;
 }
 
 /** Every full group has the same SQL, so the server compiles it once. */
-function asParameters(rows: readonly WireValue[][], carriers: readonly Carrier[]): Sent {
+function asParameters(rows: readonly WireValue[][], wireTypes: readonly WireType[]): Sent {
   const tuples = rows.map(
-    (_values, row) => `(${row}, ${carriers.map((_, at) => `@p${row * carriers.length + at}`).join(', ')})`,
+    (_values, row) => `(${row}, ${wireTypes.map((_, at) => `@p${row * wireTypes.length + at}`).join(', ')})`,
   );
   return {
-    from: `(VALUES ${tuples.join(', ')}) AS given (c0, ${carriers.map((_, at) => `c${at + 1}`).join(', ')})`,
+    from: `(VALUES ${tuples.join(', ')}) AS given (c0, ${wireTypes.map((_, at) => `c${at + 1}`).join(', ')})`,
     count: rows.length,
-    parameters: rows.flatMap((row) => carriers.map((carrier, at): Parameter => [carrier, row[at + 1]!])),
+    parameters: rows.flatMap((row) => wireTypes.map((wireType, at): Parameter => [wireType, row[at + 1]!])),
   };
 }
 
 async function* numberedRows(
   batches: Batches,
-  carriers: readonly Carrier[],
+  wireTypes: readonly WireType[],
   sent = { count: 0 },
 ): AsyncGenerator<WireValue[]> {
   for await (const batch of batches) {
     for (let row = 0; row < batch.rows; row++) {
-      const values = carriers.map(({ encode }, column) => {
+      const values = wireTypes.map(({ encode }, column) => {
         const text = batch.text(2 * (row * batch.width + column));
         return text === null ? null : encode(text);
       });

@@ -4,9 +4,9 @@ import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import type { Batch } from '../../../lib/core/batch.js';
 import { BatchBuilder } from '../../../lib/core/batch-builder.js';
 import { isInteger } from '../../../lib/core/types.js';
-import { LONG_TEXT } from './carriers.js';
+import { LONG_TEXT } from './wire-types.js';
 import { describeQuery } from './catalog.js';
-import type { Cell } from './link.js';
+import type { Cell } from './raw-connection.js';
 import { checkMoneyBytes, resultColumnOf } from './results.js';
 import type { Session } from './session.js';
 
@@ -50,7 +50,7 @@ async function* batchesOf(
   { sql, origin, cursorRows = Infinity }: Query,
   columns: readonly TableColumn[],
 ): AsyncGenerator<Batch> {
-  const { waiter } = session.link;
+  const { waiter } = session.raw;
   const results = columns.map(resultColumnOf);
   const builder = new BatchBuilder(origin, columns.length);
   const ready: Batch[] = [];
@@ -59,7 +59,7 @@ async function* batchesOf(
 
   // Unlike a SELECT around the query, this leaves it its ORDER BY and its WITH clause.
   const shape = results.map(({ declaration }, at) => `c${at} ${declaration}`).join(', ');
-  const request = session.link.start(
+  const request = session.raw.start(
     { sql: `EXEC sys.sp_executesql @p0 WITH RESULT SETS ((${shape}))`, parameters: [[LONG_TEXT, sql]] },
     (error) => {
       ended = true;

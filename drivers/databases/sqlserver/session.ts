@@ -4,13 +4,13 @@ import type { ConnectOptions } from '../../../lib/core/contracts/database.js';
 import { connectError, failedAs, ServerError } from '../../../lib/core/contracts/server-error.js';
 import { optionalPeer } from '../../shared/optional-peer.js';
 import { Watchdog } from '../../shared/watchdog.js';
-import { LONG_TEXT } from './carriers.js';
+import { LONG_TEXT } from './wire-types.js';
 import { isUnavailable, serverError } from './errors.js';
-import { type Answer, type Library, Link, type Statement } from './link.js';
+import { type Answer, type Library, RawConnection, type Statement } from './raw-connection.js';
 
-/** One connection. Its errors come out sorted, and it ends when the attempt fails. */
+/** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
-  readonly link: Link;
+  readonly raw: RawConnection;
   readonly label: string;
   private readonly signal: AbortSignal;
   private readonly watchdog: Watchdog;
@@ -26,7 +26,7 @@ export class Session {
     context.signal.throwIfAborted();
     const session = new Session(library, config, options, context);
     try {
-      await session.link.connect();
+      await session.raw.connect();
       // The library has set the ANSI options, under which the server refuses what it would truncate.
       session.id = Number((await session.run({ sql: 'SET NOCOUNT OFF; SELECT @@SPID' })).rows[0]![0]);
     } catch (error) {
@@ -35,7 +35,7 @@ export class Session {
         ? error
         : connectError(options.label, error, isUnavailable(error, config.server));
     }
-    session.link.connection.on('error', (error) => {
+    session.raw.connection.on('error', (error) => {
       if (!session.isClosed) context.fail(serverError(options.label, error));
     });
     return session;
@@ -47,17 +47,17 @@ export class Session {
     { label, timeout }: ConnectOptions,
     { signal }: Context,
   ) {
-    const link = new Link(library, config);
-    this.link = link;
+    const raw = new RawConnection(library, config);
+    this.raw = raw;
     this.label = label;
     this.signal = signal;
     this.watchdog = new Watchdog({
       timeout,
-      socket: () => link.socket,
-      isAtWork: async (seconds) =>
-        this.id !== undefined && isAtWork(new Link(library, config), this.id, seconds),
+      socket: () => raw.socket,
+      isServerWorking: async (seconds) =>
+        this.id !== undefined && isServerWorking(new RawConnection(library, config), this.id, seconds),
       onSilence: (reason) => {
-        link.waiter.fail(new ServerError('lost', label, reason));
+        raw.waiter.fail(new ServerError('lost', label, reason));
         this.close();
       },
     });
@@ -65,7 +65,7 @@ export class Session {
   }
 
   run(statement: Statement): Promise<Answer> {
-    return this.await(this.link.run(statement));
+    return this.await(this.raw.run(statement));
   }
 
   async rows<Row extends unknown[]>(sql: string, ...texts: (string | null)[]): Promise<Row[]> {
@@ -86,7 +86,7 @@ export class Session {
     }
   }
 
-  /** Waits for the server's part in a statement. */
+  /** Awaits the server's answer under the watchdog, and classifies any error. */
   async await<Result>(answer: Promise<Result>): Promise<Result> {
     try {
       return await this.watchdog.during(answer);
@@ -99,26 +99,26 @@ export class Session {
     this.isClosed = true;
     this.signal.removeEventListener('abort', this.close);
     this.watchdog.stop();
-    this.link.close();
+    this.raw.close();
   };
 }
 
 /**
- * Asks over a new link whether a session's statement is running. A user who may not see other sessions learns
- * only that the server is alive, which then gets the benefit of the doubt.
+ * Asks over a new connection whether a session's statement is running. If the user may not see other sessions, a server
+ * that answers is assumed to be running it.
  */
-async function isAtWork(link: Link, id: number, seconds: number): Promise<boolean> {
-  const timer = setTimeout(() => link.close(), 1000 * seconds);
+async function isServerWorking(raw: RawConnection, id: number, seconds: number): Promise<boolean> {
+  const timer = setTimeout(() => raw.close(), 1000 * seconds);
   const sql = `
     SELECT 1 WHERE coalesce(HAS_PERMS_BY_NAME(NULL, NULL, 'VIEW SERVER STATE'), 0) = 0 OR EXISTS (
       SELECT 1 FROM sys.dm_exec_requests WHERE session_id = ${id} AND coalesce(wait_type, '') <> 'ASYNC_NETWORK_IO')`;
   try {
-    await link.connect();
-    return (await link.run({ sql })).rows.length > 0;
+    await raw.connect();
+    return (await raw.run({ sql })).rows.length > 0;
   } catch {
     return false;
   } finally {
     clearTimeout(timer);
-    link.close();
+    raw.close();
   }
 }

@@ -56,11 +56,11 @@ function tlsOptions(host: string, parameters: ReadonlyMap<string, string>): Conn
   if ((ca ?? serverName) !== undefined && (!encrypt || trustServerCertificate))
     throw usage('ca and hostNameInCertificate need encryption, and a certificate that is not simply trusted');
   // Node objects to an address as the name in a handshake, and any name will do if nothing is verified.
-  const standIn = encrypt === true && trustServerCertificate && isIP(host) ? 'sqlserver' : undefined;
+  const placeholderName = encrypt === true && trustServerCertificate && isIP(host) ? 'sqlserver' : undefined;
   return {
     encrypt,
     trustServerCertificate,
-    serverName: serverName ?? standIn,
+    serverName: serverName ?? placeholderName,
     cryptoCredentialsDetails: { ca },
   };
 }

@@ -14,7 +14,7 @@ import {
 export const MAX_UNITS = 4000;
 export const MAX_TIME_SCALE = 7;
 
-type Shape = Omit<TargetColumn, 'name'>;
+type TypeInfo = Omit<TargetColumn, 'name'>;
 
 /** Other spellings that a user's own declaration may have. */
 const ALIASES: [RegExp, string][] = [
@@ -27,9 +27,9 @@ const ALIASES: [RegExp, string][] = [
   [/^binary\s+varying\b/, 'varbinary'],
 ];
 
-const REAL: Shape = { type: 'FLOAT', validate: zeroOrAtLeast(2 ** -126, Math.fround) };
+const REAL: TypeInfo = { type: 'FLOAT', validate: zeroOrAtLeast(2 ** -126, Math.fround) };
 
-const WITHOUT_ARGUMENTS = new Map<string, Shape>([
+const WITHOUT_ARGUMENTS = new Map<string, TypeInfo>([
   ['bit', { type: 'BOOLEAN' }],
   ['tinyint', { type: 'SHORT', range: [0n, 255n] }],
   ['smallint', { type: 'SHORT' }],
@@ -61,7 +61,7 @@ export function columnOf(name: string, declaration: string): TableColumn {
   const [, storage = '', first, second = 0] = /^(\w*)(?:\s*\(\s*(\d+|max)\s*(?:,\s*(\d+)\s*)?\))?/.exec(
     plain,
   )!;
-  const shape = WITHOUT_ARGUMENTS.get(storage) ?? shapeOf(storage, first, Number(second));
+  const shape = WITHOUT_ARGUMENTS.get(storage) ?? typeInfoOf(storage, first, Number(second));
   return { name, declaration, storage, finiteOnly: true, ...shape };
 }
 
@@ -69,7 +69,7 @@ export function collationOf(declaration: string): string | undefined {
   return /\bCOLLATE\s+(\w+)/i.exec(declaration)?.[1];
 }
 
-function shapeOf(storage: string, size: string | undefined, scale: number): Shape {
+function typeInfoOf(storage: string, size: string | undefined, scale: number): TypeInfo {
   const length = size === 'max' ? undefined : Number(size ?? 1);
   const timeScale = Number(size ?? MAX_TIME_SCALE);
   switch (storage) {

@@ -1,4 +1,4 @@
-import { Call } from './call.js';
+import { ScriptRun } from './script-run.js';
 import { localShell } from './local-shell.js';
 import type { HadoopOptions } from './options.js';
 import { preambleOf } from './preamble.js';
@@ -17,7 +17,7 @@ export class Hadoop {
     this.preamble = preambleOf(root, options);
   }
 
-  /** The same for two that run the same command on the same host. It may hold secrets. */
+  /** Equal for two instances that run the same command on the same host. It may hold secrets. */
   get identity(): string {
     return `${this.options.ssh}\n${this.preamble}`;
   }
@@ -28,16 +28,16 @@ export class Hadoop {
   }
 
   /** Nothing has run if this fails. */
-  async connect(task: string, signal: AbortSignal): Promise<Call> {
+  async connect(task: string, signal: AbortSignal): Promise<ScriptRun> {
     signal.throwIfAborted();
     this.shells ??=
       this.options.ssh === undefined
         ? Promise.resolve(localShell)
         : import('./ssh-shell.js').then(({ sshShells }) => sshShells(this.options));
-    return new Call(await (await this.shells)(signal), task, signal);
+    return new ScriptRun(await (await this.shells)(signal), task, signal);
   }
 
-  begin(call: Call, script: string, takesInput = false): Promise<void> {
+  begin(call: ScriptRun, script: string, takesInput = false): Promise<void> {
     return call.begin(this.preamble, script, takesInput);
   }
 
@@ -45,7 +45,7 @@ export class Hadoop {
     await this.runOn(await this.connect(task, signal), script, input);
   }
 
-  async runOn(call: Call, script: string, input?: AsyncIterable<Buffer>): Promise<void> {
+  async runOn(call: ScriptRun, script: string, input?: AsyncIterable<Buffer>): Promise<void> {
     try {
       await call.begin(this.preamble, script, input !== undefined);
       await (input ? call.feed(input) : call.succeed());

@@ -27,7 +27,7 @@ export class KnownHost {
     return this.trusted.map(({ type }) => type);
   }
 
-  /** Why a key is not trusted, as the rest of a sentence about it that ends in the file's name. */
+  /** Why a key is not trusted, worded to fit between "its host key" and the file's name. */
   objectionTo(key: Buffer): string | undefined {
     const isKey = (line: Line): boolean => line.key.equals(key);
     if (this.revoked.some(isKey)) return 'is revoked in';

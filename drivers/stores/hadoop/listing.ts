@@ -3,14 +3,14 @@ import { StringDecoder } from 'node:string_decoder';
 import type { Entry } from '../../../lib/core/contracts/file-store.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import type { Hadoop } from './hadoop.js';
-import { argumentOf, inGroups, normal, UNMATCHED_BY_STAR } from './paths.js';
+import { argumentOf, inGroups, normalPath, UNMATCHED_BY_STAR } from './paths.js';
 
 export type Status = Omit<Entry, 'name'>;
 
-/** By normal path. */
+/** Keyed by normalized path. */
 export type Statuses = Map<string, Status>;
 
-/** An owner or group may be empty, or hold spaces. A launcher's greeting may lack its line end. */
+/** An owner or group may be empty, or hold spaces. A launcher's banner may lack its line end. */
 const LINE = /([-d])[-rwxtT]{9}.*? (\d+) (\d{4}-\d\d-\d\d \d\d:\d\d) (.+)$/s;
 
 /** Beyond this, one walk of the whole tree is cheaper than a glob for each level. */
@@ -30,7 +30,7 @@ export async function list(
   const found = [...(await ls(hadoop, task, words, signal))];
   if (!isRecursive && depth > 1 && found.some(([path]) => UNMATCHED_BY_STAR.test(path)))
     return list(hadoop, folder, Infinity, signal);
-  const own = normal(folder);
+  const own = normalPath(folder);
   const prefix = own === '.' ? '' : posix.join(own, '/');
   return found.flatMap(([path, status]) => {
     if (path === own) return [];
@@ -42,8 +42,8 @@ export async function list(
   });
 }
 
-/** What the arguments name themselves. Those that are missing are left out. */
-export async function look(
+/** The status of each path itself, not of its contents. Missing paths are left out. */
+export async function statEach(
   hadoop: Hadoop,
   task: string,
   pathArguments: readonly string[],
@@ -74,7 +74,7 @@ async function ls(
       for (const line of lines) {
         const [, kind, size, time, path] = LINE.exec(line) ?? [];
         if (path !== undefined)
-          found.set((previous = normal(path)), {
+          found.set((previous = normalPath(path)), {
             isFolder: kind === 'd',
             size: Number(size),
             version: `${time} ${size}`,

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { messageOf, WindlassError } from '../../../lib/core/errors.js';
-import { type Ending, GRACE_MS, type Shell } from './shell.js';
+import { type ShellExit, GRACE_MS, type Shell } from './shell.js';
 
 export async function localShell(): Promise<Shell> {
   // In a process group of its own, it can be stopped with its JVM, and Ctrl-C does not cut a commit in half.
@@ -12,7 +12,7 @@ export async function localShell(): Promise<Shell> {
   const { stdin, stdout, stderr } = child;
   stdin.on('error', () => {});
   let isOver = false;
-  const ended = new Promise<Ending>((resolve) => {
+  const ended = new Promise<ShellExit>((resolve) => {
     child.once('close', (status, signal) => {
       isOver = true;
       resolve(status === null ? { signal: signal! } : { status });

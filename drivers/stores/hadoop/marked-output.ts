@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Readable } from 'node:stream';
 
-/** A script's output, in parts that a mark divides. What a profile or launcher prints falls outside of them. */
+/** A script's output, in parts delimited by a random mark. What a profile or launcher prints falls outside them. */
 export class MarkedOutput {
   /** No file holds it by chance, and its first character comes only once in it. */
   readonly mark = `<${randomBytes(16).toString('hex')}>`;
@@ -14,7 +14,7 @@ export class MarkedOutput {
     this.chunks = stdout[Symbol.asyncIterator]();
   }
 
-  /** More of the present part, or nothing at the mark that ends it, or once the output `isOver`. */
+  /** The next bytes of the current part. Returns undefined at the mark that ends it, or once the output `isOver`. */
   async read(): Promise<Buffer | undefined> {
     for (;;) {
       const { held, markBytes } = this;

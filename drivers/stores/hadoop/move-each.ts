@@ -1,20 +1,22 @@
 import { posix } from 'node:path';
 import { messageOf, WindlassError } from '../../../lib/core/errors.js';
 import type { Hadoop } from './hadoop.js';
-import { list, look, type Statuses } from './listing.js';
-import { argumentOf, commandsFor, normal } from './paths.js';
-import { tethered } from './shell.js';
+import { list, statEach, type Statuses } from './listing.js';
+import { argumentOf, commandsFor, normalPath } from './paths.js';
+import { stopWhenOrphaned } from './shell.js';
 import { commandToMakeFolder } from './uploading.js';
 
-/** `-mv` has one destination, so each folder costs JVMs. With more folders than this, the light ones are copied. */
+/**
+ * `-mv` has one destination, so each folder costs JVMs. With more folders than this, the small ones are copied instead.
+ */
 const MAX_RENAMED_FOLDERS = 4;
 
 /** What can be copied in about the time that a JVM takes to start, and what each file adds to its bytes. */
 const LIGHT_BYTES = 64 * 1024 * 1024;
 const BYTES_PER_FILE = 8 * 1024 * 1024;
 
-/** What goes into one folder that exists. All names are relative to both ends of the move. */
-interface Lot {
+/** The moves into one existing folder. All names are relative to both the source and the target folder. */
+interface FolderMove {
   /** Files, and whole folders that are new there. */
   readonly moved: Set<string>;
   readonly files: string[];
@@ -30,22 +32,22 @@ export async function moveEach(
   if (names.length === 0) return;
   const task = `move files into ${hadoop.labelOf(to)}`;
   const source = (name: string): string => posix.join(from, name);
-  const target = (name: string): string => normal(posix.join(to, name));
-  const places = [...new Set(['.', ...names.flatMap(stepsTo)])];
-  const old = await look(
+  const target = (name: string): string => normalPath(posix.join(to, name));
+  const places = [...new Set(['.', ...names.flatMap(pathPrefixes)])];
+  const old = await statEach(
     hadoop,
     task,
     places.map((name) => argumentOf(target(name))),
     signal,
   );
-  const lots = [...lotsOf(names, old, target, (path) => hadoop.labelOf(path))];
+  const moves = [...movesByFolder(names, old, target, (path) => hadoop.labelOf(path))];
 
-  let renamed = lots;
-  if (lots.length > MAX_RENAMED_FOLDERS) {
+  let renamed = moves;
+  if (moves.length > MAX_RENAMED_FOLDERS) {
     const sizes = new Map((await list(hadoop, from, Infinity, signal)).map(({ name, size }) => [name, size]));
-    const weightOf = ({ files }: Lot): number =>
+    const weightOf = ({ files }: FolderMove): number =>
       files.reduce((sum, name) => sum + (sizes.get(name) ?? 0) + BYTES_PER_FILE, 0);
-    renamed = lots.filter(([, lot]) => weightOf(lot) > LIGHT_BYTES);
+    renamed = moves.filter(([, move]) => weightOf(move) > LIGHT_BYTES);
   }
   const commands = [
     ...(old.has(target('.')) ? [] : [commandToMakeFolder(to)]),
@@ -56,7 +58,7 @@ export async function moveEach(
       ),
       ...commandsFor('-mv', [...moved].map(source), argumentOf(target(folder))),
     ]),
-    ...(renamed.length < lots.length
+    ...(renamed.length < moves.length
       ? [
           `fs -cp -f ${argumentOf(from, '*')} ${argumentOf(to)}`,
           `fs -rm -r -skipTrash ${argumentOf(from, '*')}`,
@@ -64,26 +66,26 @@ export async function moveEach(
       : []),
   ];
   const call = await hadoop.connect(task, signal);
-  await hadoop.runOn(call, tethered(commands.join(' &&\n'))).catch((cause: unknown) => {
+  await hadoop.runOn(call, stopWhenOrphaned(commands.join(' &&\n'))).catch((cause: unknown) => {
     const message = `${messageOf(cause)}; the files that were not moved are in ${hadoop.labelOf(from)}`;
     throw new WindlassError('COMMIT_UNKNOWN', message, { cause });
   });
 }
 
-/** `a`, `a/b` and `a/b/c`, for the last. */
-function stepsTo(name: string): string[] {
+/** For `a/b/c`, returns `a`, `a/b` and `a/b/c`. */
+function pathPrefixes(name: string): string[] {
   return name.split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/'));
 }
 
-function lotsOf(
+function movesByFolder(
   names: readonly string[],
   old: Statuses,
   target: (name: string) => string,
   labelOf: (path: string) => string,
-): Map<string, Lot> {
-  const lots = new Map<string, Lot>();
+): Map<string, FolderMove> {
+  const moves = new Map<string, FolderMove>();
   for (const name of names) {
-    const steps = stepsTo(name);
+    const steps = pathPrefixes(name);
     const obstacle = ['.', ...steps].find((step) => old.get(target(step))?.isFolder === (step === name));
     if (obstacle !== undefined) {
       const problem = obstacle === name ? 'it is a folder' : `${labelOf(target(obstacle))} is a file`;
@@ -91,10 +93,10 @@ function lotsOf(
     }
     const moved = steps.find((step) => !old.has(target(step))) ?? name;
     const folder = posix.dirname(moved);
-    const lot = lots.get(folder) ?? { moved: new Set<string>(), files: [] };
-    lots.set(folder, lot);
-    lot.moved.add(moved);
-    lot.files.push(name);
+    const move = moves.get(folder) ?? { moved: new Set<string>(), files: [] };
+    moves.set(folder, move);
+    move.moved.add(moved);
+    move.files.push(name);
   }
-  return lots;
+  return moves;
 }

@@ -11,6 +11,6 @@ export interface HadoopOptions {
 }
 
 /** In milliseconds; 0 for no limit. */
-export function patienceOf({ timeout = 60 }: HadoopOptions): number {
+export function timeoutMsOf({ timeout = 60 }: HadoopOptions): number {
   return Math.ceil(1000 * timeout);
 }

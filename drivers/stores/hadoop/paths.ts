@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { reservedByHdfs } from '../../shared/hdfs-names.js';
-import { word } from './shell.js';
+import { shellQuote } from './shell.js';
 
 /** Well below what any system allows the arguments of one program. */
 const MAX_ARGUMENT_BYTES = 400_000;
@@ -12,28 +12,31 @@ export const COPYING = '._COPYING_';
 /** HDFS allows 255 bytes. */
 const MAX_NAME_BYTES = 255 - COPYING.length;
 
-const GLOB_MARKS = /[\\*?[\]{}]/g;
+const GLOB_CHARACTERS = /[\\*?[\]{}]/g;
 
 /** Java's other line breaks, which `*` does not match in older versions of Hadoop. */
 export const UNMATCHED_BY_STAR = /[\u0085\u2028\u2029]/;
 
 /** As Hadoop prints it. */
-export function normal(path: string): string {
+export function normalPath(path: string): string {
   return posix.normalize(path).replace(/(?<=.)\/$/s, '');
 }
 
-/** Only such a path can be given to Hadoop before it exists: a glob must match, and a missing path keeps its escapes. */
+/**
+ * Whether a path has no glob characters. Hadoop cannot create any other: a glob must match, and a missing path keeps
+ * its escapes.
+ */
 export function isPlain(path: string): boolean {
-  return path.search(GLOB_MARKS) < 0;
+  return path.search(GLOB_CHARACTERS) < 0;
 }
 
-/** The word for a path that exists or is plain, with a glob added below it. */
+/** The shell argument for a path that exists or is plain, with an optional glob below it. */
 export function argumentOf(path: string, glob = ''): string {
-  const escaped = posix.join(normal(path).replace(GLOB_MARKS, '\\$&'), glob);
-  return word(escaped.startsWith('/') ? escaped : `./${escaped}`);
+  const escaped = posix.join(normalPath(path).replace(GLOB_CHARACTERS, '\\$&'), glob);
+  return shellQuote(escaped.startsWith('/') ? escaped : `./${escaped}`);
 }
 
-/** Divides items so that the words of each group fit one command. */
+/** Divides items so that the arguments of each group fit one command. */
 export function inGroups<Item>(items: readonly Item[], wordOf: (item: Item) => string): Item[][] {
   const groups: Item[][] = [];
   let bytes = Infinity;
@@ -55,8 +58,8 @@ export function commandsFor(command: string, paths: readonly string[], last = ''
   return inGroups(words, String).map((group) => `fs ${command} ${group.join(' ')} ${last}`);
 }
 
-/** Why Hadoop cannot be told this path, or cannot list it. */
-function unspeakable(path: string): string | undefined {
+/** Why this path cannot be passed to the hadoop command, or listed by it. */
+function whyUnusable(path: string): string | undefined {
   if (path.includes(':')) return 'has a colon, which Hadoop does not allow';
   if (/[\0\n\r]/.test(path) || !path.isWellFormed())
     return 'has a line break or another character that the hadoop command cannot list';
@@ -72,11 +75,11 @@ export function refusalOf(path: string): string | undefined {
   if (UNMATCHED_BY_STAR.test(path)) return 'has a line break, which Hadoop does not match in a glob';
   if (names.some((name) => name.endsWith(COPYING)))
     return `has a name that ends in ${COPYING}, which Hadoop takes for an unfinished file`;
-  return unspeakable(path) ?? reservedByHdfs(path);
+  return whyUnusable(path) ?? reservedByHdfs(path);
 }
 
 export function checkNameable(label: string, path: string): void {
-  const refusal = unspeakable(path);
+  const refusal = whyUnusable(path);
   if (refusal) throw new WindlassError('USAGE', `${label} ${refusal}`);
 }
 

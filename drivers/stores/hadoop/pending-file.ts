@@ -3,12 +3,12 @@ import type { Access, PendingFile } from '../../../lib/core/contracts/file-store
 import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
 import { messageOf, WindlassError } from '../../../lib/core/errors.js';
 import type { Hadoop } from './hadoop.js';
-import { confirmLength, look, type Status, type Statuses } from './listing.js';
-import { argumentOf, commandsFor, COPYING, isPlain, normal } from './paths.js';
+import { confirmLength, statEach, type Status, type Statuses } from './listing.js';
+import { argumentOf, commandsFor, COPYING, isPlain, normalPath } from './paths.js';
 import { upload } from './uploading.js';
 
-/** How long tidying up may take. */
-export const TIDY_MS = 20_000;
+/** How long cleaning up may take. */
+export const CLEANUP_MS = 20_000;
 
 /** A file written under a temporary name beside the one that it replaces. */
 export class HadoopPendingFile implements PendingFile {
@@ -23,12 +23,12 @@ export class HadoopPendingFile implements PendingFile {
   private readonly isPrivate: boolean;
   private old: Status | undefined;
   private leftovers: string[] = [];
-  private litter: string[] = [];
+  private pathsToRemove: string[] = [];
 
   private constructor(hadoop: Hadoop, path: string, signal: AbortSignal, isPrivate: boolean) {
     this.hadoop = hadoop;
     this.isPrivate = isPrivate;
-    this.path = normal(path);
+    this.path = normalPath(path);
     this.label = hadoop.labelOf(path);
     this.signal = signal;
     this.temporary = temporaryPathFor(this.path);
@@ -43,16 +43,16 @@ export class HadoopPendingFile implements PendingFile {
   ): Promise<PendingFile> {
     const file = new HadoopPendingFile(hadoop, path, signal, access.isPrivate === true);
     if (path.endsWith('/')) throw file.isFolder();
-    await file.lookAround();
+    await file.refreshStatus();
     return file;
   }
 
   async write(chunks: AsyncIterable<Buffer>): Promise<void> {
-    this.litter = [this.temporary, this.temporary + COPYING];
+    this.pathsToRemove = [this.temporary, this.temporary + COPYING];
     const sent = await upload(this.hadoop, `write ${this.label}`, this.staged, chunks, this.signal);
     if (this.isPrivate)
       await this.hadoop.run(`write ${this.label}`, `fs -chmod 600 ${argumentOf(this.staged)}`, this.signal);
-    const found = await this.lookAround(argumentOf(posix.dirname(this.path), '.windlass-*'));
+    const found = await this.refreshStatus(argumentOf(posix.dirname(this.path), '.windlass-*'));
     confirmLength(this.label, found.get(this.staged), sent);
     this.leftovers = [...found.keys()].filter((path) =>
       isLeftoverOf(this.path, posix.basename(path, COPYING)),
@@ -68,27 +68,27 @@ export class HadoopPendingFile implements PendingFile {
     try {
       await hadoop.runOn(call, old ? `fs -rm -f -skipTrash ${argumentOf(path)} && ${move}` : move);
     } catch (cause) {
-      // What is seen proves nothing while the script may still be running.
-      const found = 'status' in call.ending! ? await this.lookAround().catch(() => undefined) : undefined;
+      // A listing proves nothing while the script may still be running.
+      const found = 'status' in call.exit! ? await this.refreshStatus().catch(() => undefined) : undefined;
       if (!found?.has(staged) || (old && !this.old)) throw this.unknown(cause);
       if (old || !this.old) throw cause;
       // Another run has made the file since this one looked.
       await this.publish();
       return;
     }
-    this.litter = [...(inFolder ? [this.temporary] : []), ...this.leftovers];
+    this.pathsToRemove = [...(inFolder ? [this.temporary] : []), ...this.leftovers];
     await this.discard();
   }
 
   async discard(): Promise<void> {
-    const commands = commandsFor('-rm -r -f -skipTrash', this.litter.splice(0));
+    const commands = commandsFor('-rm -r -f -skipTrash', this.pathsToRemove.splice(0));
     if (commands.length > 0)
-      await this.hadoop.run('tidy up', commands.join('\n'), AbortSignal.timeout(TIDY_MS)).catch(() => {});
+      await this.hadoop.run('tidy up', commands.join('\n'), AbortSignal.timeout(CLEANUP_MS)).catch(() => {});
   }
 
-  private async lookAround(...more: string[]): Promise<Statuses> {
+  private async refreshStatus(...more: string[]): Promise<Statuses> {
     const words = [argumentOf(this.path), argumentOf(this.staged), ...more];
-    const found = await look(this.hadoop, `write ${this.label}`, words, this.signal);
+    const found = await statEach(this.hadoop, `write ${this.label}`, words, this.signal);
     this.old = found.get(this.path);
     if (this.old?.isFolder) throw this.isFolder();
     return found;
@@ -100,7 +100,7 @@ export class HadoopPendingFile implements PendingFile {
 
   /** The staged file is kept, as it may be all that there is. */
   private unknown(cause: unknown): WindlassError {
-    this.litter = [];
+    this.pathsToRemove = [];
     return unknownOutcome(this.hadoop.labelOf(this.staged), cause);
   }
 }

@@ -1,6 +1,6 @@
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
-import { type HadoopOptions, patienceOf } from './options.js';
-import { word } from './shell.js';
+import { type HadoopOptions, timeoutMsOf } from './options.js';
+import { shellQuote } from './shell.js';
 
 /** Java decodes arguments and file names by the locale. */
 const UTF_8 = `
@@ -36,31 +36,32 @@ case $launcher in */*) [ -f "$launcher" ] && [ -x "$launcher" ] ;; *) command -v
 /** The start of every script. It defines `fs`, which is `hadoop fs` on the root's file system, and `make_work_folder`. */
 export function preambleOf(root: string, options: HadoopOptions): string {
   const { env = {}, envFile, ssh } = options;
-  const bridgeFile = ssh === undefined ? "''" : '"${ASAKUSA_HOME:+$ASAKUSA_HOME/windgate-ssh/conf/env.sh}"';
+  const windgateEnvFile =
+    ssh === undefined ? "''" : '"${ASAKUSA_HOME:+$ASAKUSA_HOME/windgate-ssh/conf/env.sh}"';
   return [
     ...Object.entries(env).map(exportOf),
-    `settings=${envFile === undefined ? bridgeFile : word(envFile.includes('/') ? envFile : `./${envFile}`)}`,
+    `settings=${envFile === undefined ? windgateEnvFile : shellQuote(envFile.includes('/') ? envFile : `./${envFile}`)}`,
     'if [ -f "$settings" ]; then . "$settings" </dev/null; set +eu; fi',
     UTF_8,
     WORK_FOLDER,
     'fs_shell() { "$launcher" fs "$@"; }',
-    env.HADOOP_CMD ? `launcher=${word(env.HADOOP_CMD)}` : FIND_HADOOP,
+    env.HADOOP_CMD ? `launcher=${shellQuote(env.HADOOP_CMD)}` : FIND_HADOOP,
     CHECK_HADOOP,
-    `fs() { fs_shell ${genericOptions(root, patienceOf(options)).map(word).join(' ')} "$@"; }`,
+    `fs() { fs_shell ${genericOptions(root, timeoutMsOf(options)).map(shellQuote).join(' ')} "$@"; }`,
   ].join('\n');
 }
 
 function exportOf([name, value]: [string, string]): string {
   if (!/^[a-z_]\w*$/i.test(name) || value.includes('\0'))
     throw new WindlassError('USAGE', `a shell cannot hold the variable ${quoted(name)} of env`);
-  return `export ${name}=${word(value)}`;
+  return `export ${name}=${shellQuote(value)}`;
 }
 
-function genericOptions(root: string, patience: number): string[] {
+function genericOptions(root: string, timeoutMs: number): string[] {
   return [
     // With the root apart, no path is taken for a URI.
     ...(root === 'hdfs://' ? [] : ['-fs', `${root}/`]),
     // Hadoop would otherwise ping a silent NameNode for ever.
-    ...(patience ? ['-D', 'ipc.client.ping=false', '-D', `ipc.ping.interval=${patience}`] : []),
+    ...(timeoutMs ? ['-D', 'ipc.client.ping=false', '-D', `ipc.ping.interval=${timeoutMs}`] : []),
   ];
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ChangedError, type ListedFile, type OpenFile } from '../../../lib/core/contracts/file-store.js';
 import { WindlassError } from '../../../lib/core/errors.js';
-import type { Call } from './call.js';
+import type { ScriptRun } from './script-run.js';
 import type { Hadoop } from './hadoop.js';
-import { look } from './listing.js';
+import { statEach } from './listing.js';
 import { argumentOf, inGroups } from './paths.js';
 
 /** Hadoop's reason for a short file comes by another pipe than its bytes. */
@@ -11,7 +11,7 @@ const REASON_MS = 500;
 
 export async function open(hadoop: Hadoop, path: string, signal: AbortSignal): Promise<OpenFile> {
   const task = `read ${hadoop.labelOf(path)}`;
-  const [status] = (await look(hadoop, task, [argumentOf(path)], signal)).values();
+  const [status] = (await statEach(hadoop, task, [argumentOf(path)], signal)).values();
   if (!status) throw new WindlassError('NOT_FOUND', `cannot ${task}: no such file or directory`);
   if (status.isFolder) throw new WindlassError('IO', `cannot ${task}: it is a folder`);
   const cat = new Cat(hadoop, [{ path, ...status }], signal);
@@ -20,7 +20,7 @@ export async function open(hadoop: Hadoop, path: string, signal: AbortSignal): P
     size: status.size,
     version: status.version,
     async checkUnchanged() {
-      const [now] = (await look(hadoop, task, [argumentOf(path)], signal)).values();
+      const [now] = (await statEach(hadoop, task, [argumentOf(path)], signal)).values();
       if (now?.version !== status.version) throw new ChangedError(hadoop.labelOf(path));
     },
     close: () => cat.stop(),
@@ -44,14 +44,14 @@ export async function* openEach(
 }
 
 /**
- * One `-cat` of many files. It also copies a file that holds the mark, before the first and after each, so that no
- * byte of a launcher's greeting or of another file can pass for a file's own.
+ * One `-cat` of many files. A file that holds the mark is printed before the first and after each, so that a launcher's
+ * banner or another file's bytes cannot be mistaken for a file's contents.
  */
 class Cat {
   private readonly hadoop: Hadoop;
   private readonly files: readonly ListedFile[];
   private readonly outerSignal: AbortSignal;
-  private running: { call: Promise<Call>; stopper: AbortController } | undefined;
+  private running: { call: Promise<ScriptRun>; stopper: AbortController } | undefined;
   /** The file that the running call is about to give, or is giving. */
   private position = 0;
 
@@ -81,7 +81,7 @@ class Cat {
     }
   }
 
-  /** A file that is left before its end takes the call with it. */
+  /** Stops the script if this file was not read to its end. */
   async leave(at: number): Promise<void> {
     if (this.position === at) await this.stop();
   }
@@ -93,7 +93,7 @@ class Cat {
     await running?.call.then((call) => call.stop()).catch(() => {});
   }
 
-  private start(at: number): Promise<Call> {
+  private start(at: number): Promise<ScriptRun> {
     const stopper = new AbortController();
     const call = this.connect(this.files.slice(at), AbortSignal.any([this.outerSignal, stopper.signal]));
     this.position = at;
@@ -101,7 +101,7 @@ class Cat {
     return call;
   }
 
-  private async connect(files: readonly ListedFile[], signal: AbortSignal): Promise<Call> {
+  private async connect(files: readonly ListedFile[], signal: AbortSignal): Promise<ScriptRun> {
     const call = await this.hadoop.connect(`read ${this.hadoop.labelOf(files[0]!.path)}`, signal);
     const words = files.map(({ path }) => `${argumentOf(path)} "$m"`).join(' ');
     await this.hadoop.begin(
@@ -113,9 +113,9 @@ class Cat {
   }
 }
 
-async function wrongLength(call: Call, label: string, isShort: boolean): Promise<WindlassError> {
+async function wrongLength(call: ScriptRun, label: string, isShort: boolean): Promise<WindlassError> {
   if (isShort) await sleep(REASON_MS);
-  return call.complaints.hasRefusal
-    ? call.complaints.errorOf(call.task, { status: 1 })
+  return call.errorOutput.hasPathError
+    ? call.errorOutput.errorOf(call.task, { status: 1 })
     : new ChangedError(label, 'its size has changed since it was listed');
 }

@@ -7,21 +7,21 @@ export interface Shell {
   readonly stdout: Readable;
   readonly stderr: Readable;
   /** Never rejects. It may wait for `stdout` and `stderr` to be read. */
-  readonly ended: Promise<Ending>;
+  readonly ended: Promise<ShellExit>;
   /** Makes it end soon. It may be called at any time. */
   stop(): void;
 }
 
 /** With `lost`, the script may still be running. */
-export type Ending = { readonly status: number } | { readonly signal: string } | { readonly lost: string };
+export type ShellExit = { readonly status: number } | { readonly signal: string } | { readonly lost: string };
 
 export type OpenShell = (signal: AbortSignal) => Promise<Shell>;
 
 /** How long a shell that was told to stop may take. */
 export const GRACE_MS = 5000;
 
-/** Text as one word of a script. */
-export function word(text: string): string {
+/** Quotes text as one shell argument. */
+export function shellQuote(text: string): string {
   return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }
 
@@ -29,7 +29,7 @@ export function word(text: string): string {
  * A script that stops, with its JVMs, within a second of losing its reader. If it outlived a killed run, it would work
  * on the same files as the run that recovers them, and one could remove what the other has just put in place.
  */
-export function tethered(script: string): string {
+export function stopWhenOrphaned(script: string): string {
   return `(trap '' PIPE; while printf .; do sleep 1 >/dev/null; done; kill -TERM -$$) </dev/null 2>/dev/null &
 tether=$!
 (${script})

@@ -39,7 +39,7 @@ export async function loginOf({
     username: user ?? userInfo().username,
     host,
     port,
-    key: unlocked(await read('privateKey', privateKey), privateKey, passPhrase),
+    key: decryptKey(await read('privateKey', privateKey), privateKey, passPhrase),
     knownHost: new KnownHost(texts.join('\n'), host, port),
     knownHostsFile: files[0]!,
   };
@@ -55,7 +55,7 @@ async function read(option: string, path: string, isOptional = false): Promise<s
   }
 }
 
-function unlocked(text: string, path: string, passPhrase: string | undefined): ParsedKey {
+function decryptKey(text: string, path: string, passPhrase: string | undefined): ParsedKey {
   const [key] = [ssh2.utils.parseKey(text, passPhrase || undefined)].flat();
   if (key instanceof Error) throw new WindlassError('USAGE', `cannot use the key ${path}: ${key.message}`);
   if (!key?.isPrivateKey()) throw new WindlassError('USAGE', `${path} is not a private key`);

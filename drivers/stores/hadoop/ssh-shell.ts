@@ -10,8 +10,8 @@ import { connectError } from '../../../lib/core/contracts/server-error.js';
 import { messageOf } from '../../../lib/core/errors.js';
 import { isNetworkError } from '../../shared/network.js';
 import { fingerprintOf } from './known-hosts.js';
-import { type HadoopOptions, patienceOf } from './options.js';
-import { type Ending, GRACE_MS, type OpenShell, type Shell } from './shell.js';
+import { type HadoopOptions, timeoutMsOf } from './options.js';
+import { type ShellExit, GRACE_MS, type OpenShell, type Shell } from './shell.js';
 import { type Login, loginOf } from './ssh-login.js';
 
 /** Any login shell reads this alike. WindGate has bash read env.sh, so a site's file may depend on it. */
@@ -33,22 +33,22 @@ const ALGORITHMS: readonly (readonly [ServerHostKeyAlgorithm, string])[] = [
 /** Each shell has a connection of its own, which ends with it. */
 export async function sshShells(options: HadoopOptions): Promise<OpenShell> {
   const login = await loginOf(options);
-  return (signal) => sshShell(login, patienceOf(options), signal);
+  return (signal) => sshShell(login, timeoutMsOf(options), signal);
 }
 
-async function sshShell(login: Login, patience: number, signal: AbortSignal): Promise<Shell> {
+async function sshShell(login: Login, timeoutMs: number, signal: AbortSignal): Promise<Shell> {
   const { label, username, host, port, key, knownHost, knownHostsFile } = login;
   const client = new ssh2.Client();
   const socket = new Socket().setNoDelay();
-  let trouble: unknown;
-  let distrust: string | undefined;
+  let failure: unknown;
+  let hostKeyError: string | undefined;
   const broken = new AbortController();
-  const hangUp = (error?: unknown): void => {
-    trouble ??= error;
+  const disconnect = (error?: unknown): void => {
+    failure ??= error;
     socket.destroy();
     broken.abort();
   };
-  client.on('error', hangUp).on('close', hangUp);
+  client.on('error', disconnect).on('close', disconnect);
   const isKnown = ([, type]: (typeof ALGORITHMS)[number]): number => Number(knownHost.types.includes(type));
 
   try {
@@ -61,13 +61,13 @@ async function sshShell(login: Login, patience: number, signal: AbortSignal): Pr
         serverHostKey: ALGORITHMS.toSorted((a, b) => isKnown(b) - isKnown(a)).map(([name]) => name),
       },
       hostVerifier(hostKey: Buffer): boolean {
-        const objection = knownHost.objectionTo(hostKey);
-        if (objection) distrust = `its host key ${fingerprintOf(hostKey)} ${objection} ${knownHostsFile}`;
-        return !objection;
+        const problem = knownHost.objectionTo(hostKey);
+        if (problem) hostKeyError = `its host key ${fingerprintOf(hostKey)} ${problem} ${knownHostsFile}`;
+        return !problem;
       },
-      readyTimeout: patience,
-      keepaliveInterval: patience / (KEEP_ALIVES + 1) || 10_000,
-      keepaliveCountMax: patience ? KEEP_ALIVES : Infinity,
+      readyTimeout: timeoutMs,
+      keepaliveInterval: timeoutMs / (KEEP_ALIVES + 1) || 10_000,
+      keepaliveCountMax: timeoutMs ? KEEP_ALIVES : Infinity,
     });
     const waiting = { signal: AbortSignal.any([signal, broken.signal]) };
     await once(client, 'ready', waiting);
@@ -75,17 +75,17 @@ async function sshShell(login: Login, patience: number, signal: AbortSignal): Pr
       waiting.signal.addEventListener('abort', () => reject(new Error('the connection was closed')));
       client.exec(COMMAND, (error, channel) => {
         if (error) reject(error);
-        else resolve(shellOn(client, channel, broken.signal, hangUp, () => trouble));
+        else resolve(shellOn(client, channel, broken.signal, disconnect, () => failure));
       });
     });
   } catch (error) {
-    hangUp(broken.signal.aborted ? new Error('the connection was closed') : error);
+    disconnect(broken.signal.aborted ? new Error('the connection was closed') : error);
     signal.throwIfAborted();
-    if (distrust) throw connectError(label, new Error(distrust), false);
-    const level = (trouble as { level?: string }).level;
+    if (hostKeyError) throw connectError(label, new Error(hostKeyError), false);
+    const level = (failure as { level?: string }).level;
     if (level === 'client-authentication')
       throw connectError(label, new Error(`it does not accept the key for ${username}`), false);
-    throw connectError(label, trouble, isNetworkError(trouble) || level !== 'handshake');
+    throw connectError(label, failure, isNetworkError(failure) || level !== 'handshake');
   }
 }
 
@@ -93,21 +93,19 @@ function shellOn(
   client: Client,
   channel: ClientChannel,
   broken: AbortSignal,
-  hangUp: () => void,
-  trouble: () => unknown,
+  disconnect: () => void,
+  failure: () => unknown,
 ): Shell {
-  let ending: Ending | undefined;
+  let exit: ShellExit | undefined;
   channel.on('error', () => {});
   channel.once('exit', (status: number | null, signal: string) => {
-    ending = status === null ? { signal } : { status };
+    exit = status === null ? { signal } : { status };
   });
-  const ended = new Promise<Ending>((resolve) => {
+  const ended = new Promise<ShellExit>((resolve) => {
     const finish = (): void => {
-      resolve(
-        ending ?? { lost: `the SSH connection was lost${trouble() ? `: ${messageOf(trouble())}` : ''}` },
-      );
+      resolve(exit ?? { lost: `the SSH connection was lost${failure() ? `: ${messageOf(failure())}` : ''}` });
       client.end();
-      hangUp();
+      disconnect();
     };
     channel.once('close', finish);
     broken.addEventListener('abort', finish);
@@ -117,9 +115,9 @@ function shellOn(
     if (broken.aborted) return;
     // Not every server passes a signal on. An upload then ends with its input, and is awaited so that it can be removed.
     channel.signal('TERM');
-    if (channel.writableEnded) hangUp();
+    if (channel.writableEnded) disconnect();
     else channel.end();
-    setTimeout(hangUp, GRACE_MS).unref();
+    setTimeout(disconnect, GRACE_MS).unref();
   }
 
   return { stdin: channel, stdout: channel, stderr: channel.stderr, ended, stop };

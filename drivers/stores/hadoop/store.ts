@@ -8,7 +8,7 @@ import { argumentOf, checkNameable, commandsFor, refusalOf } from './paths.js';
 import { HadoopPendingFile } from './pending-file.js';
 import { open, openEach } from './reading.js';
 import { relayed } from './relay/store.js';
-import { tethered } from './shell.js';
+import { stopWhenOrphaned } from './shell.js';
 import { commandToMakeFolder } from './uploading.js';
 import { writeEach } from './write-each.js';
 
@@ -53,7 +53,7 @@ export function hadoopStore(root: string, options: HadoopOptions): FolderStore {
       if (paths.length === 0) return;
       const task = `remove ${hadoop.labelOf(paths[0]!)}${paths.length > 1 ? ' and others' : ''}`;
       const commands = commandsFor('-rm -r -f -skipTrash', paths.map(checked));
-      await hadoop.run(task, tethered(commands.join(' &&\n')), signal);
+      await hadoop.run(task, stopWhenOrphaned(commands.join(' &&\n')), signal);
     },
   };
 }

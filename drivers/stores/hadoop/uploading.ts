@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Hadoop } from './hadoop.js';
-import { argumentOf, isPlain, normal } from './paths.js';
-import { word } from './shell.js';
+import { argumentOf, isPlain, normalPath } from './paths.js';
+import { shellQuote } from './shell.js';
 
 /**
  * A path, mirrored in the work folder of a script. `-put` merges such a tree into what exists, and takes the names in
@@ -16,19 +16,19 @@ interface Mirror {
 
 /** The path must have a name, unlike `/` and `.`. */
 export function mirrorOf(path: string, tree = 'tree'): Mirror {
-  const [, start = '', below = ''] = /^(\/|(?:\.\.\/)*)(.*)$/s.exec(normal(path))!;
+  const [, start = '', below = ''] = /^(\/|(?:\.\.\/)*)(.*)$/s.exec(normalPath(path))!;
   // The local source is a URI.
   const uri = `"$(printf %s "$work" | sed 's/%/%25/g; s/ /%20/g')"/${tree}`;
-  const put = `fs -put ${uri}/${word(encodeURIComponent(below.split('/')[0]!))} ${argumentOf(start)}`;
+  const put = `fs -put ${uri}/${shellQuote(encodeURIComponent(below.split('/')[0]!))} ${argumentOf(start)}`;
   return {
     local: posix.join(tree, below),
     put: start === '/' ? put : `fs -mkdir -p ${argumentOf(start)} </dev/null && ${put}`,
   };
 }
 
-/** A word for a path in the work folder. */
+/** The shell argument for a path in the work folder. */
 export function inWorkFolder(path: string): string {
-  return `"$work"/${word(path)}`;
+  return `"$work"/${shellQuote(path)}`;
 }
 
 export function commandToMakeFolder(path: string): string {

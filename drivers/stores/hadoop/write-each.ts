@@ -4,7 +4,7 @@ import { headOf } from '../../shared/head-of.js';
 import type { Hadoop } from './hadoop.js';
 import { confirmLength, list } from './listing.js';
 import { checkWritable } from './paths.js';
-import { tethered } from './shell.js';
+import { stopWhenOrphaned } from './shell.js';
 import { TAR_END, tarEntry } from './tar.js';
 import { inWorkFolder, mirrorOf, upload } from './uploading.js';
 
@@ -15,18 +15,21 @@ const MAX_HELD_BYTES = 16 * 1024 * 1024;
 const MAX_ARCHIVE_BYTES = 256 * 1024 * 1024;
 const DISK_BLOCK = 4096;
 
-/** Closing a file on HDFS often waits 0.4 s, so many files are dealt out to JVMs that run side by side. */
-const LANES = 4;
+/** Closing a file on HDFS often waits 0.4 s, so many files are spread over parallel JVMs. */
+const PARALLEL_PUTS = 4;
 const FILES_PER_TURN = 8;
 
-/** Unpacks the files, an archive at a time, in a work folder where Hadoop runs, and uploads each lot by `-put`. */
+/**
+ * Unpacks the files, an archive at a time, in a work folder where Hadoop runs, and uploads each archive's files by
+ * `-put`.
+ */
 export async function writeEach(
   hadoop: Hadoop,
   folder: string,
   files: AsyncIterable<NewFile>,
   signal: AbortSignal,
 ): Promise<void> {
-  const lanes = Array.from({ length: LANES }, (_, at) => mirrorOf(folder, `lane-${at}`));
+  const uploads = Array.from({ length: PARALLEL_PUTS }, (_, at) => mirrorOf(folder, `lane-${at}`));
   const sizes = new Map<string, number>();
   const iterator = files[Symbol.asyncIterator]();
   let next = await iterator.next();
@@ -44,18 +47,18 @@ export async function writeEach(
         const size = whole.reduce((sum, { length }) => sum + length, 0);
         sizes.set(name, size);
         bytes += size + DISK_BLOCK;
-        const { local } = lanes[Math.floor(count++ / FILES_PER_TURN) % LANES]!;
+        const { local } = uploads[Math.floor(count++ / FILES_PER_TURN) % PARALLEL_PUTS]!;
         yield* tarEntry(`${local}/${name}`, whole);
       }
     }
-    // tar takes an archive that was cut between two files for whole.
+    // tar accepts an archive that was cut between two files, so a last entry marks it as complete.
     yield* [...tarEntry('whole', []), TAR_END];
   }
 
   const script = [
     'puts= failure=0',
     'make_work_folder && (cd "$work" && tar -xmof - && cat >/dev/null && [ -f whole ]) || exit',
-    ...lanes.map(
+    ...uploads.map(
       ({ local, put }) => `{ [ ! -d ${inWorkFolder(local)} ] || { ${put}; }; } &\nputs="$puts $!"`,
     ),
     'for put in $puts; do wait "$put" || failure=$?; done',
@@ -63,7 +66,7 @@ export async function writeEach(
   ].join('\n');
   try {
     while (!next.done)
-      await hadoop.run(`write in ${hadoop.labelOf(folder)}`, tethered(script), signal, archive());
+      await hadoop.run(`write in ${hadoop.labelOf(folder)}`, stopWhenOrphaned(script), signal, archive());
   } finally {
     await iterator.return?.();
   }

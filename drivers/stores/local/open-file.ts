@@ -24,7 +24,7 @@ export async function openFile(path: string, { signal }: StoreContext): Promise<
     stats.size > 0 ? Math.min(Math.max(stats.size, LEAST_READ_BYTES), BATCH_BYTES) : BATCH_BYTES;
   const stream: Readable =
     handle?.createReadStream({ highWaterMark, autoClose: false }) ?? (await pipeReader(path));
-  // A reader hears of an error by iterating, and need not have begun.
+  // The reader gets errors by iterating, and may not have started yet.
   addAbortSignal(signal, stream).on('error', () => {});
   const check = (): void => (stats.isFile() ? refuseChanged(path, handle!, stats) : undefined);
 
@@ -36,7 +36,7 @@ export async function openFile(path: string, { signal }: StoreContext): Promise<
         size += chunk.length;
         yield chunk;
       }
-      // Some files of the kernel's always state more than they hold.
+      // Files in /sys report a larger size than they have.
       if (size < stats.size) check();
     } catch (error) {
       throw fileError('read', path, error);
@@ -60,7 +60,7 @@ export async function openFile(path: string, { signal }: StoreContext): Promise<
   return { chunks: chunks(), read, size: stats.size, version: versionOf(stats), checkUnchanged, close };
 }
 
-/** It follows each read, so that no byte of another version is passed on. A file that took the name is another file. */
+/** Called after each read, so that no byte of a changed file is passed on. A rename over the path is not a change. */
 function refuseChanged(path: string, { fd }: FileHandle, opened: Stats): void {
   let now: Stats | undefined;
   try {

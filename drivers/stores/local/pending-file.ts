@@ -74,7 +74,7 @@ export class LocalPendingFile implements PendingFile {
   }
 }
 
-/** Its failure is heard when it is awaited, which may be after other work. */
+/** Prevents an unhandled rejection. The error is thrown when the promise is awaited later. */
 function inBackground(work: Promise<void>): Promise<void> {
   work.catch(() => {});
   return work;

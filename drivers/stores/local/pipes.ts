@@ -34,7 +34,7 @@ async function pipeWriter(path: string, signal: AbortSignal): Promise<Socket> {
 }
 
 /** A pipe, a device or an open descriptor, which can be written to but not replaced. */
-export function unreplaceable(path: string, isPipe: boolean, signal: AbortSignal): PendingFile {
+export function directWriter(path: string, isPipe: boolean, signal: AbortSignal): PendingFile {
   return {
     atomic: false,
     async write(chunks) {

@@ -12,7 +12,7 @@ import { list, namesStartingWith } from './list.js';
 import { moveEach, removeEach, writeEach } from './many-files.js';
 import { openFile } from './open-file.js';
 import { LocalPendingFile } from './pending-file.js';
-import { unreplaceable } from './pipes.js';
+import { directWriter } from './pipes.js';
 import { checkWritable } from './file-system.js';
 
 /** These lead to whatever the shell opened, such as a log that is being appended to. */
@@ -38,7 +38,7 @@ async function createFile(path: string, { signal }: StoreContext, access: Access
   );
   if (old?.isDirectory() || path.endsWith('/'))
     throw new WindlassError('IO', `cannot write ${path}: it is a folder`);
-  if (old && (!old.isFile() || DESCRIPTOR.test(path))) return unreplaceable(path, old.isFIFO(), signal);
+  if (old && (!old.isFile() || DESCRIPTOR.test(path))) return directWriter(path, old.isFIFO(), signal);
   await checkWritable(dirname(old ? await realpath(path) : resolve(path)));
   return new LocalPendingFile(path, old, access);
 }

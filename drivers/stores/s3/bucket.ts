@@ -7,7 +7,7 @@ export type Action = 'read' | 'write' | 'list' | 'remove';
 export class Bucket {
   readonly s3: S3;
   readonly name: string;
-  /** The seconds of silence to bear; 0 for any. */
+  /** Seconds to wait for a silent server; 0 for no limit. */
   readonly timeout: number;
   /** The size of every part of an upload, if they may not grow. */
   readonly partBytes: number | undefined;

@@ -12,7 +12,7 @@ export interface SdkError extends Error {
 const NO_CREDENTIALS =
   'found no credentials; set accessKeyId and secretAccessKey, or the AWS variables or profile, or anonymous=true for a public bucket';
 
-/** By the error's name. A server's own words on credentials may quote them. */
+/** Messages by the error's name. The server's own message about credentials may quote them. */
 const KNOWN = new Map<string, [ErrorCode, string]>([
   ['NoSuchKey', ['NOT_FOUND', 'no such file']],
   ['NoSuchBucket', ['IO', 'no such bucket']],
@@ -27,7 +27,7 @@ const KNOWN = new Map<string, [ErrorCode, string]>([
   ['CredentialsProviderError', ['CONNECTION', NO_CREDENTIALS]],
 ]);
 
-/** Words the SDK's error, which is not kept as the cause: it can hold the request, and so the session token. */
+/** Rewrites the SDK's error, which is not kept as the cause: it can hold the request, and so the session token. */
 export function s3Error(what: string, error: SdkError): WindlassError {
   if (error instanceof WindlassError) return error;
   const known = KNOWN.get(error.name);
@@ -44,17 +44,17 @@ export function s3Error(what: string, error: SdkError): WindlassError {
   const status = statusOf(error);
   if (status === undefined) return new WindlassError('CONNECTION', `${what}: ${words}`);
   const reason = `the server answered ${status} (${error.name}: ${words})`;
-  const mayPass = status >= 500 ? status !== 501 : status === 429 || error.name === 'RequestTimeout';
-  return mayPass ? new ServerError('lost', what, reason) : new WindlassError('IO', `${what}: ${reason}`);
+  const isTransient = status >= 500 ? status !== 501 : status === 429 || error.name === 'RequestTimeout';
+  return isTransient ? new ServerError('lost', what, reason) : new WindlassError('IO', `${what}: ${reason}`);
 }
 
 function regionProblem(error: SdkError): string | undefined {
   if (error.message === 'Region is missing') return 'no region is set; set the region option or AWS_REGION';
-  const isMisplaced =
+  const isWrongRegion =
     statusOf(error) === 301 ||
     error.name === 'IllegalLocationConstraintException' ||
     (error.name === 'AuthorizationHeaderMalformed' && /region/i.test(error.message));
-  if (!isMisplaced) return undefined;
+  if (!isWrongRegion) return undefined;
   const region = error.Region ?? error.$response?.headers?.['x-amz-bucket-region'];
   return `the bucket is in another region; set the region option${region ? ` to ${region}` : ''}`;
 }

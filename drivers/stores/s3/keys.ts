@@ -10,7 +10,7 @@ export function prefixOf(folder: string): string {
 }
 
 /** Why a key cannot be put in a URL and be sure to name the same object. */
-export function unaddressable(key: string): string | undefined {
+export function whyUnaddressable(key: string): string | undefined {
   if (key === '' || key.endsWith('/')) return 'names a folder, not a file';
   if (key.split('/').some((part) => /^\.{0,2}$/.test(part)))
     return 'has an empty, "." or ".." part, which stores and proxies treat differently';
@@ -24,6 +24,6 @@ export function fitsXml(key: string): boolean {
   return !/[\p{Cc}\ufffe\uffff]/u.test(key);
 }
 
-export function unwritable(key: string): string | undefined {
-  return unaddressable(key) ?? (fitsXml(key) ? undefined : 'has a control character');
+export function whyUnwritable(key: string): string | undefined {
+  return whyUnaddressable(key) ?? (fitsXml(key) ? undefined : 'has a control character');
 }

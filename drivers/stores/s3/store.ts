@@ -14,7 +14,7 @@ import { type Action, Bucket } from './bucket.js';
 import { newClient, type S3Options } from './client.js';
 import { copyObject } from './copy-object.js';
 import { type SdkError, wasRefused } from './errors.js';
-import { keyOf, prefixOf, unaddressable, unwritable } from './keys.js';
+import { keyOf, prefixOf, whyUnaddressable, whyUnwritable } from './keys.js';
 import { listEntries, listKeys } from './listing.js';
 import { openObject } from './open-object.js';
 import { equalPartBytes, MIB } from './parts.js';
@@ -47,7 +47,7 @@ class S3Store implements FolderStore {
 
   async open(path: string, { signal }: StoreContext): Promise<OpenFile> {
     const { bucket } = this;
-    const key = this.accepted(keyOf(path), unaddressable);
+    const key = this.checkKey(keyOf(path), whyUnaddressable);
     const { ContentLength, ETag } = await bucket.head(key, signal).catch(async (error: SdkError) => {
       if (error.name === 'NoSuchKey') await this.refuseFolder('read', key, signal);
       return bucket.failure('read', key, signal)(error);
@@ -60,7 +60,7 @@ class S3Store implements FolderStore {
   /** A short file is not sent until the commit, so a wrong address or wrong credentials are looked for now. */
   async create(path: string, context: StoreContext): Promise<PendingFile> {
     const { bucket } = this;
-    const key = this.accepted(keyOf(path), unwritable);
+    const key = this.checkKey(keyOf(path), whyUnwritable);
     await bucket.head(key, context.signal).catch(async (error: SdkError) => {
       if (error.name === 'NoSuchKey') await this.refuseFolder('write', key, context.signal);
       // A user may be allowed to write but not to read.
@@ -80,7 +80,7 @@ class S3Store implements FolderStore {
 
   async *openEach(files: readonly ListedFile[], { signal }: StoreContext): AsyncGenerator<OpenFile> {
     for (const file of files) {
-      this.accepted(keyOf(file.path), unaddressable);
+      this.checkKey(keyOf(file.path), whyUnaddressable);
       yield openObject(this.bucket, file, signal);
     }
   }
@@ -99,7 +99,7 @@ class S3Store implements FolderStore {
       const key = prefixOf(from) + name;
       const source = byKey.get(key);
       if (!source) throw new WindlassError('NOT_FOUND', `cannot move ${bucket.label(key)}: no such file`);
-      return { source, target: this.accepted(prefixOf(to) + name, unwritable) };
+      return { source, target: this.checkKey(prefixOf(to) + name, whyUnwritable) };
     });
     // A copy that has begun is awaited even after another's failure, as it might otherwise land later.
     await inParallel(moves, context.signal, ({ source, target }) =>
@@ -117,10 +117,10 @@ class S3Store implements FolderStore {
   }
 
   refusalOf(path: string): string | undefined {
-    return unwritable(keyOf(path));
+    return whyUnwritable(keyOf(path));
   }
 
-  /** Some stores stop listing a folder once an object has its name. A user who may not list is not held up. */
+  /** Some stores stop listing a folder once an object has its name. A user who may not list skips this check. */
   private async refuseFolder(action: Action, key: string, abortSignal: AbortSignal): Promise<void> {
     const { bucket } = this;
     const query = { Bucket: bucket.name, Prefix: `${key}/`, MaxKeys: 1, EncodingType: 'url' } as const;
@@ -131,7 +131,7 @@ class S3Store implements FolderStore {
       throw new WindlassError('IO', `cannot ${action} ${bucket.label(key)}: it is a folder`);
   }
 
-  private accepted(key: string, refusalOf: (key: string) => string | undefined): string {
+  private checkKey(key: string, refusalOf: (key: string) => string | undefined): string {
     const refusal = refusalOf(key);
     if (refusal) throw new WindlassError('USAGE', `${this.bucket.label(key)} ${refusal}`);
     return key;
@@ -144,7 +144,7 @@ class S3Store implements FolderStore {
     context: StoreContext,
   ): AsyncGenerator<Upload> {
     for await (const { name, chunks } of files) {
-      const upload = new Upload(this.bucket, this.accepted(prefix + name, unwritable), context);
+      const upload = new Upload(this.bucket, this.checkKey(prefix + name, whyUnwritable), context);
       try {
         await upload.write(chunks);
         if (upload.heldBytes > MIB) await upload.stage();

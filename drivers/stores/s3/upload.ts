@@ -8,8 +8,8 @@ import { MAX_FILE_GIB, MAX_PARTS, MIB, PartBuffer, partSize } from './parts.js';
 
 const BYTES_IN_FLIGHT = 32 * MIB;
 
-/** The metadata by which an upload knows its own object, when the answer to its last request is lost. */
-const MARK = 'windlass-upload';
+/** The metadata key by which an upload recognizes its own object, if the answer to its last request is lost. */
+const UPLOAD_ID_KEY = 'windlass-upload';
 
 /** A file of one part is held until it is published. A longer one is sent in parts, and completed then. */
 export class Upload implements PendingFile {
@@ -17,7 +17,7 @@ export class Upload implements PendingFile {
   private readonly bucket: Bucket;
   private readonly key: string;
   private readonly context: StoreContext;
-  private readonly metadata = { [MARK]: randomUUID() };
+  private readonly metadata = { [UPLOAD_ID_KEY]: randomUUID() };
   private readonly discarding = new AbortController();
   private readonly signal: AbortSignal;
   private readonly sending: Promise<PartBuffer>[] = [];
@@ -104,7 +104,7 @@ export class Upload implements PendingFile {
         },
         bucket.failure('write', key, signal),
       );
-    // A failure is heard of when its turn comes.
+    // The error is thrown when this part is awaited.
     sent.catch(() => {});
     this.sending.push(sent);
   }
@@ -125,7 +125,7 @@ export class Upload implements PendingFile {
   private isInPlace(): Promise<boolean> {
     const { bucket, key, signal: abortSignal } = this;
     return bucket.s3.headObject(bucket.at(key), { abortSignal }).then(
-      ({ Metadata }) => Metadata?.[MARK] === this.metadata[MARK],
+      ({ Metadata }) => Metadata?.[UPLOAD_ID_KEY] === this.metadata[UPLOAD_ID_KEY],
       () => false,
     );
   }

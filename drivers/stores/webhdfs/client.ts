@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { setTimeout } from 'node:timers/promises';
 import { WindlassError } from '../../../lib/core/errors.js';
-import { answerError, networkError, reported, RequestError } from './errors.js';
+import { answerError, networkError, toUserError, RequestError } from './errors.js';
 import { absolute, refusalOf } from './names.js';
 import type { Transport } from './transport.js';
 
@@ -34,7 +34,7 @@ interface Cluster {
   readonly identity: { readonly delegation?: string; readonly 'user.name'?: string };
 }
 
-/** Sends requests to whichever NameNode is active. They fail with a RequestError, which `reporting` words. */
+/** Sends requests to whichever NameNode is active. They fail with a RequestError, which `withUserError` rewrites for users. */
 export class Client {
   readonly transport: Transport;
   private readonly cluster: Cluster;
@@ -54,14 +54,14 @@ export class Client {
     if (refusal !== undefined) throw new WindlassError('USAGE', `${this.labelOf(path)} ${refusal}`);
   }
 
-  reporting<Result>(action: string, path: string, work: Promise<Result>): Promise<Result> {
+  withUserError<Result>(action: string, path: string, work: Promise<Result>): Promise<Result> {
     return work.catch((error: unknown) => {
-      throw error instanceof RequestError ? this.report(action, path, error) : error;
+      throw error instanceof RequestError ? this.userError(action, path, error) : error;
     });
   }
 
-  report(action: string, path: string, error: RequestError): WindlassError {
-    return reported(error, `cannot ${action} ${this.labelOf(path)}`, this.cluster.identity.delegation);
+  userError(action: string, path: string, error: RequestError): WindlassError {
+    return toUserError(error, `cannot ${action} ${this.labelOf(path)}`, this.cluster.identity.delegation);
   }
 
   /** The text of the NameNode's answer. */
@@ -106,11 +106,11 @@ export class Client {
           return result;
         } catch (cause) {
           const error = networkError(cause, url);
-          const mayPass = error.kind === 'lost' || error.kind === 'declined';
-          if (mayPass) this.active = (index + 1) % origins.length;
+          const isTransient = error.kind === 'lost' || error.kind === 'declined';
+          if (isTransient) this.active = (index + 1) % origins.length;
           signal.throwIfAborted();
           // A second rename could not tell its own success from a missing file.
-          if (!mayPass || (error.kind === 'lost' && query.op === 'RENAME')) throw error;
+          if (!isTransient || (error.kind === 'lost' && query.op === 'RENAME')) throw error;
           reasons.set(index, error.message);
         }
       }

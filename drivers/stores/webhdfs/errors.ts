@@ -22,7 +22,7 @@ const MAX_REASON_LENGTH = 500;
  */
 type Kind = 'declined' | 'lost' | Extract<ErrorCode, 'NOT_FOUND' | 'CONNECTION' | 'IO'>;
 
-/** A failed request. Its words may hold the token, so only `reported` lets them out. */
+/** A failed request. Its message may hold the token, so it reaches users only through `toUserError`. */
 export class RequestError extends Error {
   readonly kind: Kind;
   /** The short name of the server's Java exception. */
@@ -94,7 +94,7 @@ export function networkError(error: unknown, url: URL): RequestError {
 }
 
 /** The error as users see it. It has no cause, which could show the token. */
-export function reported(error: RequestError, subject: string, token: string | undefined): WindlassError {
+export function toUserError(error: RequestError, subject: string, token: string | undefined): WindlassError {
   const secrets = token === undefined ? [] : [token, encodeURIComponent(token)];
   const reason = secrets
     .reduce((text, secret) => text.replaceAll(secret, '***'), error.message)

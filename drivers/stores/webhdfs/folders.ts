@@ -10,7 +10,7 @@ import { replace } from './replace.js';
 export function list(namespace: Namespace, root: string, reach: Reach, outer: AbortSignal): Promise<Entry[]> {
   return listLevels(reach, outer, async (prefix, signal) => {
     const folder = absolute(root, prefix);
-    const children = await namespace.client.reporting('list', folder, namespace.children(folder, signal));
+    const children = await namespace.client.withUserError('list', folder, namespace.children(folder, signal));
     return children.map((status) => ({
       name: prefix + status.pathSuffix,
       isFolder: isFolder(status),
@@ -29,11 +29,11 @@ export async function moveEach(
   const { client } = namespace;
   const folders = new Set(names.map((name) => posix.dirname(absolute(to, name))));
   await inParallel(folders, outer, (folder, signal) =>
-    client.reporting('write', folder, namespace.makeFolder(folder, signal)),
+    client.withUserError('write', folder, namespace.makeFolder(folder, signal)),
   );
   await inParallel(names, outer, (name, signal) => {
     const target = absolute(to, name);
-    return client.reporting('write', target, move(namespace, absolute(from, name), target, signal));
+    return client.withUserError('write', target, move(namespace, absolute(from, name), target, signal));
   });
 }
 
@@ -43,7 +43,7 @@ export function removeEach(
   outer: AbortSignal,
 ): Promise<void> {
   return inParallel(paths, outer, (path, signal) =>
-    namespace.client.reporting('remove', path, namespace.remove(path, signal)),
+    namespace.client.withUserError('remove', path, namespace.remove(path, signal)),
   );
 }
 

@@ -9,7 +9,7 @@ export function refusalOf(path: string): string | undefined {
  * Whether the path may name another file once a redirect has taken it to a DataNode. Some versions decode it twice
  * or read a plus sign as a space, and Java composes accents when it writes a URL.
  */
-export function isFragile(path: string): boolean {
+export function mayBeMisread(path: string): boolean {
   return /[%+]/.test(path) || path !== path.normalize('NFC');
 }
 

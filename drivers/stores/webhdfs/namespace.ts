@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { Client, Query } from './client.js';
 import { isMissing, RequestError } from './errors.js';
-import { absolute, isFragile } from './names.js';
+import { absolute, mayBeMisread } from './names.js';
 
 const STATUS = v.object({
   pathSuffix: v.optional(v.string(), ''),
@@ -36,10 +36,10 @@ export function versionOf(status: Status | undefined): string {
   return status ? [status.fileId, status.modificationTime, status.length].join('-') : '';
 }
 
-/** What the NameNode does with names. */
+/** The NameNode's operations on paths. */
 export class Namespace {
   readonly client: Client;
-  private keepsNames = false;
+  private decodesPathsOnce = false;
 
   constructor(client: Client) {
     this.client = client;
@@ -96,9 +96,9 @@ export class Namespace {
     return answer !== undefined && parse(OUTCOME, answer).boolean;
   }
 
-  /** A path to the same file or folder that no DataNode can misread: its own, or else its number. */
-  async sturdyPath(path: string, status: Status | undefined, signal: AbortSignal): Promise<string> {
-    if (!isFragile(path)) return path;
+  /** A path to the same file or folder that no DataNode can misread: the path itself, or else one by inode number. */
+  async safePath(path: string, status: Status | undefined, signal: AbortSignal): Promise<string> {
+    if (!mayBeMisread(path)) return path;
     if (status?.fileId) {
       const byNumber = `/.reserved/.inodes/${status.fileId}`;
       const found = await this.status(byNumber, signal);
@@ -107,23 +107,23 @@ export class Namespace {
     }
     throw new RequestError(
       'IO',
-      'DataNodes may misread this path, and the server cannot find it by number; use hdfs://',
+      'DataNodes may misread this path, and the server cannot find it by inode number; use hdfs://',
     );
   }
 
   private async call(path: string, query: Query, signal: AbortSignal): Promise<string> {
-    if (!this.keepsNames && /[%+]/.test(path)) await this.checkKeepsNames(signal);
+    if (!this.decodesPathsOnce && /[%+]/.test(path)) await this.checkPathDecoding(signal);
     return this.client.call(path, query, signal);
   }
 
   /** Some NameNodes decode a path twice, and would act on another file. */
-  private async checkKeepsNames(signal: AbortSignal): Promise<void> {
+  private async checkPathDecoding(signal: AbortSignal): Promise<void> {
     await this.client.call(PROBE, { op: 'GETFILESTATUS' }, signal).catch((error: unknown) => {
       if (!(error instanceof RequestError) || error.exception === undefined) throw error;
       if (MISREAD_PROBE.test(error.message))
         throw new RequestError('IO', 'this NameNode misreads % and + in a path; use hdfs://');
     });
-    this.keepsNames = true;
+    this.decodesPathsOnce = true;
   }
 }
 

@@ -19,7 +19,7 @@ export async function openFile(namespace: Namespace, path: string, outer: AbortS
   // The NameNode's length of such a file lags, and may end within a record.
   if (await namespace.isBeingWritten(path, outer))
     throw new ChangedError(client.labelOf(path), 'another program is still writing it');
-  const source = await namespace.sturdyPath(path, status, outer);
+  const source = await namespace.safePath(path, status, outer);
   const closed = new AbortController();
 
   async function checkUnchanged(signal: AbortSignal): Promise<void> {
@@ -34,7 +34,7 @@ export async function openFile(namespace: Namespace, path: string, outer: AbortS
       const body = await client.download(source, { op: 'OPEN', offset, length }, signal);
       if (Number(body.headers['content-length']) > length)
         throw new RequestError('IO', 'the server sends more bytes than were asked for');
-      return gathered(body);
+      return inLargeChunks(body);
     } finally {
       await checkUnchanged(signal);
     }
@@ -48,13 +48,13 @@ export async function openFile(namespace: Namespace, path: string, outer: AbortS
       end,
       timeout: client.transport.timeout,
       signal,
-      open: (offset, bodySignal) => client.reporting('read', path, openBody(offset, end, bodySignal)),
+      open: (offset, bodySignal) => client.withUserError('read', path, openBody(offset, end, bodySignal)),
     });
-    if (end > ONE_BLOCK_BYTES) await client.reporting('read', path, checkUnchanged(signal));
+    if (end > ONE_BLOCK_BYTES) await client.withUserError('read', path, checkUnchanged(signal));
   }
 
   async function checkNotAppended(): Promise<void> {
-    const now = await client.reporting('read', path, namespace.status(path, outer));
+    const now = await client.withUserError('read', path, namespace.status(path, outer));
     if (now && now.fileId === status!.fileId && versionOf(now) !== versionOf(status))
       throw new ChangedError(client.labelOf(path));
   }
@@ -70,10 +70,10 @@ export async function openFile(namespace: Namespace, path: string, outer: AbortS
 }
 
 /**
- * A body in pieces of up to about a batch, as a DataNode's are far smaller. It listens from now on, and gives what
- * arrived before a break, which the stream's own iterator would drop.
+ * Joins a DataNode's small chunks into pieces of up to about a batch. It starts reading at once, and yields the bytes
+ * that arrived before an error, which the stream's own iterator would drop.
  */
-function gathered(body: Readable): AsyncIterable<Buffer> {
+function inLargeChunks(body: Readable): AsyncIterable<Buffer> {
   const waiter = new Waiter();
   const parts: Buffer[] = [];
   let size = 0;

@@ -8,7 +8,7 @@ import { failedWith, RequestError } from './errors.js';
 import { absolute } from './names.js';
 import { isFolder, type Namespace, type Status, versionOf } from './namespace.js';
 import { replace } from './replace.js';
-import { NEW_FILE_PERMISSION, sturdyFolder, upload } from './upload.js';
+import { NEW_FILE_PERMISSION, safeFolder, upload } from './upload.js';
 
 /** Fails now, while a job is still being checked, if the file cannot be written. */
 export async function createFile(
@@ -51,7 +51,7 @@ class WebhdfsPendingFile implements PendingFile {
   }
 
   write(chunks: AsyncIterable<Buffer>): Promise<void> {
-    return this.namespace.client.reporting('write', this.path, this.upload(chunks));
+    return this.namespace.client.withUserError('write', this.path, this.upload(chunks));
   }
 
   async publish(): Promise<void> {
@@ -59,7 +59,7 @@ class WebhdfsPendingFile implements PendingFile {
     const renaming = replace(namespace, this.temporary!, path, signal).catch(async (error: unknown) => {
       if (!failedWith('lost', error) || !(await this.wasRenamed(error))) throw error;
     });
-    await namespace.client.reporting('write', path, renaming);
+    await namespace.client.withUserError('write', path, renaming);
     this.temporary = undefined;
   }
 
@@ -74,7 +74,7 @@ class WebhdfsPendingFile implements PendingFile {
     await this.removeLeftovers().catch((error: unknown) => {
       if (!failedWith('IO', error)) throw error;
     });
-    const folder = await sturdyFolder(namespace, posix.dirname(this.path), signal);
+    const folder = await safeFolder(namespace, posix.dirname(this.path), signal);
     this.temporary = temporaryPathFor(this.path);
     const path = absolute(folder, posix.basename(this.temporary));
     this.written = await upload(namespace, { path, permission }, chunks, signal);
@@ -87,7 +87,7 @@ class WebhdfsPendingFile implements PendingFile {
       if (isLeftoverOf(path, name)) await namespace.remove(absolute(folder, name), signal);
   }
 
-  /** A rename that was not answered may still be on its way. Taking away its source settles it. */
+  /** A rename that was not answered may still be on its way. Removing its source decides the outcome. */
   private async wasRenamed(lost: RequestError): Promise<boolean> {
     const { namespace, path, signal } = this;
     try {
@@ -96,7 +96,7 @@ class WebhdfsPendingFile implements PendingFile {
     } catch {
       // What matters to the user is why the rename got no answer.
     }
-    const { message } = namespace.client.report('tell whether the new file is at', path, lost);
+    const { message } = namespace.client.userError('tell whether the new file is at', path, lost);
     throw new WindlassError('COMMIT_UNKNOWN', message);
   }
 }

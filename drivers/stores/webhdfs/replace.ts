@@ -18,24 +18,24 @@ export async function replace(
   const refusal = new RequestError('IO', 'the server refused the rename, and gave no reason');
   const [old, staged] = await Promise.all([namespace.status(to, signal), namespace.status(from, signal)]);
   if (!old || isFolder(old) || !staged) throw refusal;
-  const aside = temporaryPathFor(to);
+  const backup = temporaryPathFor(to);
   try {
-    if (!(await namespace.rename(to, aside, signal)) || !(await namespace.rename(from, to, signal)))
+    if (!(await namespace.rename(to, backup, signal)) || !(await namespace.rename(from, to, signal)))
       throw refusal;
   } catch (error) {
-    await putBack(namespace, aside, to);
+    await restoreBackup(namespace, backup, to);
     throw error;
   }
   // If this fails, the next write of the file removes it.
-  await namespace.remove(aside, signal).catch(() => {});
+  await namespace.remove(backup, signal).catch(() => {});
 }
 
 /** This server's rename replaces nothing, so a new file that has arrived stays. */
-async function putBack(namespace: Namespace, aside: string, path: string): Promise<void> {
+async function restoreBackup(namespace: Namespace, backup: string, path: string): Promise<void> {
   const { client } = namespace;
   const signal = closingSignal(client.transport.timeout);
-  await namespace.rename(aside, path, signal).catch(() => {});
+  await namespace.rename(backup, path, signal).catch(() => {});
   if (await namespace.status(path, signal).catch(() => undefined)) return;
-  const message = `cannot tell whether ${client.labelOf(path)} was replaced; if it is missing, the old file is ${client.labelOf(aside)}`;
+  const message = `cannot tell whether ${client.labelOf(path)} was replaced; if it is missing, the old file is ${client.labelOf(backup)}`;
   throw new WindlassError('COMMIT_UNKNOWN', message);
 }

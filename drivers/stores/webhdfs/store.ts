@@ -34,9 +34,9 @@ export function webhdfsStore(root: string, options: WebhdfsOptions = {}): Folder
   );
   const namespace = new Namespace(client);
   return {
-    open: (path, { signal }) => client.reporting('read', path, openFile(namespace, path, signal)),
+    open: (path, { signal }) => client.withUserError('read', path, openFile(namespace, path, signal)),
     create: (path, { signal }, access = {}) =>
-      client.reporting('write', path, createFile(namespace, path, signal, access)),
+      client.withUserError('write', path, createFile(namespace, path, signal, access)),
     list: (folder, reach, { signal }) => list(namespace, folder, reach, signal),
     writeEach: (folder, files, { signal }, access = {}) =>
       writeEach(namespace, folder, files, signal, access),

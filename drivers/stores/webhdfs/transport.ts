@@ -21,7 +21,7 @@ export interface Login {
 
 /** HTTP connections, which are kept for the next request but never keep the process alive. */
 export class Transport {
-  /** The seconds of silence to bear; 0 for any. */
+  /** Seconds to wait for a silent server; 0 for no limit. */
   readonly timeout: number;
   private readonly plain = new http.Agent({ keepAlive: true, timeout: IDLE_MS });
   private readonly secure: https.Agent;
@@ -63,7 +63,7 @@ export class Transport {
     return this.within(text(response), response);
   }
 
-  /** Waits for the server's part, and fails the stream if that takes longer than the timeout. */
+  /** Awaits the server, and destroys the stream if that takes longer than the timeout. */
   async within<Result>(step: Promise<Result>, stream: ClientRequest | IncomingMessage): Promise<Result> {
     const { timeout } = this;
     if (timeout === 0) return step;

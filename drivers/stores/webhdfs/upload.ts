@@ -3,7 +3,7 @@ import { codeOf } from '../../../lib/core/errors.js';
 import { Waiter } from '../../shared/waiter.js';
 import { secondsToClose } from '../../shared/watchdog.js';
 import { answerError, networkError, RequestError } from './errors.js';
-import { isFragile } from './names.js';
+import { mayBeMisread } from './names.js';
 import type { Namespace, Status } from './namespace.js';
 import type { Transport } from './transport.js';
 
@@ -18,7 +18,7 @@ const MAY_BE_FULL = 'a quota or disk may be full';
 
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
-/** Makes a file, and its folders, at a path that is not fragile. After a failure a part of it may be there. */
+/** Makes a file, and its folders, at a path that no DataNode can misread. After a failure a part of it may be there. */
 export async function upload(
   namespace: Namespace,
   { path, permission }: { readonly path: string; readonly permission: string },
@@ -34,15 +34,11 @@ export async function upload(
   throw new RequestError('IO', `the server kept ${kept} of the ${length} bytes sent; ${MAY_BE_FULL}`);
 }
 
-/** A path to a folder that is not fragile. It may have to make the folder. */
-export async function sturdyFolder(
-  namespace: Namespace,
-  folder: string,
-  signal: AbortSignal,
-): Promise<string> {
-  if (!isFragile(folder)) return folder;
+/** A path to a folder that no DataNode can misread. It may have to make the folder. */
+export async function safeFolder(namespace: Namespace, folder: string, signal: AbortSignal): Promise<string> {
+  if (!mayBeMisread(folder)) return folder;
   await namespace.makeFolder(folder, signal);
-  return namespace.sturdyPath(folder, await namespace.status(folder, signal), signal);
+  return namespace.safePath(folder, await namespace.status(folder, signal), signal);
 }
 
 async function send(transport: Transport, url: URL, chunks: Chunks, signal: AbortSignal): Promise<number> {

@@ -4,9 +4,9 @@ import { temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
 import { headOf } from '../../shared/head-of.js';
 import { inParallel } from '../../shared/in-parallel.js';
 import { move } from './folders.js';
-import { absolute, isFragile } from './names.js';
+import { absolute, mayBeMisread } from './names.js';
 import type { Namespace } from './namespace.js';
-import { type Chunks, NEW_FILE_PERMISSION, sturdyFolder, upload } from './upload.js';
+import { type Chunks, NEW_FILE_PERMISSION, safeFolder, upload } from './upload.js';
 
 /** A file up to this size is held in memory, so that the next can be made while it is sent. */
 const SMALL_FILE_BYTES = 1024 * 1024;
@@ -24,8 +24,9 @@ export function writeEach(
   let made: Promise<void> | undefined;
   const write: Write = async (name, chunks, signal) => {
     const path = absolute(folder, name);
-    if (isPrivate) await client.reporting('write', path, (made ??= makePrivate(namespace, folder, outer)));
-    await client.reporting('write', path, writeOne(namespace, path, chunks, signal));
+    if (isPrivate)
+      await client.withUserError('write', path, (made ??= makePrivate(namespace, folder, outer)));
+    await client.withUserError('write', path, writeOne(namespace, path, chunks, signal));
   };
   return inParallel(smallFiles(files, write, outer), outer, ({ name, whole }, signal) =>
     write(name, whole, signal),
@@ -59,8 +60,8 @@ async function writeOne(
   signal: AbortSignal,
 ): Promise<void> {
   namespace.client.checkPath(path);
-  const first = isFragile(posix.basename(path)) ? temporaryPathFor(path) : path;
-  const folder = await sturdyFolder(namespace, posix.dirname(path), signal);
+  const first = mayBeMisread(posix.basename(path)) ? temporaryPathFor(path) : path;
+  const folder = await safeFolder(namespace, posix.dirname(path), signal);
   const file = { path: absolute(folder, posix.basename(first)), permission: NEW_FILE_PERMISSION };
   await upload(namespace, file, chunks, signal);
   if (first !== path) await move(namespace, first, path, signal);

@@ -5,7 +5,7 @@ import type { Context } from './context.js';
 import type { Dialect, Step } from './dialect.js';
 import type { OrderedRows } from './ordered-rows.js';
 import type { SourceColumn } from './source.js';
-import type { Table, TableColumn, WantedColumn } from './table.js';
+import type { Table, TableColumn, NewColumn } from './table.js';
 import type { TableName } from '../names.js';
 import type { DivisionRequest, TableDivision } from './table-division.js';
 
@@ -13,20 +13,23 @@ export interface ConnectOptions {
   readonly purpose: 'read' | 'write';
   /** The location without its secrets, for messages. */
   readonly label: string;
-  /** The seconds to wait for a server that is silent and not at work; 0 for no limit. */
+  /** Seconds to wait for a server that neither answers nor is running the statement; 0 for no limit. */
   readonly timeout: number;
-  /** The user's zone, for a server whose own cannot be relied on. */
+  /** The user's time zone, for a server whose own setting cannot be relied on. */
   readonly zone?: Zone;
   /** The user accepts row-level security. Otherwise a read that a policy would filter must fail, as UNSAFE. */
   readonly rowSecurity?: boolean;
-  /** Present if it reads for another connection, which stays open meanwhile and holds locks on its tables. */
+  /** Set when this connection reads on behalf of another, which stays open and holds locks on the same tables. */
   readonly leader?: Leader;
 }
 
 interface Leader {
-  /** From its `exportSnapshot`. Every read is to see that moment. */
+  /** The result of that connection's `exportSnapshot`. Every read must use this snapshot. */
   readonly snapshot: string | undefined;
-  /** The longest wait for a table's lock. Whoever is ahead in the queue may be waiting for the leader, who waits for this. */
+  /**
+   * The longest wait for a table lock. Without a limit there could be a deadlock that the server cannot see: a session
+   * queued for the lock waits for that connection, which waits for this one.
+   */
   readonly lockSeconds: number;
 }
 
@@ -45,52 +48,55 @@ export type Connect = (url: string, options: ConnectOptions, context: Context) =
 /** Gives the parts of a CREATE TABLE without connecting to a server. */
 export interface DdlGenerator {
   readonly dialect: Dialect;
-  declarationsOf(columns: readonly WantedColumn[]): TableColumn['declaration'][];
+  declarationsOf(columns: readonly NewColumn[]): TableColumn['declaration'][];
 }
 
-/** One connection, which runs one call at a time. The server's refusals are thrown as ServerError. */
+/** One connection, which runs one call at a time. It throws the server's errors as ServerError. */
 export interface Database {
   readonly dialect: Dialect;
   /** Matches the name exactly, else ignoring case. With `childTables: false`, a parent comes with `ownRows`. */
   findTable(name: TableName, options?: { readonly childTables?: boolean }): Promise<Table | undefined>;
-  /** Equal for two connections exactly if they reach one database, under whatever address. It holds no secret. */
+  /** A string that is equal for two connections exactly when they reach the same database. It holds no secret. */
   identity?(): Promise<string | undefined>;
-  /** The table that would hold these columns. Nothing is created. */
-  designTable(name: TableName, columns: readonly WantedColumn[]): Promise<Omit<Table, 'key'>>;
+  /** Describes the table that would be created for these columns, without creating it. */
+  designTable(name: TableName, columns: readonly NewColumn[]): Promise<Omit<Table, 'key'>>;
   /** A column for the engine's own use in a staging table. */
   plainColumn(name: string, type: 'LONG' | 'TEXT'): TableColumn;
   /** Describes a query, which runs when its batches are iterated. */
   select(query: Query): Promise<Selection>;
-  /** Its selections share one read transaction, and so one snapshot, if each is read to its end or not at all. */
+  /** All selections share one read transaction and snapshot, provided that each is read to its end or not at all. */
   readonly keepsSnapshot?: boolean;
-  /** A job lends it to its transfers in turn, for a snapshot that no task could join. */
+  /** A job's transfers take turns on this connection, because its snapshot cannot be shared with other connections. */
   readonly isSharedReader?: boolean;
-  /** Comes after a `select`. It names this moment, which other connections can read while this one stays open. */
+  /** Call after `select`. Returns the id of a snapshot that other connections can read while this one stays open. */
   exportSnapshot?(): Promise<string | undefined>;
   /** Whether no writer can commit while this connection reads, so that other connections read the same rows. */
   blocksWriters?(): Promise<boolean>;
   /**
-   * Comes after a `select` of the rows. It gives a condition for those that were written before any transaction which
-   * is still open, if one shows. One that has not written to the table counts once it is `graceSeconds` old.
+   * Call after a `select` of the rows. Returns a condition for the rows written before every transaction that is still
+   * open, or undefined if none is visible. A transaction that has not written to the table counts once it is
+   * `graceSeconds` old.
    */
   beforeOpenTransactions?(rows: OrderedRows, graceSeconds: number): Promise<string | undefined>;
-  /** A further connection that sees uncommitted rows, or nothing if it sees the same values. The caller closes it. */
+  /** Opens a second connection that sees uncommitted rows, unless they change nothing. The caller closes it. */
   readUncommitted?(rows: OrderedRows): Promise<Pick<Database, 'select' | 'close'> | undefined>;
-  /** Comes after the table's `select`. Without it, the table is divided by key range in standard SQL. */
+  /** Call after the table's `select`. Without this method, the table is split by key range in standard SQL. */
   divide?(request: DivisionRequest): Promise<TableDivision>;
   /** The user's own tables in a schema, or in the default one. Views are left out. */
   listTables?(schema: string | undefined): Promise<ListedTable[]>;
   /** Runs a statement and returns the number of rows that it changed. */
   execute(step: Step): Promise<number>;
   firstRow(sql: string): Promise<unknown[] | undefined>;
-  /** Where some tables have no transactions: says so if the statement names one. */
+  /** If the statement names a table that has no transactions, such as one of MyISAM, returns a message that says so. */
   lacksTransactionsIn?(sql: string): Promise<string | undefined>;
-  /** Runs the statement that makes a load happen, and resolves only if it did. */
+  /** Runs the load's commit statement, and resolves only if the commit succeeded. */
   commit(sql: string): Promise<void>;
   loader(table: Table, columns: readonly TableColumn[], options: LoaderOptions): Loader;
-  /** Comes after the last row of a table that the load has created. It fits the columns' types to the values, and returns warnings. */
+  /**
+   * Call after the last row of a table that the load created. Adjusts column types to the values, and returns warnings.
+   */
   fitColumns?(table: Table): Promise<string[]>;
-  /** For an account that may not create a staging table. */
+  /** Used instead of a staging table when the account may not create one. */
   readonly inlineRows?: InlineRows;
   /** Rolls back an open transaction. It may be called at any time and more than once, and never fails. */
   close(): Promise<void>;
@@ -113,7 +119,7 @@ export interface ListedTable {
   readonly parents: readonly string[];
   /** The tables of the same schema whose rows include its own. */
   readonly partOf?: readonly string[];
-  /** It is such a part by inheritance, and not a partition, so it may have further columns. */
+  /** It inherits from the tables in `partOf` and is not a partition, so it may have extra columns. */
   readonly isChildTable?: boolean;
   /** The qualified names of the tables in other schemas that inherit from it. */
   readonly childrenElsewhere?: readonly string[];
@@ -122,11 +128,11 @@ export interface ListedTable {
 export interface Query {
   readonly sql: string;
   readonly origin: Origin;
-  /** The query's columns, if they are plainly those of one table. */
+  /** The query's columns, if it selects them unchanged from one table. */
   readonly columns?: readonly TableColumn[];
-  /** Where values need not be of their column's declared type, ignore it. */
+  /** Ignore the declared types, in a database that does not enforce them. */
   readonly asStored?: boolean;
-  /** Where a column's type depends on its values: the rows to look at first, or all if absent. */
+  /** How many rows to sample for a column whose type depends on its values. Without it, all rows are checked. */
   readonly sampleRows?: number;
   /** Fetch this many rows at a time through a cursor, instead of by the bulk method. */
   readonly cursorRows?: number;
@@ -152,8 +158,8 @@ export interface LoaderOptions {
 export interface Loader {
   readonly statement: string;
   /**
-   * The batches that one call is best given. Infinity means that it can take a whole load as one statement,
-   * and then names a bad row by its index.
+   * The best number of batches to pass to one `load`. Infinity means that the loader takes a whole load as one
+   * statement, and reports a bad row by its index.
    */
   readonly batchesPerCall: number;
   /** Inserts the rows within the open transaction, and returns the server's count of them. */

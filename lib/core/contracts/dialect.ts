@@ -8,34 +8,34 @@ export interface Step {
   /** This statement ends the transaction. */
   readonly endsTransaction?: 'COMMIT' | 'ROLLBACK';
   /** Fail as busy rather than wait for a lock. */
-  readonly atOnce?: boolean;
-  /** Makes the step a query that must find nothing, and is the refusal if it finds something. */
+  readonly noWait?: boolean;
+  /** Makes the step a check: if its query finds a row, the load fails with this message. */
   readonly refusal?: string;
-  /** For a step that no rollback undoes: what the driver runs if the connection closes uncommitted. */
+  /** For a step that a rollback cannot undo: the SQL that the driver runs if the connection closes before the commit. */
   readonly undo?: string;
-  /** It moves users' values, so a warning of the server's fails it. */
+  /** The statement moves the user's values, so a warning from the server fails it. */
   readonly exact?: boolean;
 }
 
 /** One write to one table. */
 export interface Load {
   readonly table: Table;
-  /** The columns written. The `nextId` of each is the source's, which `finish` moves the table's up to. */
+  /** The columns written. Each `nextId` is the source's, and `finish` raises the table's next id to it. */
   readonly columns: readonly TableColumn[];
   /** How all of its old rows are removed, if they are. */
   readonly clear: 'truncate' | 'delete' | undefined;
   /** Its outcome depends on the rows that are there, so other writers must wait. */
   readonly excludesWriters: boolean;
-  /** It was promised an empty table, so a second such load must wait for it, even if it may only read and insert. */
+  /** The load requires an empty table, so a second such load must wait, even with only SELECT and INSERT rights. */
   readonly expectsEmpty?: boolean;
   /** Other loads are part of the same transaction. */
   readonly isShared: boolean;
 }
 
-/** Rows of a table, called `target`, matched to rows that are `given`. */
+/** A join of a table, with the alias `target`, to incoming rows, with the alias `given`. */
 export interface Join {
   /** Whether the table would replace rows on a conflict. */
-  readonly hidesConflicts?: boolean;
+  readonly hasConflictClause?: boolean;
   readonly table: string;
   readonly given: string;
   /** The quoted names of the columns that must be equal. */
@@ -53,13 +53,17 @@ interface TransactionSql {
   readonly releaseSavepoint: readonly Step[];
 }
 
-/** A column's values in their own order: numbers and times by value, and text by code point. */
+/** How to sort a column in SQL: numbers and times by value, and text by code point. */
 export interface Ordering {
-  /** An expression that compares so, and that `max` takes. */
+  /** An expression that sorts in that order, and that `max` accepts. */
   readonly sql: string;
-  /** Canonical text as what to compare it with. It holds no user's text that a job's variables could be found in. */
+  /**
+   * Turns canonical text into a literal to compare with `sql`. Text is hex-encoded, so no job variable can match in it.
+   */
   readonly literalOf: (text: string) => string;
-  /** Where dates may be impossible: conditions that find the zero date, which an index serves, and any such date. */
+  /**
+   * For databases that store impossible dates: a condition for the zero date, which can use an index, and one for any.
+   */
   readonly invalid?: { readonly zero: string; readonly any: string };
 }
 
@@ -69,40 +73,44 @@ export interface Dialect {
   readonly literal: (text: string) => string;
   /** Matches a string, a quoted name or a comment, in which a semicolon ends no statement. */
   readonly opaqueText: RegExp;
-  /** Whether a user's statement can be part of a transaction. It starts at its first word. */
+  /** Whether a user's statement, given without leading comments, can run inside a transaction. */
   isTransactional(statement: string): boolean;
   /** The SQL that reads a column's values exactly, where its name alone does not. */
   readColumn?(column: TableColumn): string | undefined;
-  /** A user's condition on a table, where the database would compare some of its numbers as text. */
+  /** Rewrites a user's WHERE condition, for a database that would compare some of its numbers as text. */
   comparingByValue?(where: string, table: Table): string;
-  /** A SELECT that stops after so many rows. One that cannot simply be made to is returned as it is. */
+  /** Adds a row limit to a SELECT. A query that cannot simply take one is returned unchanged. */
   limit(query: string, rows: number): string;
   /** A query that needs no table. */
   readonly ping: string;
   readonly transaction: TransactionSql;
-  /** For a column of integers, decimals, dates, timestamps or text. One of a query may lack its `storage`. */
+  /** For a column of integers, decimals, dates, timestamps or text. A query's column may lack its `storage`. */
   ordering(column: Column & { readonly storage?: string }): Ordering;
   /** Follows a table's name in a SELECT that must wait for other writers, where `begin` does not keep them out. */
   readonly lockingRead?: string;
   /** What follows the columns of a CREATE TABLE. */
   readonly tableOptions?: string;
-  /** Where CREATE TABLE commits by itself: how to create a table under another name, and to rename it. */
-  createAside?(table: Table): { readonly table: Table; readonly before: Step[]; readonly rename: string };
+  /** For a database whose CREATE TABLE commits: creates the table under a temporary name, to be renamed as the commit. */
+  createAside?(table: Table): {
+    readonly table: Table;
+    readonly before: Step[];
+    readonly rename: string;
+  };
   /** An INSERT up to its VALUES or SELECT, which stores every row as given or fails. */
   insertInto(table: Table, columns: readonly TableColumn[]): string;
   /**
-   * For a column whose `=` holds between different texts, as under a collation that ignores case or trailing spaces:
-   * an expression over its value, `sql`, that is equal only for the same text.
+   * For a column whose collation ignores case or trailing spaces: wraps its value, `sql`, in an expression that is
+   * equal only for identical text.
    */
-  exactly?(sql: string, column: TableColumn): string | undefined;
-  /** Sets the quoted columns of the matched rows to the given values. They may include a key's inexact columns. */
+  exactComparand?(sql: string, column: TableColumn): string | undefined;
+  /** Sets the quoted columns of the matched rows to the given values. The columns may include parts of the key. */
   update(join: Join, columns: readonly string[]): string;
   delete(join: Join): string;
   /**
-   * Opens the transaction. With `atOnce`, it fails as busy if the load would have to wait for a reader,
+   * Opens the transaction. With `noWait`, it fails as busy if the load would have to wait for a reader,
    * who may in turn be waiting for the load to take its rows.
    */
-  begin(load: Load, atOnce: boolean): Step[];
+  begin(load: Load, noWait: boolean): Step[];
   /**
    * Takes the locks of `begin` in a transaction that `transaction.begin` has opened. Where this is present, a staging
    * table is created and filled inside the load's transaction, and must end with it.
@@ -115,18 +123,18 @@ export interface Dialect {
   truncates?(load: Load): boolean;
   /** Runs after the last row, before the commit. */
   finish(load: Load): Step[];
-  /** The name of a table private to the connection. It stays one with a suffix. */
+  /** The name of the staging table, which is private to the connection. A suffix may be added to it. */
   readonly staging: string;
   /**
-   * Creates such a table, whose columns compare as the target's do, or fails as `denied`. Without `lock`, this runs
-   * outside any transaction, and the rows must outlast a commit.
+   * Creates the staging table, whose columns compare as the target's do, or fails as `denied`. Without `lock`, this
+   * runs outside any transaction, and the rows must outlast a commit.
    */
   createStaging(table: Table): Step[];
   /**
-   * Where equal values may be stored in different spellings that `=` tells apart: gives the staged keys the spelling
-   * that the table, or else one staged row, has for the same value.
+   * For a database that stores equal values as different text, such as 1.5 and 1.50: rewrites the staged keys to the
+   * text that the table, or else one staged row, has for the same value.
    */
   alignKeys?(table: Table, staging: string, key: readonly TableColumn[]): Step[];
-  /** Runs once such a table has its rows. */
+  /** Runs once the staging table has its rows. */
   analyze?(table: string): Step[];
 }

@@ -7,7 +7,7 @@ export interface OrderedRows {
   readonly table?: Table;
   /** What follows FROM. */
   readonly from: string;
-  /** A whole WHERE clause that starts with a space, and to which AND can add a condition. */
+  /** A complete WHERE clause, with a leading space. More conditions can be added with AND. */
   readonly where: string;
   readonly column: Column & { readonly storage?: string };
 }

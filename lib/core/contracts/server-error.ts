@@ -30,10 +30,10 @@ interface ServerErrorDetails {
   readonly cause?: unknown;
 }
 
-/** A database's failure, sorted into the kinds that the engine treats differently. */
+/** A database's error, classified by what the engine should do about it. */
 export class ServerError extends WindlassError {
   readonly failure: Failure;
-  /** The server's words, without the location. */
+  /** The server's message, without the location. */
   readonly reason: string;
   readonly redactedReason: string;
   readonly missingTable: TableName | undefined;
@@ -66,7 +66,7 @@ export class ServerError extends WindlassError {
   }
 }
 
-/** A failure to connect. It is `transient` unless the server itself refused for a reason that will not pass. */
+/** A failure to connect. `transient` is false if the server refused for a reason that a retry will not fix. */
 export function connectError(label: string, cause: unknown, transient: boolean): WindlassError {
   const place = `cannot connect to ${label}`;
   return transient

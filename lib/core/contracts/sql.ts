@@ -16,7 +16,10 @@ export function typeArguments(...values: readonly (number | undefined)[]): strin
   return values[0] === undefined ? '' : `(${values.filter((value) => value !== undefined).join(',')})`;
 }
 
-/** Finds a row if the table has any. The name stays out of `limit`, which could take it for a clause. */
+/**
+ * A query that finds a row if the table has any. The name is inserted after `limit`, which could mistake it for a
+ * clause.
+ */
 export function anyRowOf(dialect: Dialect, table: string): string {
   return dialect.limit('SELECT 1 FROM ?', 1).replace('?', () => table);
 }

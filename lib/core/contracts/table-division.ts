@@ -1,9 +1,9 @@
 import type { SplitSize } from './split.js';
 import type { Table, TableColumn } from './table.js';
 
-/** A share of a table's rows. A task reads `SELECT columns FROM from WHERE (user's condition) AND (condition)`. */
+/** A subset of a table's rows. A task reads `SELECT columns FROM from WHERE (user's condition) AND (condition)`. */
 export interface TableSplit {
-  /** What stands in for the table's name, such as one of its partitions. */
+  /** Replaces the table's name in FROM, for example with one of its partitions. */
   readonly from?: string;
   readonly condition?: string;
 }
@@ -17,20 +17,20 @@ export interface DivisionRequest {
   readonly sizeOf: SplitSize;
 }
 
-/** A driver's say in the ranges of a key. */
+/** Database-specific settings for splitting a table by key range. */
 export interface KeyRules {
   /** The `from` of every split, such as the table as of one moment. */
   readonly from?: string;
-  /** An integer that orders the rows as they are stored. It serves before the primary key. */
+  /** An integer that orders the rows as they are stored. It is preferred to the primary key. */
   readonly rowId?: string;
   /**
-   * The SQL whose value is the text of a literal that equals `value`, or nothing if such a column cannot bound a
-   * range. Without this, only integers and text can.
+   * Returns SQL that formats `value` as a literal, or undefined if the column's type cannot bound a range. Without this
+   * method, only integers and text can.
    */
   literalOf?(value: string, column: TableColumn): string | undefined;
   /** What follows ORDER BY to give only the row after so many, where that is not OFFSET and FETCH. */
   rowAfter?(skipped: number): string;
 }
 
-/** The driver's own splits, which hold each row once and are at least one, or else its rules for key ranges. */
+/** Either the driver's own splits, at least one and with each row in exactly one, or its settings for key ranges. */
 export type TableDivision = { readonly splits: Iterable<TableSplit> } | KeyRules;

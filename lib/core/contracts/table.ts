@@ -4,7 +4,7 @@ import type { SourceColumn } from './source.js';
 export interface TableColumn extends TargetColumn {
   /** Its type, as CREATE TABLE spells it. */
   readonly declaration: string;
-  /** The driver's own word for how the values are stored. */
+  /** The database's base type, such as `varchar`. Only the driver interprets it. */
   readonly storage: string;
   /** The server computes it, so it cannot be written. */
   readonly computed?: boolean;
@@ -12,14 +12,14 @@ export interface TableColumn extends TargetColumn {
   readonly insertOnly?: boolean;
   /** It has no type of its own, and takes that of the values given. */
   readonly typeless?: boolean;
-  /** A NULL asks for the next id. */
+  /** Inserting NULL generates the next id. */
   readonly generatesIds?: boolean;
   /** The server stores empty text or binary data as NULL. */
   readonly emptyIsNull?: boolean;
 }
 
 /** A column of a table that is to be created. */
-export interface WantedColumn extends SourceColumn {
+export interface NewColumn extends SourceColumn {
   /** The user's own declaration of its type. */
   readonly override: string | undefined;
   readonly inKey: boolean;
@@ -50,7 +50,7 @@ export interface Trigger {
 export interface Table {
   /** The name as SQL spells it, quoted. */
   readonly sql: string;
-  /** What stands for `sql` where rows are read, changed or removed, if child tables are to be left out. */
+  /** Replaces `sql` in SELECT, UPDATE and DELETE when child tables are to be left out. */
   readonly ownRows?: string;
   readonly name: string;
   /** The schema as the catalog has it, for a driver that builds other names in it. */
@@ -58,9 +58,9 @@ export interface Table {
   readonly columns: readonly TableColumn[];
   readonly key: readonly string[];
   readonly isView?: boolean;
-  /** The server may change a row on its way in, and so fill a NULL. */
+  /** A trigger or rule may change a row as it is inserted, and so may fill in a NULL. */
   readonly hasTriggers?: boolean;
-  /** Those that the account can see, for a table that is written. */
+  /** The triggers that the account can see. Set only for a table that is written. */
   readonly triggers?: readonly Trigger[];
   /** The account may not list the table's triggers, so `triggers` may be incomplete. */
   readonly mayHideTriggers?: boolean;
@@ -69,14 +69,14 @@ export interface Table {
   /** The bulk method would not treat rows as an INSERT does. */
   readonly needsInserts?: boolean;
   /** Its foreign keys are checked at the end of a statement, which then cannot name the bad row. */
-  readonly checksRowsLate?: boolean;
-  /** It has its own rule for conflicts, by which it would drop or replace rows unasked. */
-  readonly hidesConflicts?: boolean;
+  readonly checksForeignKeysLast?: boolean;
+  /** It has an ON CONFLICT clause, which would silently drop or replace rows. */
+  readonly hasConflictClause?: boolean;
   /** Why changes to it cannot be rolled back, if they cannot. */
   readonly lacksTransactions?: string;
-  /** The quoted names of tables that killed runs left while creating it. */
+  /** The quoted names of temporary tables that killed runs left behind while creating this one. */
   readonly leftovers?: readonly string[];
-  /** The foreign keys of other tables. */
+  /** The foreign keys that point at this table. */
   readonly references?: readonly Reference[];
   /** The catalog hides tables from this account, so `references` may be incomplete. */
   readonly mayHideReferences?: boolean;

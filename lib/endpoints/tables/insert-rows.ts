@@ -3,15 +3,15 @@ import type { Database, Loader } from '../../core/contracts/database.js';
 import { failedAs } from '../../core/contracts/server-error.js';
 import { type Batch, BATCH_BYTES } from '../../core/batch.js';
 import { faultError } from '../../core/fault.js';
-import { faultOf, isolateBadRows } from './isolate.js';
+import { faultOf, isolateBadRows } from './bad-rows.js';
 
-/** Far more than can lie in the buffers between the client and the row that the server is at. */
+/** How many batches' line numbers are kept for error messages. It is far more than the network can buffer. */
 const REMEMBERED_BATCHES = 256;
 
 /** Enough that the pause between two statements is a small part of the whole. */
 const MOST_BATCHES_PER_GROUP = 8;
 
-/** Sends batches through a loader, and gives a row that the server refuses its place in the source. */
+/** Sends batches through a loader, and reports a row that the server refuses with its line in the source. */
 export async function insertRows(
   database: Database,
   loader: Loader,

@@ -16,7 +16,7 @@ export interface KeyPart {
   readonly nullable: boolean;
 }
 
-/** Nothing if the column's values cannot be written back into SQL. */
+/** Returns undefined if the column's values cannot be written as SQL literals. */
 export function keyPartOf(
   column: TableColumn,
   sql: string,
@@ -41,8 +41,9 @@ export function whereAll(...conditions: (string | undefined)[]): string {
 }
 
 /**
- * Ranges that hold about as many rows each, however the values lie. Each bound is found by stepping through the key
- * from the last, so tasks start before the rest are known. The first and last are open, and NULLs come before them.
+ * Ranges with about the same number of rows, however skewed the key is. Each bound is found by stepping on from the
+ * previous one, so tasks can start before all are known. The first and last ranges are open-ended, and NULLs have a
+ * split of their own.
  */
 export async function* keyRanges(
   database: Database,
@@ -66,7 +67,7 @@ export async function* keyRanges(
     condition: conditions.join(' AND ') || undefined,
   });
 
-  // The user's text stays out of `limit`, which could take it for a clause.
+  // The user's SQL is inserted after `limit`, which could mistake it for a clause.
   const first = database.dialect
     .limit('SELECT ?', 1)
     .replace('?', () => `${list} FROM ${from}${whereAll(where)}`);
@@ -82,27 +83,32 @@ export async function* keyRanges(
   const step = Math.ceil(sizeOf(rows * rowBytes) / rowBytes);
 
   if (nullable.length > 0) yield split(nullable.map(({ sql }) => `${sql} IS NULL`).join(' OR '));
-  // An alias keeps ORDER BY from taking a probe for its column.
+  // Without an alias, ORDER BY could sort by the selected expression instead of the column.
   const probes = key.map(({ probe }, at) => `${probe} AS windlass_${at}`).join(', ');
   let above: string[] = [];
   for (let probed; (probed = await pick(probes, step - 1, ...above));) {
     const values = probed;
     const bound = key.map(({ literal }, at) => literal(values[at]));
-    // A bound that came back changed might lie below the last, and ranges would overlap.
+    // Stop if the literal does not equal the value: it might be below the previous bound, and ranges would overlap.
     if (!(await pick('1', 0, ...above, ...key.map(({ sql }, at) => `${sql} = ${bound[at]}`)))) break;
-    const next = beyond(key, bound, '>', '>');
+    const next = compareKey(key, bound, '>', '>');
     if (!(await pick('1', 0, next))) break;
-    yield split(...notNull, ...above, beyond(key, bound, '<', '<='));
+    yield split(...notNull, ...above, compareKey(key, bound, '<', '<='));
     above = [next];
   }
   yield split(...notNull, ...above);
 }
 
 /** Compares the key with a bound, column by column, as not every database uses an index for a row value. */
-function beyond(key: readonly KeyPart[], bound: readonly string[], side: '<' | '>', last: string): string {
+function compareKey(
+  key: readonly KeyPart[],
+  bound: readonly string[],
+  side: '<' | '>',
+  last: string,
+): string {
   const [{ sql }, ...rest] = key as [KeyPart, ...KeyPart[]];
   if (rest.length === 0) return `${sql} ${last} ${bound[0]}`;
-  const tie = beyond(rest, bound.slice(1), side, last);
+  const tie = compareKey(rest, bound.slice(1), side, last);
   return `${sql} ${side}= ${bound[0]} AND (${sql} ${side} ${bound[0]} OR (${sql} = ${bound[0]} AND ${tie}))`;
 }
 

@@ -5,8 +5,8 @@ import type { Table, TableColumn, TriggerEvent } from '../../core/contracts/tabl
 import type { TableName } from '../../core/names.js';
 import { WindlassError } from '../../core/errors.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
-import { hidesRows, refuseHiddenCascade, refuseHiddenRows } from './guards.js';
-import { triggerSwitch } from './triggers.js';
+import { hidesRows, checkHiddenCascade, checkRowSecurity } from './guards.js';
+import { triggerSteps } from './triggers.js';
 import { type UserSql, userSql } from './user-sql.js';
 
 export interface Destination {
@@ -25,30 +25,30 @@ export interface Destination {
   readonly label: string;
 }
 
-/** Every statement of a load but those that carry its rows, in the order in which they run. */
+/** All statements of a load except those that carry its rows, in the order in which they run. */
 export interface LoadPlan extends Pick<
   Destination,
   'name' | 'table' | 'columns' | 'key' | 'creates' | 'holdsRows' | 'guard' | 'finalGuard' | 'label'
 > {
   readonly mode: NonNullable<TableTargetOptions['mode']>;
   readonly atomic: boolean;
-  /** The rows go to a staging table first, even if the table is free. */
+  /** The rows go to a staging table first, even if the table could be locked at once. */
   readonly stages: boolean;
-  /** It removes the rows that the table has. */
+  /** The load removes the table's existing rows. */
   readonly clears: boolean;
   /** How it removes them, as the table's triggers see it. */
   readonly clearing: TriggerEvent;
-  /** It has no mode, and so must find the table still empty once it has begun. */
+  /** No mode was given, so the table must still be empty once it is locked. */
   readonly expectsEmpty: boolean;
   /** Row-level security may hide rows, and the user has not accepted that. */
   readonly hidesRows: boolean;
   readonly setUp: readonly Step[];
-  readonly begin: (atOnce: boolean) => Step[];
-  /** Stands for `begin` once the rows are staged. */
+  readonly begin: (noWait: boolean) => Step[];
+  /** Runs instead of `begin` when the rows were staged first. */
   readonly afterStaging: readonly Step[];
   readonly prepare: readonly Step[];
   readonly finish: readonly Step[];
-  /** The one statement that makes the load happen. */
+  /** The commit, or the rename that acts as one. */
   readonly commit: string;
 }
 
@@ -67,14 +67,14 @@ export async function planLoad(
   const { dialect } = database;
   const { table, columns, key, creates, isShared, label, guard } = destination;
   const { mode = 'append' } = options;
-  refuseHiddenRows(table, key, options, label);
+  checkRowSecurity(table, key, options, label);
   const clears = mode === 'truncate' && !creates;
   const before = await userSql(database, options.before, table);
   const custom = await userSql(database, clears ? options.clearSql : undefined, table);
   const after = await userSql(database, options.after, table);
   const clearsAll = clears && (options.clearSql === undefined || custom.onlyTruncatesTable);
-  if (clearsAll) refuseHiddenCascade(table, label);
-  const triggers = triggerSwitch(dialect, table, EVENTS[mode], options, label);
+  if (clearsAll) checkHiddenCascade(table, label);
+  const triggers = triggerSteps(dialect, table, EVENTS[mode], options, label);
   const opening = [
     ...(guard ? [guard] : []),
     ...before.steps,
@@ -82,11 +82,15 @@ export async function planLoad(
     ...(clearsAll ? [] : custom.steps),
   ];
 
-  const obstacle = obstacleOf(destination, [before, custom, after], dialect.createAside !== undefined);
-  if (isShared && (obstacle !== undefined || (creates && dialect.createAside))) {
+  const nonAtomicReason = nonAtomicReasonOf(
+    destination,
+    [before, custom, after],
+    dialect.createAside !== undefined,
+  );
+  if (isShared && (nonAtomicReason !== undefined || (creates && dialect.createAside))) {
     throw new WindlassError(
       'UNSAFE',
-      `${label}: ${obstacle ?? 'creating the table commits by itself'}, so it cannot commit together with others`,
+      `${label}: ${nonAtomicReason ?? 'creating the table commits by itself'}, so it cannot commit together with others`,
     );
   }
   if (isShared && [before, custom, after].some(({ changesSettings }) => changesSettings)) {
@@ -95,19 +99,19 @@ export async function planLoad(
       `${label}: its SQL changes a setting, which would hold for the loads that commit with it too`,
     );
   }
-  if (obstacle !== undefined && options.atomic !== false) {
+  if (nonAtomicReason !== undefined && options.atomic !== false) {
     throw new WindlassError(
       'UNSAFE',
-      `${label}: ${obstacle}, so the load cannot be all or nothing; set atomic=false to run it anyway`,
+      `${label}: ${nonAtomicReason}, so the load cannot be all or nothing; set atomic=false to run it anyway`,
     );
   }
 
-  const aside = creates && obstacle === undefined ? dialect.createAside?.(table) : undefined;
+  const temporary = creates && nonAtomicReason === undefined ? dialect.createAside?.(table) : undefined;
   const expectsEmpty = !creates && options.mode === undefined;
   const load: Load = {
-    table: aside?.table ?? table,
+    table: temporary?.table ?? table,
     columns: mode === 'delete' ? [] : columns,
-    // TRUNCATE takes no notice of a policy.
+    // TRUNCATE ignores row-level security.
     clear: clearsAll ? (table.hasRowSecurity ? 'delete' : (options.clear ?? 'truncate')) : undefined,
     expectsEmpty,
     isShared,
@@ -119,13 +123,13 @@ export async function planLoad(
     ...destination,
     table: load.table,
     mode,
-    atomic: obstacle === undefined,
+    atomic: nonAtomicReason === undefined,
     stages:
       isShared ||
       options.directPath === true ||
       mode === 'merge' ||
       mode === 'delete' ||
-      obstacle !== undefined ||
+      nonAtomicReason !== undefined ||
       triggers.off.length > 0 ||
       before.blocksReaders ||
       (!clearsAll && custom.blocksReaders),
@@ -133,30 +137,31 @@ export async function planLoad(
     expectsEmpty,
     hidesRows: hidesRows(table, options),
     clearing: load.clear && dialect.truncates?.(load) ? 'truncate' : 'delete',
-    setUp: aside ? [...aside.before, ...creation] : [],
-    begin: (atOnce) => dialect.begin(load, atOnce),
+    setUp: temporary ? [...temporary.before, ...creation] : [],
+    begin: (noWait) => dialect.begin(load, noWait),
     afterStaging: dialect.lock?.(load) ?? dialect.begin(load, false),
-    prepare: [...opening, ...(aside ? [] : creation), ...(load.clear ? dialect.clear(load) : [])],
-    // The user's last statements get fresh ids, and may mend what the checks would refuse.
+    prepare: [...opening, ...(temporary ? [] : creation), ...(load.clear ? dialect.clear(load) : [])],
+    // The user's `after` SQL runs once the next ids are raised, and before the checks, so it can fix what they would
+    // refuse.
     finish: [
       ...triggers.on,
       ...closing.filter(({ refusal }) => refusal === undefined),
       ...after.steps,
       ...closing.filter(({ refusal }) => refusal !== undefined),
-      ...(aside ? [dialect.transaction.commit] : []),
+      ...(temporary ? [dialect.transaction.commit] : []),
     ],
-    commit: aside?.rename ?? dialect.transaction.commit.sql,
+    commit: temporary?.rename ?? dialect.transaction.commit.sql,
   };
 }
 
 /** What keeps the load from being one transaction, if anything does. */
-function obstacleOf(
+function nonAtomicReasonOf(
   { table, creates }: Destination,
   scripts: readonly UserSql[],
   createCommits: boolean,
 ): string | undefined {
   if (creates && createCommits && scripts.some(({ steps }) => steps.length > 0)) {
-    return 'creating the table commits apart from the SQL to run before and after';
+    return 'CREATE TABLE commits separately from the SQL to run before and after';
   }
-  return table.lacksTransactions ?? scripts.find(({ obstacle }) => obstacle)?.obstacle;
+  return table.lacksTransactions ?? scripts.find(({ nonAtomicReason }) => nonAtomicReason)?.nonAtomicReason;
 }

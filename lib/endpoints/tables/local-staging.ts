@@ -67,7 +67,7 @@ export class LocalStaging implements StagedRows {
       if (refused.length > 0) refusedByPart.set(parts, refused);
       parts++;
     }
-    if (parts > 1 && stagedMerge.hasRespelled) await this.refuseCollisions(refusedByPart);
+    if (parts > 1 && stagedMerge.hasReplacedKeyText) await this.refuseCollisions(refusedByPart);
     for (const warning of stagedMerge.warnings(replaced)) context.warn(warning);
     return taken;
   }
@@ -76,16 +76,16 @@ export class LocalStaging implements StagedRows {
     return this.spool.close();
   }
 
-  /** Keys that collide in different parts show only afterwards, when the table has the later one's spelling. */
+  /** Key variants in different parts can be detected only afterwards, when the table has the later one's text. */
   private async refuseCollisions(refusedByPart: ReadonlyMap<number, number[]>): Promise<void> {
-    const spellings = this.stagedMerge.spellings!;
+    const keyVariants = this.stagedMerge.keyVariants!;
     let at = 0;
     for await (const part of this.parts()) {
       const { origin, rows, lines } = part.batch;
-      const row = await spellings.firstRespelled(
+      const row = await keyVariants.firstOverwrittenKey(
         this.rowsOf(part, refusedByPart.get(at++) ?? []).range(0, rows),
       );
-      if (row !== undefined) throw faultError(origin, lines[row]!, spellings.fault);
+      if (row !== undefined) throw faultError(origin, lines[row]!, keyVariants.fault);
     }
   }
 

@@ -14,7 +14,7 @@ const RIGHTS: Record<LoadPlan['mode'], string> = {
 };
 
 /** Adds the rights that the mode needs to the server's refusal for lack of one. Other errors stay as they are. */
-export function withNeededRights(error: unknown, { mode, creates, label }: LoadPlan): unknown {
+export function withRightsHint(error: unknown, { mode, creates, label }: LoadPlan): unknown {
   if (!failedAs('denied', error)) return error;
   const needs = creates
     ? 'a missing table needs the right to create it'

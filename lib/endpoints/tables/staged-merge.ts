@@ -3,25 +3,25 @@ import type { Join } from '../../core/contracts/dialect.js';
 import { ServerError } from '../../core/contracts/server-error.js';
 import { matching, rowsOf } from '../../core/contracts/sql.js';
 import type { TableColumn, TriggerEvent } from '../../core/contracts/table.js';
-import { hiddenRows } from './guards.js';
-import { KeySpellings } from './key-spellings.js';
+import { rowSecurityError } from './guards.js';
+import { KeyVariants } from './key-variants.js';
 import type { LoadPlan } from './load-plan.js';
 
 /**
- * The statements that take staged rows to the table, in the load's mode. Throughout, `staged` is what follows FROM
- * to give some of those rows, with or without a WHERE clause. A table's alias has no AS, which Oracle refuses.
+ * The statements that apply staged rows to the table, in the load's mode. In every method, `staged` is the SQL after
+ * FROM that selects some of those rows, and may include a WHERE clause. Table aliases have no AS, which Oracle refuses.
  */
 export class StagedMerge {
-  /** The start of the names of the engine's own columns. No column of the load has it. */
+  /** The prefix of the staging table's extra columns. No column of the load starts with it. */
   readonly prefix: string;
   /** The quoted name of the column that orders the staged rows. */
   readonly number: string;
   /** Present for a merge whose key the table compares inexactly. */
-  readonly spellings: KeySpellings | undefined;
+  readonly keyVariants: KeyVariants | undefined;
   /** What the statements so far have done to rows of the table. */
   readonly events = new Set<TriggerEvent>();
-  /** Whether a row of the table has taken another spelling of its key. */
-  hasRespelled = false;
+  /** Whether a row's key was overwritten with text that differs, but is equal under the collation. */
+  hasReplacedKeyText = false;
   private readonly database: Database;
   private readonly plan: LoadPlan;
   private readonly key: string[];
@@ -38,7 +38,7 @@ export class StagedMerge {
     this.number = dialect.quote(`${this.prefix}row`);
     this.key = plan.key.map((name) => dialect.quote(name));
     this.columns = plan.columns.map(({ name }) => dialect.quote(name));
-    this.spellings = KeySpellings.of(database, plan, this.number);
+    this.keyVariants = KeyVariants.of(database, plan, this.number);
   }
 
   get statements(): string[] {
@@ -49,14 +49,14 @@ export class StagedMerge {
     return [this.updateSql(staged, false), this.insertMissingSql(staged)].filter((sql) => sql !== undefined);
   }
 
-  /** Returns how many of the rows the server's counts leave unaccounted for. */
+  /** Applies the rows, and returns how many of them are missing from the server's counts. */
   async apply(staged: string): Promise<number> {
     if (this.plan.mode === 'merge') return this.merge(staged);
     if (this.plan.mode === 'delete') return this.delete(staged);
     return (await this.count(staged)) - (await this.change('insert', this.insertSql(staged)));
   }
 
-  /** What to say once all rows are applied, of which `replaced` gave way to a later one with their key. */
+  /** The warnings for the summary. `replaced` counts the rows that a later row with the same key replaced. */
   warnings(replaced: number): string[] {
     const { unmatched } = this;
     if (unmatched > 0)
@@ -74,12 +74,12 @@ export class StagedMerge {
   private async merge(staged: string): Promise<number> {
     await this.refuseNewIds(staged);
     const keys = await this.countKeys(staged);
-    const { missing, respells } = await this.match(staged);
-    const update = this.updateSql(staged, respells);
+    const { missing, replacesKeyText } = await this.match(staged);
+    const update = this.updateSql(staged, replacesKeyText);
     const updated = update === undefined ? Infinity : await this.change('update', update);
     // MariaDB refuses an INSERT that leaves out a required column, even if it has no rows.
     const inserted = missing > 0 ? await this.change('insert', this.insertMissingSql(staged)) : 0;
-    this.hasRespelled ||= respells;
+    this.hasReplacedKeyText ||= replacesKeyText;
     return Math.max(keys - missing - updated, 0) + Math.max(missing - inserted, 0);
   }
 
@@ -87,22 +87,22 @@ export class StagedMerge {
     const keys = await this.countKeys(staged);
     const unmatched = await this.countMissing(staged);
     if (unmatched > 0 && this.plan.hidesRows)
-      throw hiddenRows(this.plan.label, 'a key that matches no row may be that of a hidden one');
+      throw rowSecurityError(this.plan.label, 'a key that matches no row may be that of a hidden one');
     const deleted = await this.change('delete', this.deleteSql(staged));
     // A row that a cascade has removed first is not in the server's count.
-    const survivors = deleted < keys - unmatched ? keys - (await this.countMissing(staged)) : 0;
+    const undeleted = deleted < keys - unmatched ? keys - (await this.countMissing(staged)) : 0;
     this.unmatched += unmatched;
-    return survivors;
+    return undeleted;
   }
 
-  /** How many keys the table lacks, and whether it spells any of the others differently. */
-  private async match(staged: string): Promise<{ missing: number; respells: boolean }> {
-    if (!this.spellings) return { missing: await this.countMissing(staged), respells: false };
-    const counts = `count(*) - count(target.${this.key[0]}), count(CASE WHEN ${this.spellings.differ} THEN 1 END)`;
-    const [missing, respelled] = (await this.database.firstRow(
+  /** How many keys the table lacks, and whether it has different text for any of the others. */
+  private async match(staged: string): Promise<{ missing: number; replacesKeyText: boolean }> {
+    if (!this.keyVariants) return { missing: await this.countMissing(staged), replacesKeyText: false };
+    const counts = `count(*) - count(target.${this.key[0]}), count(CASE WHEN ${this.keyVariants.differ} THEN 1 END)`;
+    const [missing, differing] = (await this.database.firstRow(
       `SELECT ${counts} FROM ${this.joined(this.keys(staged))}`,
     ))!;
-    return { missing: Number(missing), respells: Number(respelled) > 0 };
+    return { missing: Number(missing), replacesKeyText: Number(differing) > 0 };
   }
 
   /** A column that no UPDATE may set is left alone, which is right only where it has the given value already. */
@@ -116,7 +116,7 @@ export class StagedMerge {
       )
         continue;
       const reason =
-        'the row with this key has another id, which the server lets no one change; to keep the stored ids, leave the column out with --columns';
+        'the row with this key has another id, and the server does not allow it to change; to keep the stored ids, leave the column out with --columns';
       throw new ServerError('data', this.plan.label, reason, { column: name, redactedReason: reason });
     }
   }
@@ -131,12 +131,12 @@ export class StagedMerge {
     return this.insertSql(this.missing(this.latest(staged)), 'given.');
   }
 
-  /** Setting a key is slower, so it is done only where a spelling differs. */
-  private updateSql(staged: string, respells: boolean): string | undefined {
+  /** Setting a key is slower, so it is done only if its text differs. */
+  private updateSql(staged: string, replacesKeyText: boolean): string | undefined {
     const { dialect } = this.database;
     const columns = [
       ...this.values().filter(({ insertOnly }) => !insertOnly),
-      ...(respells ? this.spellings!.inexact : []),
+      ...(replacesKeyText ? this.keyVariants!.inexact : []),
     ];
     if (columns.length === 0) return undefined;
     return dialect.update(
@@ -155,7 +155,7 @@ export class StagedMerge {
 
   private join(rows: string): Join {
     const { table } = this.plan;
-    return { table: rowsOf(table), hidesConflicts: table.hidesConflicts, given: rows, key: this.key };
+    return { table: rowsOf(table), hasConflictClause: table.hasConflictClause, given: rows, key: this.key };
   }
 
   private keys(staged: string): string {

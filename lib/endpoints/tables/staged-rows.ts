@@ -1,11 +1,11 @@
 import type { Database } from '../../core/contracts/database.js';
 import { failedAs } from '../../core/contracts/server-error.js';
 import type { Fault } from '../../core/fault.js';
-import { faultOf, isolateBadRows, type RangeWork } from './isolate.js';
+import { faultOf, isolateBadRows, type RangeWork } from './bad-rows.js';
 import type { LoadPlan } from './load-plan.js';
 import type { StagedMerge } from './staged-merge.js';
 
-/** All the rows of a load, kept aside until its table is locked. */
+/** All the rows of a load, held in a staging table or a file until the target table is locked. */
 export interface StagedRows {
   /** Applies them to the table, and returns how many it took. */
   publish(): Promise<number>;
@@ -24,7 +24,7 @@ export interface NumberedRows {
   refuse(row: number, fault: Fault): Promise<void>;
 }
 
-/** Returns how many of the rows the table took, and how many of those gave way to a later row with their key. */
+/** Returns how many of the rows the table took, and how many of those a later row with the same key replaced. */
 export async function applyRows(
   database: Database,
   plan: LoadPlan,
@@ -32,42 +32,42 @@ export async function applyRows(
   rows: NumberedRows,
   rejectsRows: boolean,
 ): Promise<{ taken: number; replaced: number }> {
-  const { spellings } = stagedMerge;
+  const { keyVariants } = stagedMerge;
   let left = rows.count;
   const refuse = (row: number, fault: Fault): Promise<void> => (left--, rows.refuse(row, fault));
   const countRepeats = async (): Promise<number> =>
     plan.mode === 'merge' ? left - (await stagedMerge.countKeys(rows.range(0, rows.end))) : 0;
 
   const repeats = await countRepeats();
-  if (spellings && repeats > 0) {
-    for (let found; (found = await spellings.collisions(rows.range(0, rows.end))).length > 0;)
-      for (const row of found) await refuse(row, spellings.fault);
+  if (keyVariants && repeats > 0) {
+    for (let found; (found = await keyVariants.collisions(rows.range(0, rows.end))).length > 0;)
+      for (const row of found) await refuse(row, keyVariants.fault);
   }
   const work: RangeWork = {
     apply: (from, to) => stagedMerge.apply(rows.range(from, to)),
     refuse: (row, error) => refuse(row, faultOf(error)),
   };
-  const shortfall = await (plan.table.lacksTransactions === undefined
+  const unaccounted = await (plan.table.lacksTransactions === undefined
     ? isolateBadRows(database, 0, rows.end, work)
     : rejectsRows
       ? applyOneByOne(rows.end, work)
       : work.apply(0, rows.end));
   return {
-    taken: left - shortfall,
+    taken: left - unaccounted,
     replaced: repeats > 0 && left < rows.count ? await countRepeats() : repeats,
   };
 }
 
-/** Where a failed statement keeps its earlier rows, none may be tried twice. */
+/** For a table without transactions: a failed statement keeps its earlier rows, so no row may be tried twice. */
 async function applyOneByOne(end: number, work: RangeWork): Promise<number> {
-  let shortfall = 0;
+  let unaccounted = 0;
   for (let row = 0; row < end; row++) {
     try {
-      shortfall += await work.apply(row, row + 1);
+      unaccounted += await work.apply(row, row + 1);
     } catch (error) {
       if (!failedAs('data', error)) throw error;
       await work.refuse(row, error);
     }
   }
-  return shortfall;
+  return unaccounted;
 }

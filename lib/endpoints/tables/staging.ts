@@ -104,7 +104,7 @@ export class Staging implements StagedRows {
   }
 }
 
-/** Fixes each row's original text, which would otherwise be made of its cells, the added ones too. */
+/** Records each row's original text now. Later it would be rebuilt from the cells, including the added ones. */
 function withSpans(batch: Batch): Batch {
   if (batch.spans) return batch;
   const { origin, width, rows, bytes, used, cells, lines } = batch;

@@ -14,11 +14,11 @@ import { insertRows } from './insert-rows.js';
 import type { LoadPlan } from './load-plan.js';
 import { LocalStaging } from './local-staging.js';
 import { StagedMerge } from './staged-merge.js';
-import { runIfAllowed, withNeededRights } from './rights.js';
+import { runIfAllowed, withRightsHint } from './rights.js';
 import type { StagedRows } from './staged-rows.js';
 import { Staging } from './staging.js';
 import { runSteps, sqlOf } from './steps.js';
-import { triggerNote } from './triggers.js';
+import { triggerWarning } from './triggers.js';
 
 const DEFAULT_INSERT_ROWS = 1000;
 
@@ -64,35 +64,35 @@ export class TableLoad {
   async write(all: AsyncIterable<Batch>): Promise<number> {
     const { database, plan, context } = this;
     try {
-      // No lock is taken before the source has shown that it can deliver.
+      // Wait for the source's first batch before taking any lock.
       let isEmpty = true;
       const batches = await peek(all, () => (isEmpty = false));
-      if (isEmpty) this.refuseToEmpty();
+      if (isEmpty) this.checkEmptySource();
       await this.run(plan.setUp);
-      const isDirect = !isEmpty && !plan.stages && (await this.explained(this.beginAtOnce()));
+      const isDirect = !isEmpty && !plan.stages && (await this.addingRightsHint(this.tryBeginNoWait()));
       if (isEmpty) {
-        await this.explained(this.run(plan.begin(false)));
+        await this.addingRightsHint(this.run(plan.begin(false)));
       } else if (!isDirect) {
         await this.run(this.beforeStaging);
         await this.stage(batches);
-        await this.explained(this.run(plan.afterStaging));
+        await this.addingRightsHint(this.run(plan.afterStaging));
       }
       await this.prepare().catch(async (error: unknown) => {
         throw await this.creationError(error);
       });
       const written = await (isDirect
-        ? this.explained(insertRows(database, this.loader(plan.table, plan.columns), batches, context))
+        ? this.addingRightsHint(insertRows(database, this.loader(plan.table, plan.columns), batches, context))
         : this.publish());
       await this.finish(written);
       return written;
     } catch (error) {
-      throw plan.atomic || !this.touchedTable ? error : this.partly(error);
+      throw plan.atomic || !this.touchedTable ? error : this.partialLoadError(error);
     }
   }
 
   /**
-   * Takes every row before the table is locked, so that a reader of it can finish and let go. Where the dialect has
-   * `lock`, the transaction must be open, and stays so.
+   * Stages every row before the table is locked, so that a source which reads the same table can finish first. If the
+   * dialect has `lock`, the transaction must already be open, and stays open.
    */
   async stage(batches: AsyncIterable<Batch>): Promise<void> {
     const { database, plan, stagedMerge, context } = this;
@@ -116,7 +116,7 @@ export class TableLoad {
     this.staged = staging;
   }
 
-  /** Comes once the table is locked. */
+  /** Call once the table is locked. Runs the `before` SQL, then creates or clears the table. */
   async prepare(): Promise<void> {
     const { database, plan } = this;
     // Others may have added rows since it was found empty.
@@ -124,24 +124,24 @@ export class TableLoad {
       this.holdsRows = Boolean(await database.firstRow(anyRowOf(database.dialect, rowsOf(plan.table))));
     if (plan.expectsEmpty && this.holdsRows) throw modeRequired(plan.label);
     this.touchedTable = true;
-    await this.explained(this.run(plan.prepare));
+    await this.addingRightsHint(this.run(plan.prepare));
   }
 
   /** Moves the staged rows to the table, and returns how many it took. */
   async publish(): Promise<number> {
-    return this.staged ? this.explained(this.staged.publish()) : 0;
+    return this.staged ? this.addingRightsHint(this.staged.publish()) : 0;
   }
 
   async finish(written: number): Promise<void> {
     const { database, plan, context } = this;
-    if (written === 0) this.refuseToEmpty();
+    if (written === 0) this.checkEmptySource();
     if (this.discardsRows) await context.refuseMostlyRejected?.(written, plan.label);
     const check = plan.finalGuard?.();
     if (check) await this.run([check]);
     if (plan.creates)
       for (const warning of (await database.fitColumns?.(plan.table)) ?? []) context.warn(warning);
     await this.run(plan.finish);
-    this.noteTriggers(written);
+    this.warnOfTriggers(written);
   }
 
   /** Releases what is kept outside the database. It never fails. */
@@ -153,7 +153,7 @@ export class TableLoad {
     try {
       await this.database.commit(this.plan.commit);
     } catch (error) {
-      if (!this.plan.atomic) throw this.partly(error);
+      if (!this.plan.atomic) throw this.partialLoadError(error);
       if (!(error instanceof ServerError) || (await this.wasRefused(error)))
         throw await this.creationError(error);
       const message = `${this.plan.label}: the outcome is unknown, as the connection was lost during the commit (${error.reason}); the table has all of its old rows or all of its new ones, so look before you run this again`;
@@ -161,7 +161,10 @@ export class TableLoad {
     }
   }
 
-  /** The last words of a server that crashes, on a full disk say, tell nothing of what it will recover. */
+  /**
+   * Whether the commit surely failed. A server that crashes, on a full disk say, may report an error and still recover
+   * the commit.
+   */
   private async wasRefused(error: ServerError): Promise<boolean> {
     if (error.failure === 'lost') return false;
     return this.database.firstRow(this.database.dialect.ping).then(
@@ -170,7 +173,7 @@ export class TableLoad {
     );
   }
 
-  /** The error of a step that may have created the table, unless another load was first to do so. */
+  /** Replaces a failure to create the table with a clearer error, if another load created it first. */
   private async creationError(error: unknown): Promise<unknown> {
     const { database, plan } = this;
     if (!plan.creates || !plan.atomic || !(error instanceof ServerError) || error.failure === 'lost')
@@ -184,7 +187,7 @@ export class TableLoad {
     return new ServerError('busy', plan.label, 'another load created the table meanwhile', { cause: error });
   }
 
-  private async beginAtOnce(): Promise<boolean> {
+  private async tryBeginNoWait(): Promise<boolean> {
     try {
       await this.run(this.plan.begin(true));
       return true;
@@ -204,29 +207,29 @@ export class TableLoad {
     return dialect.lock ? dialect.transaction.begin : [];
   }
 
-  private noteTriggers(written: number): void {
+  private warnOfTriggers(written: number): void {
     const { database, plan, stagedMerge } = this;
     if (this.options.triggers === false) return;
     const events = [...stagedMerge.events];
     if (written > 0 && plan.key.length === 0) events.push('insert');
     if (this.discardsRows || plan.clearing === 'truncate') events.push(plan.clearing);
-    const note = triggerNote(database.dialect, plan.table, events, plan.label);
+    const note = triggerWarning(database.dialect, plan.table, events, plan.label);
     if (note !== undefined) this.context.warn(note);
   }
 
-  private refuseToEmpty(): void {
+  private checkEmptySource(): void {
     if (!this.discardsRows || this.options.allowEmpty) return;
     const message = `there are no rows to write, so ${this.plan.label} would be emptied; set allowEmpty if that is meant`;
     throw new WindlassError('EMPTY_SOURCE', message);
   }
 
-  private explained<Result>(work: Promise<Result>): Promise<Result> {
+  private addingRightsHint<Result>(work: Promise<Result>): Promise<Result> {
     return work.catch((error: unknown) => {
-      throw withNeededRights(error, this.plan);
+      throw withRightsHint(error, this.plan);
     });
   }
 
-  private partly(error: unknown): WindlassError {
+  private partialLoadError(error: unknown): WindlassError {
     const cause: unknown = this.context.signal.aborted ? this.context.signal.reason : error;
     const message = `${messageOf(cause)}; with atomic=false, ${this.plan.label} may be partly changed`;
     return new WindlassError('COMMIT_UNKNOWN', message, { cause });

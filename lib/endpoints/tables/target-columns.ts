@@ -22,7 +22,7 @@ interface Matching {
   readonly label: string;
 }
 
-/** For each column of the source, the table's column that takes it. */
+/** For each source column, the table's column that it is written to. */
 export function targetColumnsIn(
   table: Table,
   source: Description,
@@ -64,7 +64,7 @@ export function targetColumnsIn(
   ) {
     throw new WindlassError(
       'COLUMN_MISMATCH',
-      `${label} computes its key, or every column that the source has`,
+      `cannot write to ${label}: its key, or every column that the source has, is a generated column`,
     );
   }
   return targetColumns;

@@ -4,7 +4,7 @@ import { quoted, WindlassError } from '../../core/errors.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
 
 /** The steps around a load that `triggers=false` asks for. `events` are those that the load can cause. */
-export function triggerSwitch(
+export function triggerSteps(
   dialect: Dialect,
   table: Table,
   events: readonly TriggerEvent[],
@@ -19,8 +19,8 @@ export function triggerSwitch(
   throw new WindlassError('UNSAFE', message);
 }
 
-/** The summary's line on the triggers that the events have fired, if there are any. */
-export function triggerNote(
+/** The warning about the triggers that these events fired, if any did. */
+export function triggerWarning(
   dialect: Dialect,
   table: Table,
   events: readonly TriggerEvent[],

@@ -10,7 +10,7 @@ import { splitStatements, type Statement } from './statements.js';
 export interface UserSql {
   readonly steps: readonly Step[];
   /** Why they cannot be part of the load's transaction, if they cannot. */
-  readonly obstacle: string | undefined;
+  readonly nonAtomicReason: string | undefined;
   /** They are one plain TRUNCATE of the table being loaded. */
   readonly onlyTruncatesTable: boolean;
   /** One of them changes a setting of the session. */
@@ -27,7 +27,7 @@ const PLAIN_TRUNCATE = new RegExp(
 const TRANSACTION_CONTROL =
   /^(?:begin|start|commit|end|rollback|abort|savepoint|save\s+tran(?:saction)?|release|xa|prepare\s+transaction|set\b.*(?<!(?<!@)@)\bautocommit)\b/is;
 
-/** Settings on which the meaning of the load's own statements, or the report of a changed value, depends. */
+/** Settings that the load depends on, for the meaning of its statements or to detect a changed value. */
 const FIXED_SETTING =
   /^set\b.*(?<!(?<!@)@)\b(?:names|charset|character\s+set|character_set_\w+|client_encoding|sql_mode|time_zone|sql_notes|ansi_warnings|ansi_defaults|implicit_transactions|(?<!@)rowcount)\b/is;
 
@@ -43,12 +43,12 @@ export async function userSql(
   const statements = splitStatements(script ?? '', dialect);
   const { commit } = dialect.transaction;
   const steps: Step[] = [];
-  let obstacle: string | undefined;
+  let nonAtomicReason: string | undefined;
   let onlyTruncatesTable = false;
   let blocksReaders = false;
   for (const statement of statements) {
     const { sql } = statement;
-    refuseInterference(statement);
+    checkStatementAllowed(statement);
     const name = truncatedName(sql);
     const truncated = name && (await database.findTable(name));
     onlyTruncatesTable = statements.length === 1 && truncated?.sql === table.sql;
@@ -59,17 +59,17 @@ export async function userSql(
     const becomesDelete = truncated && !isTransactional;
     const own = becomesDelete ? deleteInsteadOfTruncate(truncated, dialect) : [{ sql }];
     blocksReaders ||= !becomesDelete && BLOCKS_READERS.test(sql);
-    const lack = await database.lacksTransactionsIn?.(sql);
+    const reason = await database.lacksTransactionsIn?.(sql);
     // MySQL refuses a transaction that changes tables with and without transactions.
-    const standsAlone = lack !== undefined || (table.lacksTransactions !== undefined && !table.isView);
+    const standsAlone = reason !== undefined || (table.lacksTransactions !== undefined && !table.isView);
     steps.push(...(standsAlone ? [commit, ...own, commit] : own));
-    obstacle ??= isTransactional || truncated ? lack : `${quoted(sql)} may commit by itself`;
+    nonAtomicReason ??= isTransactional || truncated ? reason : `${quoted(sql)} may commit by itself`;
   }
   const changesSettings = statements.some(({ sql }) => CHANGES_SETTING.test(sql));
-  return { steps, obstacle, onlyTruncatesTable, changesSettings, blocksReaders };
+  return { steps, nonAtomicReason, onlyTruncatesTable, changesSettings, blocksReaders };
 }
 
-function refuseInterference({ sql, outline }: Statement): void {
+function checkStatementAllowed({ sql, outline }: Statement): void {
   // MySQL runs what is in a comment that starts with an exclamation mark.
   const words = /^\/\*M?!\d*\s*(.*)/s.exec(sql)?.[1] ?? outline;
   if (TRANSACTION_CONTROL.test(words))
@@ -86,7 +86,7 @@ function deleteInsteadOfTruncate(table: Table, dialect: Dialect): Step[] {
     refusal: `${sql} cannot be truncated while ${child}, whose foreign key points at it, has rows`,
   }));
   if (others.length === references.length) return [...guards, { sql: `DELETE FROM ${sql}` }];
-  // Its rows point at each other, which a plain DELETE may stumble over.
+  // Its rows reference each other, which can fail a plain DELETE.
   return [
     ...guards,
     ...dialect.clear({ table, columns: [], clear: 'delete', excludesWriters: true, isShared: false }),

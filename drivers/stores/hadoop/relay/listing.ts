@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Entry, Reach } from '../../../../lib/core/contracts/file-store.js';
 import { codeOf } from '../../../../lib/core/errors.js';
 import { listLevels } from '../../../shared/list-levels.js';
-import { normal } from '../paths.js';
+import { normalPath } from '../paths.js';
 import type { Relay, Request } from './relay.js';
 
 export interface FileStatus extends Entry {
@@ -17,7 +17,7 @@ export function listTree(
   outer: AbortSignal,
 ): Promise<Entry[]> {
   return listLevels(reach, outer, async (prefix, signal) => {
-    const subject = normal(posix.join(folder, prefix));
+    const subject = normalPath(posix.join(folder, prefix));
     const entries = await statusesOf(relay, task, { operation: 'list', subject }, signal);
     return entries.map(({ name, isFolder, size, version }) => ({
       name: prefix + name,
@@ -34,7 +34,7 @@ export async function statusOf(
   path: string,
   signal?: AbortSignal,
 ): Promise<FileStatus | undefined> {
-  return (await statusesOf(relay, task, { operation: 'status', subject: normal(path) }, signal))[0];
+  return (await statusesOf(relay, task, { operation: 'status', subject: normalPath(path) }, signal))[0];
 }
 
 /** A path that is missing has none. */

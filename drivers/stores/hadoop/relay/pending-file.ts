@@ -3,8 +3,8 @@ import type { Access, PendingFile } from '../../../../lib/core/contracts/file-st
 import { isLeftoverOf, temporaryPathFor } from '../../../../lib/core/contracts/work-names.js';
 import { WindlassError } from '../../../../lib/core/errors.js';
 import { confirmLength } from '../listing.js';
-import { COPYING, normal } from '../paths.js';
-import { TIDY_MS, unknownOutcome } from '../pending-file.js';
+import { COPYING, normalPath } from '../paths.js';
+import { CLEANUP_MS, unknownOutcome } from '../pending-file.js';
 import type { Hadoop } from '../hadoop.js';
 import { statusesOf, statusOf } from './listing.js';
 import type { Request } from './relay.js';
@@ -25,13 +25,13 @@ export async function createFile(
 ): Promise<PendingFile> {
   const label = hadoop.labelOf(given);
   const task = `write ${label}`;
-  const path = normal(given);
+  const path = normalPath(given);
   const temporary = temporaryPathFor(path);
   const stream = relay.newStream();
   const ask = (request: Request): Promise<Buffer> => relay.ask(task, request, signal);
   const old = await statusOf(relay, task, path, signal);
   if (old?.isFolder || given.endsWith('/')) throw new WindlassError('IO', `cannot ${task}: it is a folder`);
-  let litter: string[] = [];
+  let pathsToRemove: string[] = [];
 
   async function send(chunks: AsyncIterable<Buffer>): Promise<number> {
     const unanswered: { reply: Promise<Buffer>; start: number }[] = [];
@@ -54,8 +54,8 @@ export async function createFile(
   }
 
   async function discard(): Promise<void> {
-    const limit = AbortSignal.timeout(TIDY_MS);
-    const requests = litter.splice(0).map((subject): Request => ({ operation: 'remove', subject }));
+    const limit = AbortSignal.timeout(CLEANUP_MS);
+    const requests = pathsToRemove.splice(0).map((subject): Request => ({ operation: 'remove', subject }));
     if (requests.length > 0) requests.unshift({ operation: 'close', subject: stream });
     await Promise.allSettled(requests.map((request) => relay.ask(task, request, limit)));
     await release();
@@ -64,7 +64,7 @@ export async function createFile(
   return {
     atomic: true,
     async write(chunks) {
-      litter = [temporary];
+      pathsToRemove = [temporary];
       await ask({ operation: 'create', subject: stream, data: temporary });
       const mode = old?.mode ?? (isPrivate ? PRIVATE : undefined);
       if (mode !== undefined) await ask({ operation: 'permit', subject: temporary, data: String(mode) });
@@ -82,10 +82,10 @@ export async function createFile(
         );
         if (staged && (now || !old)) throw cause;
         // The staged file is kept, as it may be all that there is.
-        litter = [];
+        pathsToRemove = [];
         throw unknownOutcome(hadoop.labelOf(temporary), cause);
       }
-      litter = await leftovers().catch(() => []);
+      pathsToRemove = await leftovers().catch(() => []);
       await discard();
     },
     discard,

@@ -1,6 +1,6 @@
 import { ChangedError, type ListedFile } from '../../../../lib/core/contracts/file-store.js';
 import { codeOf } from '../../../../lib/core/errors.js';
-import { normal } from '../paths.js';
+import { normalPath } from '../paths.js';
 import { statusOf } from './listing.js';
 import type { Relay } from './relay.js';
 
@@ -15,7 +15,7 @@ export async function* chunksOf(
   const subject = relay.newStream();
   const read = (): Promise<Buffer> => relay.ask(task, { operation: 'read', subject }, signal);
   try {
-    await relay.ask(task, { operation: 'open', subject, data: normal(file.path) }, signal);
+    await relay.ask(task, { operation: 'open', subject, data: normalPath(file.path) }, signal);
     let length = 0;
     for (let next = read(), chunk; (chunk = await next).length > 0;) {
       if ((length += chunk.length) > file.size) break;

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { ServerError } from '../../../../lib/core/contracts/server-error.js';
 import { WindlassError } from '../../../../lib/core/errors.js';
-import type { Call } from '../call.js';
+import type { ScriptRun } from '../script-run.js';
 import type { Hadoop } from '../hadoop.js';
 
 const CLASS_FILE = new URL('../../../../../windgate/relay/WindlassRelay.class', import.meta.url);
@@ -32,15 +32,15 @@ export interface Request {
 
 /** One JVM that runs WindlassRelay. It answers requests in their order, so several may be under way. */
 export class Relay {
-  private readonly call: Call;
+  private readonly call: ScriptRun;
   private lastReply: Promise<unknown> = Promise.resolve();
   private streams = 0;
 
-  private constructor(call: Call) {
+  private constructor(call: ScriptRun) {
     this.call = call;
   }
 
-  /** Gives nothing if the launcher will not load the class. */
+  /** Returns undefined if the launcher will not load the class. */
   static async start(hadoop: Hadoop, task: string, signal: AbortSignal): Promise<Relay | undefined> {
     const octal = Array.from(await readFile(CLASS_FILE), (byte) => `\\${byte.toString(8)}`).join('');
     const script = `make_work_folder && printf '${octal}' >"$work/WindlassRelay.class" &&
@@ -55,12 +55,12 @@ export class Relay {
     }
     await relay.stop();
     signal.throwIfAborted();
-    if ('lost' in relay.call.ending!) await relay.call.fail();
+    if ('lost' in relay.call.exit!) await relay.call.fail();
     return undefined;
   }
 
   get hasEnded(): boolean {
-    return this.call.output.isOver || this.call.ending !== undefined;
+    return this.call.output.isOver || this.call.exit !== undefined;
   }
 
   /** A name for a stream that no other has. */

@@ -36,7 +36,7 @@ export class SharedRelay {
     return shared;
   }
 
-  /** Gives nothing if the launcher will not run a relay. */
+  /** Returns undefined if the launcher will not run a relay. */
   async lease(task: string, signal: AbortSignal): Promise<Lease | undefined> {
     if (this.isRefused) return undefined;
     if (this.current?.hasEnded) this.forget();

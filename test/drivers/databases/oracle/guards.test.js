@@ -94,7 +94,7 @@ describe('Oracle, without a server: what the catalog says', () => {
       /greatest\(nvl\(max\("ID"\), 0\), 5\).*WHILE "APP"."ISEQ\$\$_7".NEXTVAL < goal/s,
     );
     server.on(/last_number <=/, [['1']]);
-    assertWarnings(await transfer(), /its identity may give again/);
+    assertWarnings(await transfer(), /its identity may generate them again/);
   });
 
   it('turns parallel DML off before it writes', async () => {

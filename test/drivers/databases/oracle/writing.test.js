@@ -298,7 +298,7 @@ describe('Oracle, without a server: writing', () => {
     });
 
     it('warns that an identity does not follow the given ids', async () =>
-      assertWarnings(await write('NUMBER', { identity: 'YES' }, '1'), /"v" was given ids/));
+      assertWarnings(await write('NUMBER', { identity: 'YES' }, '1'), /ids were loaded into column "v"/));
 
     it("refuses a character that the database's set would replace, but not in a national column", async () => {
       server.hasCharset('JA16SJIS');

@@ -74,7 +74,7 @@ describe('SQL Server, as a scripted peer: what the catalog says', () => {
     server.on(SOURCES, { rows: [['v', true, false, false]] });
     await refuses(save(), { code: 'UNSAFE', column: 'v', message: /grant UNMASK/ });
     assert.deepEqual(scratch.list(), []);
-    assertWarnings(await save({ rowSecurity: true }), /"v" was read as its masks/);
+    assertWarnings(await save({ rowSecurity: true }), /"v" is masked, so masks were read/);
   });
 
   it('refuses a table or a query under a policy, unless it is told to read it', async () => {

@@ -1,39 +1,43 @@
 import type { ConnectionOptions } from 'mysql2';
 import { failedAs } from '../../../lib/core/contracts/server-error.js';
-import { isFull, serverError } from './errors.js';
-import { Link } from './link.js';
+import { isTooManyConnections, serverError } from './errors.js';
+import { RawConnection } from './raw-connection.js';
 
-// What is asked about a session over a second connection. A session is known by a named lock that it holds: its
-// number may be another session's after a restart, or on another server behind the same address.
+// Checks or kills a session over a second connection. A session is known by a named lock that it holds: its number may
+// be another session's after a restart, or on another server behind the same address.
 
 /** What the process list shows of a session that waits for its client. */
 const WAITS_FOR_CLIENT = /^(?:Writing to net|Sending to client|Reading from net|Receiving from client)$/;
 
 /** An ended session keeps its locks while it rolls back, which may take long. */
-const EVICTION_WAIT_SECONDS = 1;
+const TERMINATION_WAIT_SECONDS = 1;
 
 /** The number is used only on a server that has no named locks. */
 export type SessionId = { readonly lock: string } | { readonly number: number };
 
 type Rows = (sql: string) => Promise<unknown[][]>;
 
-async function briefly<Result>(
+async function withControlConnection<Result>(
   config: ConnectionOptions,
   seconds: number,
   work: (rows: Rows) => Promise<Result>,
 ): Promise<Result> {
-  const link = new Link(config);
-  const timer = setTimeout(() => void link.close(0), 1000 * seconds);
+  const raw = new RawConnection(config);
+  const timer = setTimeout(() => void raw.close(0), 1000 * seconds);
   try {
-    await link.connect();
-    return await work((sql) => link.query({ sql, rowsAsArray: true }));
+    await raw.connect();
+    return await work((sql) => raw.query({ sql, rowsAsArray: true }));
   } finally {
-    await link.close(seconds);
+    await raw.close(seconds);
     clearTimeout(timer);
   }
 }
 
-export function isAtWork(config: ConnectionOptions, sessionId: SessionId, seconds: number): Promise<boolean> {
+export function isServerWorking(
+  config: ConnectionOptions,
+  sessionId: SessionId,
+  seconds: number,
+): Promise<boolean> {
   const id = 'lock' in sessionId ? `is_used_lock('${sessionId.lock}')` : sessionId.number;
   const ask = async (rows: Rows): Promise<boolean> => {
     const [session] = await rows(
@@ -43,23 +47,23 @@ export function isAtWork(config: ConnectionOptions, sessionId: SessionId, second
     // While a trigger or routine runs, the session is listed only for its definer, but still holds its lock.
     return 'lock' in sessionId && (await rows(`SELECT ${id}`))[0]![0] !== null;
   };
-  // A server that is merely full is alive, and gets the benefit of the doubt.
-  return briefly(config, seconds, ask).catch(isFull);
+  // A server that is merely full is alive, and is assumed to be running the statement.
+  return withControlConnection(config, seconds, ask).catch(isTooManyConnections);
 }
 
 /** Ends the session that holds the lock, if one does. It fails only if the connection that it uses is lost. */
-export async function evict(rows: Rows, lock: string): Promise<void> {
+export async function terminate(rows: Rows, lock: string): Promise<void> {
   try {
     const [[id] = []] = await rows(`SELECT is_used_lock('${lock}')`);
     if (id === null) return;
     await rows(`KILL ${Number(id)}`);
-    await rows(`DO get_lock('${lock}', ${EVICTION_WAIT_SECONDS}), release_lock('${lock}')`);
+    await rows(`DO get_lock('${lock}', ${TERMINATION_WAIT_SECONDS}), release_lock('${lock}')`);
   } catch (error) {
     if (failedAs('lost', serverError('', error))) throw error;
   }
 }
 
-/** Evicts a session and undoes what it left, and tells whether it is gone. */
+/** Kills a session, runs its `undo` statement, and returns whether the session is gone. */
 export async function cleanUp(
   config: ConnectionOptions,
   lock: string,
@@ -67,8 +71,8 @@ export async function cleanUp(
   seconds: number,
 ): Promise<boolean> {
   let isGone = false;
-  await briefly(config, seconds, async (rows) => {
-    await evict(rows, lock);
+  await withControlConnection(config, seconds, async (rows) => {
+    await terminate(rows, lock);
     isGone = true;
     if (undo !== undefined) await rows(undo);
   }).catch(() => {});

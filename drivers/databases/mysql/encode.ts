@@ -3,10 +3,10 @@ import { ZERO } from '../../../lib/core/ascii.js';
 import type { Batch } from '../../../lib/core/batch.js';
 import { doubleText, floatValue, isTrue } from '../../../lib/core/numbers.js';
 import type { TypeName } from '../../../lib/core/types.js';
-import { membersOf, needsNumbers, numberOf } from './members.js';
-import { removeOffset, type Respell } from './offset.js';
+import { membersOf, needsNumbers, numberOf } from './enums.js';
+import { removeOffset, type CellRewriter } from './time-zone.js';
 
-const RESPELLINGS: Partial<Record<TypeName, Respell>> = {
+const REWRITERS: Partial<Record<TypeName, CellRewriter>> = {
   BOOLEAN(batch, at) {
     batch.reserve(1)[batch.used] = ZERO + Number(isTrue(batch.cells[at]!, batch.cells[at + 1]!));
     batch.claim(at, batch.used + 1);
@@ -20,21 +20,21 @@ const RESPELLINGS: Partial<Record<TypeName, Respell>> = {
   BINARY: ({ cells }, at) => (cells[at]! += 2),
 };
 
-/** Gives a batch in the text that the server reads, and leaves the original fit to be sent again. */
-export function inServerSpelling(columns: readonly TableColumn[], offset: number): (batch: Batch) => Batch {
-  const respellings = columns.flatMap(({ type, storage }, index) => {
-    const respell = storage === 'timestamp' ? removeOffset(offset) : RESPELLINGS[type];
-    return respell ? [{ index, respell }] : [];
+/** Converts a batch to the text that the server reads. The original is unchanged, so it can be sent again. */
+export function batchEncoder(columns: readonly TableColumn[], offset: number): (batch: Batch) => Batch {
+  const rewriters = columns.flatMap(({ type, storage }, index) => {
+    const rewrite = storage === 'timestamp' ? removeOffset(offset) : REWRITERS[type];
+    return rewrite ? [{ index, rewrite }] : [];
   });
   return (original) => {
-    const batch = respellings.length > 0 ? original.withOwnCells() : original;
-    for (const { index, respell } of respellings) batch.eachCell(index, respell);
+    const batch = rewriters.length > 0 ? original.withOwnCells() : original;
+    for (const { index, rewrite } of rewriters) batch.eachCell(index, rewrite);
     return batch;
   };
 }
 
-/** The SQL that makes a column's value of the text that was sent, if that is not the value itself. */
-export function decoding({
+/** For a column that is not sent as its own text: wraps the sent text in the SQL that decodes it. */
+export function sqlDecoder({
   type,
   storage,
   declaration,

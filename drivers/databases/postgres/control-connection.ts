@@ -1,10 +1,10 @@
 import { type Client, Connection, DatabaseError, type QueryResult } from 'pg';
 import { type ClientSettings, newClient } from './client.js';
 
-// What is asked about a session over a second connection. `identity` is a condition on pg_stat_activity.
+// Checks, cancels or terminates a session over a second connection. `identity` is a condition on pg_stat_activity.
 
-/** What the server told the client about itself, which pg's types leave out. */
-export type Identified = Client & { processID: number; secretKey: number };
+/** The backend's cancellation key, which pg's types leave out. */
+export type ClientWithKey = Client & { processID: number; secretKey: number };
 
 interface Protocol extends Connection {
   connect(portOrPath: number | string, host?: string): void;
@@ -17,7 +17,7 @@ const TOO_MANY_CONNECTIONS = '53300';
 const POOLER_REFUSAL = '08P01';
 
 /** A connection that logged in and then got no answer in time, as when it waits for a place in a full pool. */
-class Unanswered extends Error {}
+class NoAnswerError extends Error {}
 
 /** A role that the user's settings switch to may neither see nor end the sessions of the one that logged in. */
 function activity(columns: string, identity: string): string {
@@ -27,25 +27,25 @@ function activity(columns: string, identity: string): string {
 /** The server process that runs a transaction. */
 export interface Backend {
   readonly pid: number;
-  /** That of the database. */
+  /** The database's encoding. */
   readonly encoding: string;
-  /** Holds for as long as the process lives. Its id alone may be another's after a restart, or on another server. */
+  /** A condition that finds this process. A pid alone may be reused after a restart, or on another server. */
   readonly process: string;
-  /** Holds only while the process runs this transaction, after which a pooler may give it to another client. */
+  /** A condition that finds it only during this transaction, after which a pooler may give it to another client. */
   readonly transaction: string;
 }
 
-/** Gives a `Backend`. It needs DateStyle ISO, whose instants any session reads alike. */
+/** Selects a `Backend`. It needs DateStyle ISO, whose timestamps every session parses alike. */
 export const IDENTIFY = `SELECT pid, current_setting('server_encoding') AS encoding,
   format('pid = %s AND backend_start <= %L AND pg_postmaster_start_time() = %L', pid, now(), pg_postmaster_start_time()) AS process,
   format('pid = %s AND xact_start = %L', pid, now()) AS transaction FROM pg_backend_pid() AS pid`;
 
-export function eviction(identity: string): string {
+export function terminateSql(identity: string): string {
   return activity('pg_terminate_backend(pid)', identity);
 }
 
 /** The first row of the last of several statements. */
-export function lastAnswer(results: QueryResult): unknown {
+export function lastResultRow(results: QueryResult): unknown {
   return (results as unknown as QueryResult[]).at(-1)!.rows[0];
 }
 
@@ -53,21 +53,21 @@ async function ask(config: ClientSettings, seconds: number, sql: string): Promis
   const probe = newClient(config);
   let isLoggedIn = false;
   const timer = setTimeout(
-    () => probe.connection.stream.destroy(isLoggedIn ? new Unanswered() : undefined),
+    () => probe.connection.stream.destroy(isLoggedIn ? new NoAnswerError() : undefined),
     1000 * seconds,
   );
   try {
     await probe.connect();
     isLoggedIn = true;
-    return lastAnswer(await probe.query(sql));
+    return lastResultRow(await probe.query(sql));
   } finally {
     await probe.end();
     clearTimeout(timer);
   }
 }
 
-/** A server or a pool that is merely full is alive, and is taken to be at work. */
-export function isAtWork(
+/** A server or pool that is merely full is alive, and is assumed to be running the statement. */
+export function isServerWorking(
   config: ClientSettings,
   { identity = 'false', mayBePooled }: { identity: string | undefined; mayBePooled: boolean },
   seconds: number,
@@ -76,21 +76,21 @@ export function isAtWork(
   return ask(config, seconds, sql).then(Boolean, (error: unknown) => {
     const code = error instanceof DatabaseError ? error.code : undefined;
     if (code === TOO_MANY_CONNECTIONS) return true;
-    return mayBePooled && (code === POOLER_REFUSAL || error instanceof Unanswered);
+    return mayBePooled && (code === POOLER_REFUSAL || error instanceof NoAnswerError);
   });
 }
 
-/** Ends the server's side of a session, and tells whether that could be done. */
-export function evict(config: ClientSettings, identity: string, seconds: number): Promise<boolean> {
-  return ask(config, seconds, eviction(identity)).then(
+/** Terminates a session's backend, and returns whether that worked. */
+export function terminate(config: ClientSettings, identity: string, seconds: number): Promise<boolean> {
+  return ask(config, seconds, terminateSql(identity)).then(
     () => true,
     () => false,
   );
 }
 
-/** Stops a session's statement. Unlike `evict`, it works on a server or a pool that is full. */
+/** Cancels a session's statement. Unlike `terminate`, it works when the server or pool is full. */
 export function cancel(session: Client, seconds: number): Promise<void> {
-  const { host, port, processID, secretKey } = session as Identified;
+  const { host, port, processID, secretKey } = session as ClientWithKey;
   const connection = new Connection() as Protocol;
   return new Promise((resolve) => {
     const timer = setTimeout(() => connection.stream.destroy(), 1000 * seconds);

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import { ServerError } from '../../../lib/core/contracts/server-error.js';
 import { WindlassError } from '../../../lib/core/errors.js';
-import type { Ending } from './shell.js';
+import type { ShellExit } from './shell.js';
 
 const FROM_COMMAND = /^-?(?:cat|chmod|cp|ls|mkdir|mv|put|rm): (?!Fatal internal error)(.*)/;
 const EXCEPTION = /^(?:Exception in thread "\w+" |Error: |[\w.]+(?:Exception|Error)\b)/;
@@ -11,15 +11,18 @@ const LOST =
   /ConnectException|Connection (?:refused|reset)|Timeout|timed out|UnknownHost|NoRouteToHost|EOFException|End of File|Could not obtain block|datanodes .* are bad/i;
 const BUSY = /safe mode|state standby|RetriableException/i;
 
-/** What a script says on its standard error, where Hadoop's cause lies among logs and stack traces. */
-export class Complaints {
+/**
+ * Parses a script's standard error. The hadoop command has no error codes, so the cause is found in this text, among
+ * logs and stack traces.
+ */
+export class ErrorOutput {
   private sawMissing = false;
   private fromCommand: string | undefined;
   private exception: string | undefined;
   private last: string | undefined;
 
   constructor(stderr: Readable) {
-    createInterface({ input: stderr }).on('line', (line) => this.hear(line));
+    createInterface({ input: stderr }).on('line', (line) => this.readLine(line));
   }
 
   /** `-ls` fails if any of its paths is missing, but still lists the others. */
@@ -28,26 +31,26 @@ export class Complaints {
   }
 
   /** Whether Hadoop has given up on a path. It goes on with the next. */
-  get hasRefusal(): boolean {
+  get hasPathError(): boolean {
     return this.fromCommand !== undefined;
   }
 
-  errorOf(task: string, ending: Ending): WindlassError {
-    if ('lost' in ending) return new ServerError('lost', `cannot ${task}`, ending.lost);
-    if ('signal' in ending || (ending.status > 128 && ending.status < 160)) {
-      const signal = 'signal' in ending ? ending.signal : `signal ${ending.status - 128}`;
+  errorOf(task: string, exit: ShellExit): WindlassError {
+    if ('lost' in exit) return new ServerError('lost', `cannot ${task}`, exit.lost);
+    if ('signal' in exit || (exit.status > 128 && exit.status < 160)) {
+      const signal = 'signal' in exit ? exit.signal : `signal ${exit.status - 128}`;
       return new WindlassError('IO', `cannot ${task}: hadoop was ended by ${signal}`);
     }
-    const said = this.fromCommand ?? this.exception ?? this.last ?? `hadoop exited with ${ending.status}`;
-    const reason = said.replace(/;? For more details see:.*/, '').slice(0, 1000);
+    const text = this.fromCommand ?? this.exception ?? this.last ?? `hadoop exited with ${exit.status}`;
+    const reason = text.replace(/;? For more details see:.*/, '').slice(0, 1000);
     // A path may hold any word.
     const words = reason.replace(/`.*'|inode=".*"/, '');
     if (LOST.test(words)) return new ServerError('lost', `cannot ${task}`, reason);
     if (BUSY.test(words)) return new ServerError('busy', `cannot ${task}`, reason);
-    return new WindlassError(ending.status === 127 ? 'USAGE' : 'IO', `cannot ${task}: ${reason}`);
+    return new WindlassError(exit.status === 127 ? 'USAGE' : 'IO', `cannot ${task}: ${reason}`);
   }
 
-  private hear(line: string): void {
+  private readLine(line: string): void {
     if (MISSING.test(line)) this.sawMissing = true;
     else if (FROM_COMMAND.test(line)) this.fromCommand ??= FROM_COMMAND.exec(line)![1];
     else if (EXCEPTION.test(line)) this.exception ??= line;

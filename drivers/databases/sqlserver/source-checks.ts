@@ -30,7 +30,8 @@ export async function checkSources(
   const rows = await session.rows<SourceRow>(SOURCES, sql);
   const masked = rows.flatMap(([name, isMasked]) => (isMasked === true ? [name] : []));
   if (rowSecurity) {
-    for (const name of masked) context.warn(`column ${quoted(name)} was read as its masks`);
+    for (const name of masked)
+      context.warn(`column ${quoted(name)} is masked, so masks were read instead of its values`);
   } else if (rows.some(([, , filtered]) => filtered === true)) {
     const message = `${label} reads a table with row-level security, which may hide rows from this account; to read only those that it shows, pass --in rowSecurity=true`;
     throw new WindlassError('UNSAFE', message);

@@ -1,5 +1,5 @@
-import type { WantedColumn } from '../../../lib/core/contracts/table.js';
-import { columnOf, scaleMark } from './types.js';
+import type { NewColumn } from '../../../lib/core/contracts/table.js';
+import { columnOf, scaleComment } from './types.js';
 
 // InnoDB creates a table only if its longest possible row fits half of a page, where a column that may be long
 // counts as a pointer. MySQL so allows 197 such columns. In a wider table, guessed columns are declared short.
@@ -21,8 +21,8 @@ const OTHER_FIXED_BYTES = 8;
 const MARGINS = [4, 2, 1];
 
 /** The declarations, of which as few as possible are shortened, and those as little as possible. */
-export function fitPage(
-  columns: readonly WantedColumn[],
+export function fitRowSize(
+  columns: readonly NewColumn[],
   declarations: string[],
   isMariaDb: boolean,
 ): string[] {
@@ -51,14 +51,14 @@ export function fitPage(
 }
 
 function shortDeclaration(
-  { type, seenLength, seenAscii, seenScale = 0, override, inKey }: WantedColumn,
+  { type, seenLength, seenAscii, seenScale = 0, override, inKey }: NewColumn,
   margin: number,
 ): string | undefined {
   if (seenLength === undefined || override !== undefined || inKey) return undefined;
   const length = Math.max(seenLength, 2) * margin;
   if (type === 'DECIMAL') {
     const places = Math.min(seenScale + margin - 1, 30);
-    return `decimal(${Math.min(length + places, 65)},${places})${scaleMark(seenScale)}`;
+    return `decimal(${Math.min(length + places, 65)},${places})${scaleComment(seenScale)}`;
   }
   return `varchar(${length}) CHARACTER SET ${seenAscii ? 'ascii' : 'utf8mb4'}`;
 }

@@ -19,10 +19,10 @@ export function membersOf(declaration: string): string[] {
 }
 
 /**
- * The catalog's type of a column, with the members that it shows with a question mark as they are. An account that
- * cannot read the column gets the type unchanged.
+ * The catalog shows an emoji in a member as a question mark. This returns the type with the real members, or unchanged
+ * if the account cannot read the column.
  */
-export async function withTrueMembers(
+export async function withExactMembers(
   session: Session,
   table: string,
   name: string,

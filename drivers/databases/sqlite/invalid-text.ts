@@ -3,7 +3,7 @@ import type Sqlite from 'better-sqlite3';
 import { isUtf8Database } from './catalog.js';
 
 /** A SELECT that runs the query once more, whose columns it calls c0, c1 and so on. */
-export function over(sql: string, width: number, list: string): string {
+export function selectOver(sql: string, width: number, list: string): string {
   const names = Array.from({ length: width }, (_, at) => `c${at}`).join(', ');
   return `WITH windlass_query (${names}) AS (${sql}\n) SELECT ${list} FROM windlass_query`;
 }
@@ -33,7 +33,7 @@ export function columnAsBytes(
   if (!isUtf8Database(connection)) return [].values();
   // Asking for every column keeps the plan, and so the order, of the query itself.
   return connection
-    .prepare<[], Buffer | null>(over(sql, width, `CAST(c${column} AS BLOB), *`))
+    .prepare<[], Buffer | null>(selectOver(sql, width, `CAST(c${column} AS BLOB), *`))
     .pluck()
     .iterate();
 }

@@ -2,18 +2,18 @@ import { once } from 'node:events';
 import { Socket, type TcpSocketConnectOpts } from 'node:net';
 import type * as Tedious from 'tedious';
 import { Waiter } from '../../shared/waiter.js';
-import type { Carrier, WireValue } from './carriers.js';
+import type { WireType, WireValue } from './wire-types.js';
 
 export type Library = typeof Tedious;
 
 /** A value for `@p0`, `@p1` and so on. */
-export type Parameter = readonly [Carrier, WireValue];
+export type Parameter = readonly [WireType, WireValue];
 
 export type Cell = WireValue | boolean | Date;
 
 export interface Statement {
   readonly sql: string;
-  /** With these, even none, it runs as a procedure: what it sets, and its temporary tables, end with it. */
+  /** If present, even empty, the SQL runs as a procedure, so its settings and temporary tables end with it. */
   readonly parameters?: readonly Parameter[];
 }
 
@@ -25,8 +25,8 @@ export interface Answer {
 
 type Done = (error: unknown) => void;
 
-/** A bare connection, on which whatever waits fails once it is lost or closed. */
-export class Link {
+/** A tedious connection whose pending call rejects when it is lost or closed. */
+export class RawConnection {
   /** Wakes or fails the one call that is under way. */
   readonly waiter = new Waiter();
   readonly connection: Tedious.Connection;
@@ -75,10 +75,10 @@ export class Link {
   }
 
   /** Fills a table whose columns are `c0`, `c1` and so on, in the order of the first. */
-  bulkLoad(table: string, carriers: readonly Carrier[], rows: AsyncIterable<WireValue[]>): Promise<void> {
+  bulkLoad(table: string, wireTypes: readonly WireType[], rows: AsyncIterable<WireValue[]>): Promise<void> {
     return this.waiter.call((done) => {
       const load = this.connection.newBulkLoad(table, { keepNulls: true, order: { c0: 'ASC' } }, done);
-      carriers.forEach(({ type, length }, at) =>
+      wireTypes.forEach(({ type, length }, at) =>
         load.addColumn(`c${at}`, this.library.TYPES[type], { length, nullable: true }),
       );
       this.connection.execBulkLoad(load, rows);

@@ -8,7 +8,7 @@ import { collationOf, MAX_UNITS } from './types.js';
 export type WireValue = string | number | Buffer | null;
 
 /** A type that the library sends without loss. */
-export interface Carrier {
+export interface WireType {
   readonly type: 'NVarChar' | 'VarBinary' | 'Float' | 'Int';
   readonly length?: number;
   readonly declaration: string;
@@ -19,7 +19,7 @@ export interface Carrier {
 /** More than any number, time or UUID needs. */
 const SHORT_UNITS = 100;
 
-function textOf(units: number): Carrier {
+function textOf(units: number): WireType {
   return {
     type: 'NVarChar',
     length: units,
@@ -29,10 +29,10 @@ function textOf(units: number): Carrier {
 }
 
 export const LONG_TEXT = textOf(Infinity);
-export const ROW_NUMBER: Carrier = { type: 'Int', declaration: 'int', encode: Number };
-const DOUBLE: Carrier = { type: 'Float', declaration: 'float', encode: Number };
+export const ROW_NUMBER: WireType = { type: 'Int', declaration: 'int', encode: Number };
+const DOUBLE: WireType = { type: 'Float', declaration: 'float', encode: Number };
 
-export function carrierOf({ type, length = Infinity }: TableColumn): Carrier {
+export function wireTypeOf({ type, length = Infinity }: TableColumn): WireType {
   switch (type) {
     case 'TEXT':
     case 'JSON':
@@ -55,7 +55,10 @@ export function carrierOf({ type, length = Infinity }: TableColumn): Carrier {
   }
 }
 
-/** The SQL that makes a column's value of what was sent. The INSERT converts the rest, and refuses what is too long. */
+/**
+ * The SQL that converts a sent value to the column's type. The INSERT does other conversions, and refuses what is too
+ * long.
+ */
 export function decoded(column: TableColumn, sent: string): string {
   const { storage, type } = column;
   // These two would read the text by the session's language.

@@ -3,8 +3,8 @@ import type { Socket } from 'node:net';
 import { type Connection, type ConnectionOptions, createConnection, type QueryOptions } from 'mysql2';
 import { Waiter } from '../../shared/waiter.js';
 
-/** A bare connection, on which whatever waits fails once it is lost or closed. */
-export class Link {
+/** A mysql2 connection whose pending call rejects when it is lost or closed. */
+export class RawConnection {
   readonly connection: Connection;
   /** Wakes or fails the one call that is under way. */
   readonly waiter = new Waiter();
@@ -25,7 +25,7 @@ export class Link {
     return this.waiter.call((done) => this.connection.query(options, done));
   }
 
-  /** Waits that long for the server to close its side, and tells whether it did. */
+  /** Waits up to `seconds` for the server to close its side, and returns whether it did. */
   async close(seconds: number): Promise<boolean> {
     const { socket, connection } = this;
     this.waiter.fail(new Error('the connection was closed'));

@@ -3,9 +3,9 @@ import type { Batch } from '../../../lib/core/batch.js';
 import { MAX_ISO_BYTES, readIso, writeIso } from '../../../lib/core/time/iso.js';
 import { Moment } from '../../../lib/core/time/moment.js';
 
-// A session has one fixed offset, in seconds east of UTC, so that every TIMESTAMP has one spelling.
+// A session has one fixed offset, in seconds east of UTC, so that every TIMESTAMP has one text form.
 
-export type Respell = (batch: Batch, at: number) => void;
+export type CellRewriter = (batch: Batch, at: number) => void;
 
 export function offsetText(offset: number): string {
   const minutes = Math.abs(offset) / 60;
@@ -13,8 +13,8 @@ export function offsetText(offset: number): string {
   return (offset < 0 ? '-' : '+') + parts.join(':');
 }
 
-/** Makes an instant of the wall-clock time that the server sent. */
-export function addOffset(offset: number): Respell {
+/** Appends the offset to the local time that the server sent. */
+export function addOffset(offset: number): CellRewriter {
   const suffix = Buffer.from(offset === 0 ? 'Z' : offsetText(offset));
   return (batch, at) => {
     const start = batch.cells[at]!;
@@ -27,8 +27,8 @@ export function addOffset(offset: number): Respell {
   };
 }
 
-/** Makes the wall-clock time that the server reads of a canonical instant. */
-export function removeOffset(offset: number): Respell {
+/** Converts a canonical instant to the local time that the server expects. */
+export function removeOffset(offset: number): CellRewriter {
   if (offset === 0) return ({ cells }, at) => cells[at + 1]!--;
   const moment = new Moment();
   return (batch, at) => {

@@ -1,7 +1,7 @@
 import { failedAs } from '../../../lib/core/contracts/server-error.js';
 import type { Reference, Trigger, TriggerEvent } from '../../../lib/core/contracts/table.js';
 import { NO_SUCH_TABLE, numberOf } from './errors.js';
-import { type Names, qualified, quoteStored, shown } from './names.js';
+import { type Names, qualified, quoteStored, displayName } from './names.js';
 import type { Session } from './session.js';
 
 // What the catalog says of the policies, triggers and foreign keys that act on a table's rows.
@@ -47,7 +47,7 @@ export async function hasPolicy(session: Session, names: Names, isView = false):
 
 export async function triggersOf(session: Session, names: Names): Promise<Trigger[]> {
   return (await session.rows<[string, string?]>(TRIGGERS, names)).map(([name, events = '']) => ({
-    name: shown(name),
+    name: displayName(name),
     events: EVENTS.filter((event) => events.toLowerCase().includes(event)),
   }));
 }

@@ -2,12 +2,12 @@ import { integerRange } from '../../../lib/core/checks/integer.js';
 import type { TypeName } from '../../../lib/core/types.js';
 import { quoteColumn } from './names.js';
 
-// A type that Oracle lacks is a wider one with a CHECK, by whose text it is known again.
+// A type that Oracle lacks is emulated by a wider type with a CHECK. The CHECK's text identifies it in the catalog.
 
 const between = (type: 'BYTE' | 'SHORT' | 'INT' | 'LONG'): string =>
   `? BETWEEN ${integerRange(type).join(' AND ')}`;
 
-const MARKS = new Map<TypeName, readonly [base: string, condition: string]>([
+const EMULATED_TYPES = new Map<TypeName, readonly [base: string, condition: string]>([
   ['BOOLEAN', ['NUMBER(1,0)', '? IN (0, 1)']],
   ['BYTE', ['NUMBER(3,0)', between('BYTE')]],
   ['SHORT', ['NUMBER(5,0)', between('SHORT')]],
@@ -19,8 +19,8 @@ const MARKS = new Map<TypeName, readonly [base: string, condition: string]>([
   ['JSON', ['CLOB', '? IS JSON']],
 ]);
 
-export function markedDeclaration(name: string, type: TypeName): string | undefined {
-  const [base, condition] = MARKS.get(type) ?? [];
+export function emulatedDeclaration(name: string, type: TypeName): string | undefined {
+  const [base, condition] = EMULATED_TYPES.get(type) ?? [];
   return (
     condition &&
     withCheck(
@@ -34,7 +34,7 @@ export function withCheck(base: string, condition: string): string {
   return `${base} CHECK (${condition})`;
 }
 
-export function markedType(name: string, declaration: string): TypeName | undefined {
+export function emulatedType(name: string, declaration: string): TypeName | undefined {
   if (!declaration.includes(' CHECK (')) return undefined;
-  return [...MARKS.keys()].find((type) => markedDeclaration(name, type) === declaration);
+  return [...EMULATED_TYPES.keys()].find((type) => emulatedDeclaration(name, type) === declaration);
 }

@@ -1,35 +1,35 @@
 import { Waiter } from '../../shared/waiter.js';
-import { Complaints } from './complaints.js';
+import { ErrorOutput } from './error-output.js';
 import { MarkedOutput } from './marked-output.js';
-import { type Ending, type Shell, word } from './shell.js';
+import { type ShellExit, type Shell, shellQuote } from './shell.js';
 
-/** One script at work in a shell. In it, `$mark` is the mark of its output. */
-export class Call {
+/** One running shell script. It prints `$mark` to delimit the parts of its output. */
+export class ScriptRun {
   readonly output: MarkedOutput;
-  readonly complaints: Complaints;
-  /** It follows "cannot" in a message. */
+  readonly errorOutput: ErrorOutput;
+  /** What the script does, such as "read /a.csv". Error messages put "cannot" before it. */
   task: string;
   /** Set once the shell has ended. */
-  ending: Ending | undefined;
+  exit: ShellExit | undefined;
   private readonly shell: Shell;
 
   private readonly signal: AbortSignal;
-  private readonly room = new Waiter();
+  private readonly drained = new Waiter();
 
   constructor(shell: Shell, task: string, signal: AbortSignal) {
     this.shell = shell;
     this.task = task;
     this.signal = signal;
     this.output = new MarkedOutput(shell.stdout);
-    this.complaints = new Complaints(shell.stderr);
+    this.errorOutput = new ErrorOutput(shell.stderr);
     const stop = (): void => shell.stop();
     signal.addEventListener('abort', stop);
     if (signal.aborted) stop();
-    shell.stdin.on('drain', this.room.wake);
-    void shell.ended.then((ending) => {
+    shell.stdin.on('drain', this.drained.wake);
+    void shell.ended.then((exit) => {
       signal.removeEventListener('abort', stop);
-      this.ending = ending;
-      this.room.wake();
+      this.exit = exit;
+      this.drained.wake();
     });
   }
 
@@ -39,7 +39,7 @@ export class Call {
    */
   async begin(preamble: string, script: string, takesInput: boolean): Promise<void> {
     const { stdin } = this.shell;
-    const text = `{\n${preamble}\nmark=${word(this.output.mark)}\nprintf %s "$mark"\n${script}\nexit\n}\n`;
+    const text = `{\n${preamble}\nmark=${shellQuote(this.output.mark)}\nprintf %s "$mark"\n${script}\nexit\n}\n`;
     if (takesInput) stdin.write(text);
     else stdin.end(text);
     if (!(await this.output.skipPart())) await this.fail();
@@ -47,7 +47,7 @@ export class Call {
 
   /** Gives the script some input. The caller limits how much may wait. */
   send(bytes: Buffer): void {
-    if (!this.ending) this.shell.stdin.write(bytes);
+    if (!this.exit) this.shell.stdin.write(bytes);
   }
 
   /** Gives the script its input, and resolves if it took all and succeeded. */
@@ -55,8 +55,8 @@ export class Call {
     const { stdin } = this.shell;
     const skipping = this.output.skipAll();
     for await (const chunk of chunks) {
-      if (!this.ending && !stdin.write(chunk)) await this.room.sleep();
-      if (this.ending || this.signal.aborted) await this.fail();
+      if (!this.exit && !stdin.write(chunk)) await this.drained.sleep();
+      if (this.exit || this.signal.aborted) await this.fail();
     }
     stdin.end();
     await skipping;
@@ -65,23 +65,23 @@ export class Call {
 
   async succeed(mayMissPaths = false): Promise<void> {
     await this.output.skipAll();
-    const ending = await this.shell.ended;
+    const exit = await this.shell.ended;
     this.signal.throwIfAborted();
-    const status = 'status' in ending ? ending.status : undefined;
-    if (status !== 0 && !(status === 1 && mayMissPaths && this.complaints.areOnlyOfMissingPaths))
+    const status = 'status' in exit ? exit.status : undefined;
+    if (status !== 0 && !(status === 1 && mayMissPaths && this.errorOutput.areOnlyOfMissingPaths))
       await this.fail();
   }
 
   /** Waits for the end of a script that is known to have failed. */
   async fail(): Promise<never> {
-    const ending = await this.shell.ended;
+    const exit = await this.shell.ended;
     this.signal.throwIfAborted();
-    throw this.complaints.errorOf(this.task, ending);
+    throw this.errorOutput.errorOf(this.task, exit);
   }
 
   /** It never fails. */
   async stop(): Promise<void> {
-    if (!this.ending) this.shell.stop();
+    if (!this.exit) this.shell.stop();
     await this.shell.ended;
   }
 }
