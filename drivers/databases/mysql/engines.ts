@@ -1,6 +1,6 @@
-import type { Query } from 'mysql2';
 import { failedAs } from '../../../lib/core/contracts/server-error.js';
 import type { Table } from '../../../lib/core/contracts/table.js';
+import { watchPackets } from './internals.js';
 import { backQuoted } from './names.js';
 import type { Session } from './session.js';
 
@@ -15,14 +15,6 @@ const IN_TRANSACTION = 1;
 /** Starts an entry of an OK packet: its type, two lengths and the first of eight flags. The fourth marks such a write. */
 const TRANSACTION_STATE = '\x05\x09\x08T';
 const UNSAFE_WRITE_FLAG = 'w';
-
-/** The part of mysql2's protocol layer that sees each packet of an answer. The library skips the entry above. */
-interface Command {
-  execute: (
-    packet: { buffer: Buffer; offset: number; end: number } | undefined,
-    connection: unknown,
-  ) => unknown;
-}
 
 export async function lacksTransactionsIn(session: Session, sql: string): Promise<string | undefined> {
   const words = new Set(sql.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
@@ -75,14 +67,10 @@ async function locksTableWithoutTransactions(
 async function reportsUnsafeWrite(session: Session, sql: string): Promise<boolean> {
   const { raw } = session;
   let answer = '';
-  const running = raw.waiter.call((done) => {
-    const query = raw.connection.query(sql, done) as Query & Command;
-    const { execute } = query;
-    query.execute = (packet, connection) => {
-      if (packet) answer = packet.buffer.toString('latin1', packet.offset, packet.end);
-      return execute.call(query, packet, connection);
-    };
-  });
+  // mysql2 skips the entry with the transaction's state, so it is read from the packet.
+  const running = raw.waiter.call((done) =>
+    watchPackets(raw.connection.query(sql, done), (text) => (answer = text)),
+  );
   // The account may lack the right, and then no load of its own can fire that trigger either.
   await session.await(running).catch((error: unknown) => {
     if (failedAs('lost', error) || failedAs('busy', error)) throw error;

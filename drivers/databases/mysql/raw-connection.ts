@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { type Connection, type ConnectionOptions, createConnection, type QueryOptions } from 'mysql2';
 import { Waiter } from '../../shared/waiter.js';
+import { socketOf } from './internals.js';
 
 /** A mysql2 connection whose pending call rejects when it is lost or closed. */
 export class RawConnection {
@@ -14,7 +15,7 @@ export class RawConnection {
   }
 
   get socket(): Socket {
-    return (this.connection as Connection & { stream: Socket }).stream;
+    return socketOf(this.connection);
   }
 
   connect(): Promise<void> {

@@ -12,7 +12,7 @@ import { isCutValue } from './errors.js';
 import { describeQuery } from './fields.js';
 import { isTinyintBoolean, refuseNonBooleans, verifyBooleans } from './booleans.js';
 import { addOffset, type CellRewriter } from './time-zone.js';
-import { takeRows } from './row-packets.js';
+import { takeRows } from './internals.js';
 import type { Session } from './session.js';
 import { commentedScaleOf } from './types.js';
 

@@ -11,6 +11,7 @@ import {
   parsePort,
   tlsFile,
 } from '../../shared/network.js';
+import { socketOf } from './internals.js';
 
 /** Named as the options of the `mysql` client are. */
 const PARAMETERS = ['socket', 'ssl-mode', 'ssl-ca', 'ssl-cert', 'ssl-key'];
@@ -78,7 +79,7 @@ export function clientConfigs(url: string, writes: boolean, timeout: number): Co
 /** Accounts of LDAP, PAM and cloud providers are checked by the password or token itself. */
 function clearPassword(password: string, socketPath: string | undefined, isTlsDisabled: boolean): AuthPlugin {
   return ({ connection }) => {
-    const { stream } = connection as typeof connection & { stream: Socket & { encrypted?: boolean } };
+    const stream: Socket & { encrypted?: boolean } = socketOf(connection);
     const peer = socketPath === undefined ? stream.remoteAddress : resolve(socketPath);
     if (!maySendClearPassword({ isEncrypted: stream.encrypted === true, peer, isTlsDisabled }))
       throw clearPasswordRefusal('ssl-mode=REQUIRED', 'ssl-mode=DISABLED');

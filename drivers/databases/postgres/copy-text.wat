@@ -1,4 +1,4 @@
-;; The loop of copy-text.ts. A vector is stored whole, and what lies past the bytes that count is overwritten later.
+;; The loop of copy-text.ts. It always stores all 16 bytes of a vector; any excess is overwritten later.
 (module
   (import "kernel" "memory" (memory 0))
 
@@ -11,9 +11,6 @@
     (local $out i32) (local $start i32) (local $vector v128) (local $plain i32) (local $letter i32)
     (local.set $out (local.get $text))
     (loop $cell
-      ;; The CRs that stand for a message's header.
-      (if (i32.eq (i32.load8_u (local.get $from)) (i32.const 0x0d))
-        (then (local.set $from (i32.add (local.get $from) (i32.const 5)))))
       (local.set $start (i32.sub (local.get $out) (local.get $text)))
 
       (loop $run

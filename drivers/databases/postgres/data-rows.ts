@@ -10,8 +10,9 @@ const NO_VALUE = -1;
 const ROW_OF_NO_CELLS = Buffer.of(DATA_ROW, 0, 0, 0, 6, 0, 0);
 
 /**
- * Takes the rows of a query from an idle connection's socket, until `end`. pg would make a string of
- * each cell. It gets as many rows with no cells instead, so that a cursor still counts and fetches.
+ * Reads a cursor's rows straight from the socket of an idle connection, until `end`. pg would make a string of each
+ * cell, which nearly doubles the CPU time of a copy. It is given the same number of empty rows instead, so that the
+ * cursor still counts and fetches. This relies on pg's internals: its parser is the socket's only `data` listener.
  */
 export class DataRows {
   readonly batches: Batch[] = [];

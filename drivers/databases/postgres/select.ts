@@ -1,16 +1,15 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import type { Readable } from 'node:stream';
 import { to as copyTo } from 'pg-copy-streams';
+import { type Batch, NULL } from '../../../lib/core/batch.js';
 import type { Query, Selection } from '../../../lib/core/contracts/database.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
-import { type Batch, NULL } from '../../../lib/core/batch.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import type { Origin } from '../../../lib/core/fault.js';
 import type { TypeName } from '../../../lib/core/types.js';
 import { describeQuery } from './catalog.js';
 import { copyTextBatches } from './copy-text.js';
 import { DataRows } from './data-rows.js';
-import { mergeMessages } from './merge-messages.js';
 import { withMoneyAsDecimal } from './money.js';
 import type { Session } from './session.js';
 
@@ -67,7 +66,7 @@ async function* checkedAsUtf8(
 }
 
 async function* copyChunks(session: Session, statement: string): AsyncGenerator<Buffer[]> {
-  const copy = session.client.query(mergeMessages(copyTo(statement, { objectMode: true })));
+  const copy = session.client.query(copyTo(statement, { objectMode: true }));
   yield* availableItems<Buffer>(session, copy);
   // The stream ends before the server has said that the statement succeeded.
   await session.end('ROLLBACK');

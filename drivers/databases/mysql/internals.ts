@@ -1,8 +1,11 @@
-import type { Query } from 'mysql2';
+import type { Socket } from 'node:net';
+import type { Connection, Query } from 'mysql2';
 import type { BatchBuilder } from '../../../lib/core/batch-builder.js';
 import { viewOf } from '../../../lib/core/words.js';
 
-/** The part of mysql2's protocol layer that `takeRows` relies on, and that its types leave out. */
+// Everything that relies on mysql2's internals.
+
+/** The parts of mysql2's packets and commands that its types leave out. */
 interface Packet {
   readonly buffer: Buffer;
   readonly offset: number;
@@ -13,12 +16,17 @@ interface Packet {
 
 type State = (this: Query, packet: Packet, connection: unknown) => State | null;
 
+interface Command {
+  row: State;
+  execute: (packet: Packet | undefined, connection: unknown) => unknown;
+}
+
 const NULL_CELL = 0xfb;
 const LONG_LENGTH_BYTES: Record<number, number> = { 0xfc: 2, 0xfd: 3, 0xfe: 8 };
 
 /**
- * Adds a query's rows to a builder straight from their packets, which already hold each value as text. The
- * library's own row parser would make an object for every cell.
+ * Adds a query's rows to a builder straight from their packets, which already hold each value as text. The library's
+ * row parser makes an object for every cell, which doubles the CPU time of a copy.
  */
 export function takeRows(
   query: Query,
@@ -26,7 +34,7 @@ export function takeRows(
   onRow: () => void,
   onEnd: (warnings: number) => void,
 ): void {
-  const states = query as Query & { row: State };
+  const states = query as Query & Command;
   const original = states.row;
   let buffer: Buffer | undefined;
   let view: DataView;
@@ -53,4 +61,18 @@ export function takeRows(
     onRow();
     return row;
   };
+}
+
+/** Shows each packet of a query's answer as Latin-1 text, for the parts that the library skips. */
+export function watchPackets(query: Query, onPacket: (text: string) => void): void {
+  const command = query as Query & Command;
+  const { execute } = command;
+  command.execute = (packet, connection) => {
+    if (packet) onPacket(packet.buffer.toString('latin1', packet.offset, packet.end));
+    return execute.call(query, packet, connection);
+  };
+}
+
+export function socketOf(connection: object): Socket {
+  return (connection as Connection & { stream: Socket }).stream;
 }
