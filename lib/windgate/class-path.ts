@@ -25,12 +25,10 @@ export function frameworkClassPath(): ClassPath {
 
 /** The first file of that name. */
 export async function findOnClassPath(name: string, classPath: ClassPath): Promise<Buffer | undefined> {
-  for (const endpoint of classPath.filter((each) => existsSync(each))) {
-    const bytes = await (endpoint.endsWith('.jar') ? fromJar : fromFolder)(endpoint, name).catch(
-      (cause: unknown) => {
-        throw new WindlassError('IO', `cannot read ${endpoint}: ${messageOf(cause)}`, { cause });
-      },
-    );
+  for (const path of classPath.filter((each) => existsSync(each))) {
+    const bytes = await (path.endsWith('.jar') ? fromJar : fromFolder)(path, name).catch((cause: unknown) => {
+      throw new WindlassError('IO', `cannot read ${path}: ${messageOf(cause)}`, { cause });
+    });
     if (bytes) return bytes;
   }
   return undefined;

@@ -24,15 +24,15 @@ export function isSimulation(): boolean {
 export async function verifyBuild(classPath: ClassPath): Promise<void> {
   const [batchId, buildId] = [given(BATCH_ID), given(BUILD_ID)];
   if (batchId === undefined || buildId === undefined) return;
-  for (const endpoint of classPath) {
-    const bytes = await findOnClassPath('META-INF/asakusa/application.properties', [endpoint]);
+  for (const entry of classPath) {
+    const bytes = await findOnClassPath('META-INF/asakusa/application.properties', [entry]);
     const [ownBatch, ownBuild = ''] = [BATCH_ID, BUILD_ID].map(
       (key) => bytes && parseProperties(bytes).get(key)?.value.trim(),
     );
     if (ownBatch === batchId && ownBuild !== buildId)
       throw new WindlassError(
         'USAGE',
-        `${endpoint} is build ${quoted(ownBuild)}, but ${BUILD_ID} is ${quoted(buildId)}`,
+        `${entry} is build ${quoted(ownBuild)}, but ${BUILD_ID} is ${quoted(buildId)}`,
       );
   }
 }

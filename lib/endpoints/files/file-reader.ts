@@ -42,7 +42,7 @@ export class FileReader {
 
   /** The rows of the next file, if there is one. Those of the last must have been read. */
   async next(
-    settled: Pick<DecodedFile, 'columns' | 'inferOnly'>,
+    inferred: Pick<DecodedFile, 'columns' | 'inferOnly'>,
   ): Promise<(Rows & Pick<SourceFile, 'origin' | 'path'>) | undefined> {
     await this.closeCurrent();
     // A store may learn only at the end that the files were not read whole.
@@ -59,7 +59,7 @@ export class FileReader {
       origin,
       this.context,
       {
-        ...settled,
+        ...inferred,
         name: origin.name,
         range: file.range,
         reread: size === undefined ? undefined : () => bytesOf(file),

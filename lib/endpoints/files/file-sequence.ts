@@ -12,7 +12,7 @@ import { type Partitioning, withPartitions } from './partitions.js';
 
 /** How the first file described a source. */
 export interface FileDescription extends Pick<Source, 'origin' | 'columns'> {
-  readonly settled: readonly SourceColumn[] | undefined;
+  readonly inferred: readonly SourceColumn[] | undefined;
 }
 
 type Described = Pick<Source, 'origin' | 'columns'>;
@@ -20,7 +20,7 @@ type Described = Pick<Source, 'origin' | 'columns'>;
 /** The rows of files in turn, under the columns of the first. */
 export class FileSequence {
   /** The inferred columns, for a format that has no header. */
-  settled: readonly SourceColumn[] | undefined;
+  inferred: readonly SourceColumn[] | undefined;
   private readonly newReader: () => FileReader;
   private readonly chosen: readonly string[] | undefined;
   private readonly partitioning: Partitioning | undefined;
@@ -47,16 +47,16 @@ export class FileSequence {
   }
 
   /** Nothing, if no file has columns. */
-  async open(isThorough: boolean): Promise<Source | undefined> {
-    let isKeyless = false;
+  async open(scanWholeSource: boolean): Promise<Source | undefined> {
+    let lacksColumns = false;
     let first = await this.nextFile().catch((error: unknown) => {
-      isKeyless = error instanceof NoColumnsInSample && this.size !== undefined;
-      if (!isKeyless) throw error;
+      lacksColumns = error instanceof NoColumnsInSample && this.size !== undefined;
+      if (!lacksColumns) throw error;
       return undefined;
     });
-    if (isKeyless || (first?.sampled && first.rereadable && isThorough)) {
+    if (lacksColumns || (first?.sampled && first.rereadable && scanWholeSource)) {
       await this.close();
-      this.settled = await surveyed(this.newReader());
+      this.inferred = await inferColumns(this.newReader());
       this.reader = this.newReader();
       first = await this.nextFile();
     }
@@ -64,8 +64,8 @@ export class FileSequence {
   }
 
   /** Opens some of a source's files, under the columns that it has already. */
-  async openAs({ origin, columns, settled }: FileDescription): Promise<Source> {
-    this.settled = settled;
+  async openAs({ origin, columns, inferred }: FileDescription): Promise<Source> {
+    this.inferred = inferred;
     const first = await this.nextFile();
     const described = {
       ...(first ?? emptySource(origin)),
@@ -81,9 +81,9 @@ export class FileSequence {
 
   /** A file with no columns has no rows either, and is passed over. */
   private async nextFile(): Promise<Source | undefined> {
-    for (let rows; (rows = await this.reader.next({ columns: this.settled }));) {
+    for (let rows; (rows = await this.reader.next({ columns: this.inferred }));) {
       if (rows.columns.length === 0) continue;
-      if (rows.sampled) this.settled = rows.columns;
+      if (rows.sampled) this.inferred = rows.columns;
       const file = { ...rows, rereadable: this.size !== undefined, close: () => this.close() };
       if (this.partitioning) return withPartitions(file, rows.path, this.partitioning, this.chosen);
       return this.chosen ? withColumns(file, this.chosen) : file;
@@ -113,7 +113,7 @@ function shareNotations(first: Source, { columns, origin }: Source, indexes: rea
 }
 
 /** Inferred columns that fit every row of every file. */
-async function surveyed(reader: FileReader): Promise<readonly SourceColumn[] | undefined> {
+async function inferColumns(reader: FileReader): Promise<readonly SourceColumn[] | undefined> {
   let columns: readonly SourceColumn[] | undefined;
   try {
     for (let rows; (rows = await reader.next({ columns, inferOnly: true }));)

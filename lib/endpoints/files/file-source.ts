@@ -16,12 +16,12 @@ import { type FileDescription, FileSequence } from './file-sequence.js';
 import { findFiles, type FoundSet, noMatch } from './find-files.js';
 import { type FolderColumns, folderColumnsOf, forDecoder } from './folder-columns.js';
 import { setPathOf } from './sets/set-path.js';
-import { blameChange, ListedFiles, SingleFile, type SourceFiles, type Version } from './source-files.js';
+import { rethrowOrChanged, ListedFiles, SingleFile, type SourceFiles, type Version } from './source-files.js';
 
 type Options = FileSourceOptions & StoreOptions;
 
 /** What a task is told besides its split. */
-interface Common extends FileDescription {
+interface TaskInfo extends FileDescription {
   /** That of the source's one file. */
   readonly version: Version | undefined;
   readonly folders: FolderColumns | undefined;
@@ -38,46 +38,47 @@ interface Opened {
   readonly sequence: FileSequence;
 }
 
-export function fileSource(end: FileEndpoint, options: Options, model?: Model): OpenSource {
-  const mayBeSet = end.select ?? setPathOf(end, options, 'source');
-  if (!mayBeSet) encodingOf(end, options, model);
+export function fileSource(endpoint: FileEndpoint, options: Options, model?: Model): OpenSource {
+  const mayBeSet = endpoint.select ?? setPathOf(endpoint, options, 'source');
+  if (!mayBeSet) encodingOf(endpoint, options, model);
 
   return async (context) => {
     const split: FileSplit | undefined = context.assignment?.split;
-    const common = context.assignment?.common as Common | undefined;
-    const store = await end.store(options);
-    const set = split ? undefined : await findFiles(end, options, store, context);
+    const common = context.assignment?.common as TaskInfo | undefined;
+    const store = await endpoint.store(options);
+    const set = split ? undefined : await findFiles(endpoint, options, store, context);
     const listed = split?.files ?? set?.files;
     if (listed?.length === 0) {
-      if (options.optional) return nothingAt(end);
-      throw noMatch(end, options);
+      if (options.optional) return emptySourceAt(endpoint);
+      throw noMatch(endpoint, options);
     }
     const files = listed
-      ? new ListedFiles(store, end, listed, set?.listAgain, context)
-      : new SingleFile(store, end, common?.version, context);
-    const described = (listed ?? [end]).map(({ path }): SourceFile & Encoding => ({
+      ? new ListedFiles(store, endpoint, listed, set?.listAgain, context)
+      : new SingleFile(store, endpoint, common?.version, context);
+    const described = (listed ?? [endpoint]).map(({ path }): SourceFile & Encoding => ({
       path,
-      origin: { name: listed ? end.root + path : end.label, unit: 'line' },
+      origin: { name: listed ? endpoint.root + path : endpoint.label, unit: 'line' },
       range: split?.range,
       reopen: () => files.open(path),
-      ...encodingOf({ ...end, path }, options, model),
+      ...encodingOf({ ...endpoint, path }, options, model),
     }));
     refuseTwoFormats(described);
     let sequence: FileSequence | undefined;
     try {
       const folders = common
         ? common.folders
-        : await folderColumnsOf(end, set, described, options, model, context);
+        : await folderColumnsOf(endpoint, set, described, options, model, context);
       const own = forDecoder(folders, options, model);
-      const { format } = encodingOf({ ...end, path: described[0]!.path }, options, own.model);
+      const { format } = encodingOf({ ...endpoint, path: described[0]!.path }, options, own.model);
       const decode = await format.decoder(own.options);
       const newReader = (): FileReader => new FileReader(described, files.openEach(), decode, context);
       sequence = new FileSequence(newReader, options.columns, folders);
-      return await read(end, { store, listed, set, files, folders, sequence }, common, context);
+      return await read(endpoint, { store, listed, set, files, folders, sequence }, common, context);
     } catch (error) {
       await sequence?.close();
-      if (options.optional && !listed && !split && codeOf(error) === 'NOT_FOUND') return nothingAt(end);
-      return blameChange(files, error, context);
+      if (options.optional && !listed && !split && codeOf(error) === 'NOT_FOUND')
+        return emptySourceAt(endpoint);
+      return rethrowOrChanged(files, error, context);
     }
   };
 }
@@ -96,24 +97,24 @@ function refuseTwoFormats(files: readonly (SourceFile & Encoding)[]): void {
 }
 
 async function read(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   opened: Opened,
-  given: Common | undefined,
+  given: TaskInfo | undefined,
   context: Context,
 ): Promise<Source> {
   const { store, listed, files, folders, sequence } = opened;
   const rows = await (given ? sequence.openAs(given) : sequence.open(context.scanWholeSource));
   const size = listed?.reduce((sum, file) => sum + file.size, 0) ?? sequence.size;
   const rereadable = sequence.size !== undefined;
-  const base = rows ?? { ...nothingAt(end), emptyByDesign: false };
+  const base = rows ?? { ...emptySourceAt(endpoint), emptyByDesign: false };
   const source: Source = {
     ...base,
     // A later file may allow NULL where the first does not.
     ...(rows && listed && { columns: rows.columns.map(({ nullable: _nullable, ...column }) => column) }),
-    origin: { name: end.label, unit: 'line' },
-    name: listed ? undefined : tableNameOf(end.path),
+    origin: { name: endpoint.label, unit: 'line' },
+    name: listed ? undefined : tableNameOf(endpoint.path),
     rereadable,
-    batches: ofOneVersion(base.batches, files, context),
+    batches: checkingVersion(base.batches, files, context),
     checkUnchanged: () => files.checkUnchanged(),
     progress: () => (size ? Math.min(1, sequence.bytesRead / size) : undefined),
   };
@@ -125,20 +126,20 @@ async function read(
       common: {
         origin,
         columns: portableColumns(columns),
-        settled: sequence.settled,
+        inferred: sequence.inferred,
         version: files instanceof SingleFile ? files.seen : undefined,
         folders,
-      } satisfies Common,
+      } satisfies TaskInfo,
       splits: listed
         ? divideSet(listed, sizeOf)
-        : divideFile(rows, size!, () => files.open(end.path), sizeOf, context),
+        : divideFile(rows, size!, () => files.open(endpoint.path), sizeOf, context),
     }),
-    files: () => listNow(end, opened, context),
+    files: () => listNow(endpoint, opened, context),
   };
 }
 
 /** The batches end only if all were of one version of the files, so that every reader of a source learns of a change. */
-async function* ofOneVersion(
+async function* checkingVersion(
   batches: AsyncIterable<Batch>,
   files: SourceFiles,
   context: Context,
@@ -146,7 +147,7 @@ async function* ofOneVersion(
   try {
     yield* batches;
   } catch (error) {
-    await blameChange(files, error, context);
+    await rethrowOrChanged(files, error, context);
   }
   await files.checkUnchanged();
 }
@@ -171,6 +172,6 @@ async function listNow(
   }
 }
 
-function nothingAt({ label }: FileEndpoint): Source {
+function emptySourceAt({ label }: FileEndpoint): Source {
   return emptySource({ name: label, unit: 'line' });
 }

@@ -21,18 +21,18 @@ import { below, type SetPath, setPathOf, splitBefore } from './sets/set-path.js'
 import { StagedSet } from './sets/staged-set.js';
 
 export function fileTarget(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   options: FileTargetOptions & StoreOptions,
   model?: Model,
 ): OpenTarget {
-  const set = setPathOf(end, options, 'target');
-  const path = set ? below(set.base, set.pattern) : end.path;
-  const { name: formatName, format, codec } = encodingOf({ ...end, path }, options, model);
+  const set = setPathOf(endpoint, options, 'target');
+  const path = set ? below(set.base, set.pattern) : endpoint.path;
+  const { name: formatName, format, codec } = encodingOf({ ...endpoint, path }, options, model);
   const order = typeof options.order === 'string' ? splitNames(options.order, ',') : options.order;
   const division: Division = { pattern: set && new OutputPattern(set.pattern), order };
   const { wantsTypes, onlyName, divide } = divider(division);
   const file = division.pattern?.hasTask ? { nameParts: division.pattern.aroundTask, codec } : undefined;
-  const openOutput = outputOf(end, set, options);
+  const openOutput = outputOf(endpoint, set, options);
   const packed = (chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> =>
     codec ? compressed(chunks, codec) : chunks;
 
@@ -116,7 +116,7 @@ function targetColumnOf(column: SourceColumn, encoder: Encoder, isTyped: boolean
 
 /** Refuses bad options at once. Opening changes nothing. */
 function outputOf(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   set: SetPath | undefined,
   options: FileTargetOptions & StoreOptions,
 ): (context: Context) => Promise<Output> {
@@ -124,16 +124,16 @@ function outputOf(
   const deletes = new InputPattern(...[deletePatterns ?? []].flat());
 
   return async (context) => {
-    const store = await end.store(options);
-    if (!set && !deletePatterns) return oneFile(await store.create(end.path, context));
+    const store = await endpoint.store(options);
+    if (!set && !deletePatterns) return oneFile(await store.create(endpoint.path, context));
     if (!holdsFolders(store)) throw new WindlassError('USAGE', 'a stream takes no deletePatterns');
-    const { base, pattern } = set ?? splitBefore(end.path, end.path.length);
+    const { base, pattern } = set ?? splitBefore(endpoint.path, endpoint.path.length);
     const staged = new StagedSet(
-      { store, root: end.root, base },
+      { store, root: endpoint.root, base },
       { pattern, deletes, allowEmpty, isOneFile: !set },
       context,
     );
-    await staged.look();
+    await staged.inspect();
     return staged;
   };
 }

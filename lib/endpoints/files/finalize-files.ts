@@ -11,16 +11,16 @@ import { below, setPathOf, splitBefore } from './sets/set-path.js';
  * returns their number. It is run when nothing else is at work there, so it spares no owner's.
  */
 export async function finalizeSet(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   options: FileTargetOptions & StoreOptions,
   context: StoreContext,
 ): Promise<number> {
-  const store = await end.store(options);
+  const store = await endpoint.store(options);
   if (!holdsFolders(store)) throw new WindlassError('USAGE', 'a stream holds no set of files');
-  const base = setPathOf(end, options, 'target')?.base ?? end.path.replace(/(?<=.)\/+$/, '');
+  const base = setPathOf(endpoint, options, 'target')?.base ?? endpoint.path.replace(/(?<=.)\/+$/, '');
   const entries = await store.list(base, { depth: 1 }, context);
   return recover(
-    { store, root: end.root, base },
+    { store, root: endpoint.root, base },
     entries,
     (name) => ownerOf(name) === 'this process',
     context,
@@ -29,16 +29,16 @@ export async function finalizeSet(
 
 /** Removes what killed runs left of one file. */
 export async function removeLeftovers(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   options: StoreOptions,
   context: StoreContext,
 ): Promise<void> {
-  const store = await end.store(options);
+  const store = await endpoint.store(options);
   if (!holdsFolders(store)) return;
-  const { base } = splitBefore(end.path, end.path.length);
+  const { base } = splitBefore(endpoint.path, endpoint.path.length);
   const entries = await store.list(base, { depth: 1 }, context);
   const left = entries
-    .filter(({ name }) => isLeftoverOf(end.path, name))
+    .filter(({ name }) => isLeftoverOf(endpoint.path, name))
     .map(({ name }) => below(base, name));
   if (left.length > 0) await store.removeEach(left, context);
 }

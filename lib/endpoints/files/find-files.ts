@@ -15,7 +15,7 @@ import { absoluteOf, pathsAbove } from './sets/above-base.js';
 import type { Base } from './sets/commit-mark.js';
 import { InputPattern } from './sets/input-pattern.js';
 import { withoutOwnOutputs } from './sets/own-outputs.js';
-import { halfPublished } from './sets/recovery.js';
+import { partialPublishError } from './sets/recovery.js';
 import { below, type SetPath, setPathOf } from './sets/set-path.js';
 import { refuseLoggedTable, TABLE_LOGS } from './sets/table-logs.js';
 import { isWorkFile, isWorkFolder } from './sets/work-files.js';
@@ -34,20 +34,26 @@ export interface FoundSet {
 
 /** The files of a set, or nothing if the end names one file. */
 export async function findFiles(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   options: FileSourceOptions,
   store: FileStore,
   context: StoreContext,
 ): Promise<FoundSet | undefined> {
   if (!holdsFolders(store)) return undefined;
-  const { select } = end;
+  const { select } = endpoint;
   if (select) return { files: await select(store, context), listAgain: () => select(store, context) };
-  const set = setPathOf(end, options, 'source');
+  const set = setPathOf(endpoint, options, 'source');
   if (!set) return undefined;
   const namesFile = async (): Promise<boolean> =>
-    options.resourcePattern === undefined && (await exists(store, end.path, context));
+    options.resourcePattern === undefined && (await exists(store, endpoint.path, context));
   try {
-    const found = await matching({ store, root: end.root, base: set.base }, end, set, options, context);
+    const found = await matching(
+      { store, root: endpoint.root, base: set.base },
+      endpoint,
+      set,
+      options,
+      context,
+    );
     return found.files.length === 0 && (await namesFile()) ? undefined : found;
   } catch (error) {
     if (codeOf(error) === 'USAGE' && (await namesFile())) return undefined;
@@ -62,7 +68,7 @@ export function noMatch({ label }: FileEndpoint, { resourcePattern }: FileSource
 
 async function matching(
   folder: Base,
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   set: SetPath,
   { ignoreTableLog, optional }: FileSourceOptions,
   context: StoreContext,
@@ -73,7 +79,7 @@ async function matching(
   const pathOf = (name: string): string => absoluteOf(root, below(base, name));
 
   /** The matches, and the paths in and above the base that bear on whether they may be read. */
-  async function list(prefixes: readonly string[]): Promise<{ files: ListedFile[]; near: string[] }> {
+  async function list(prefixes: readonly string[]): Promise<{ files: ListedFile[]; nearbyPaths: string[] }> {
     const [entries, above] = await Promise.all([
       store.list(base, { depth: wanted.depth, enters, followsLinks: true }, context),
       pathsAbove(folder, prefixes, context),
@@ -81,22 +87,23 @@ async function matching(
     const within = entries.filter(({ name }) =>
       prefixes.some((start) => posix.basename(name).startsWith(start)),
     );
-    const near = [...above, ...within.map(({ name }) => pathOf(name))];
-    const busy = await halfPublished(folder, near.filter(isStaging), wanted, context);
+    const nearbyPaths = [...above, ...within.map(({ name }) => pathOf(name))];
+    const busy = await partialPublishError(folder, nearbyPaths.filter(isStaging), wanted, context);
     if (busy) throw busy;
-    return { files: filesOf(entries, wanted, set), near };
+    return { files: filesOf(entries, wanted, set), nearbyPaths };
   }
 
   const listAgain = async (): Promise<ListedFile[]> => (await list([STAGING_PREFIX])).files;
-  const { files, near } = await list([STAGING_PREFIX, ...TABLE_LOGS.keys()]);
+  const { files, nearbyPaths } = await list([STAGING_PREFIX, ...TABLE_LOGS.keys()]);
   // A run that was staging files may have published them during the listing, which would then hold only some.
-  if (near.some(isStaging) && !areSame(files, await listAgain())) throw new ChangedError(end.label);
-  const inputs = withoutOwnOutputs(files, end, set, context);
+  if (nearbyPaths.some(isStaging) && !areSame(files, await listAgain()))
+    throw new ChangedError(endpoint.label);
+  const inputs = withoutOwnOutputs(files, endpoint, set, context);
   if (inputs.length === 0 && files.length > 0 && !optional)
-    throw new WindlassError('NOT_FOUND', `${end.label} matches only what the run itself writes`);
+    throw new WindlassError('NOT_FOUND', `${endpoint.label} matches only what the run itself writes`);
   if (!ignoreTableLog) {
     const paths = inputs.map(({ path }) => absoluteOf(root, path));
-    await refuseLoggedTable(folder, paths, near, context);
+    await refuseLoggedTable(folder, paths, nearbyPaths, context);
   }
   return { files: inputs, base, listAgain };
 }

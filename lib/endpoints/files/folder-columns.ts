@@ -19,25 +19,25 @@ export interface FolderColumns extends Partitioning {
 
 /** Nothing, if the source takes none. */
 export async function folderColumnsOf(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   set: FoundSet | undefined,
   files: readonly (SourceFile & Encoding)[],
   options: FileSourceOptions,
   model: Model | undefined,
   context: Context,
 ): Promise<FolderColumns | undefined> {
-  const base = set ? set.base : posix.dirname(end.path);
+  const base = set ? set.base : posix.dirname(endpoint.path);
   if (base === undefined || options.hivePartitioning === false) return undefined;
   const paths = files.map(({ path }) => path);
   const { start, columns: all } = partitioningOf(base, paths, options.guess !== false);
   const wanted = [...(options.columns ?? []).map((name) => ({ name })), ...(model?.columns ?? [])];
   const named = all.filter(({ name }) => withoutNames([name], wanted).length === 0);
-  const takesAll = !model && (options.hivePartitioning ?? (set !== undefined || end.feedsTable));
+  const takesAll = !model && (options.hivePartitioning ?? (set !== undefined || endpoint.feedsTable));
   const columns = takesAll ? all : named;
   if (columns.length === 0) return undefined;
   if (named.length === 0 || !BUILT_IN.get(files[0]!.name)?.findsColumnsByName)
     return { start, columns, notInFiles: [] };
-  const own = await ownColumns(end, files, options, context);
+  const own = await ownColumns(endpoint, files, options, context);
   return { start, columns, notInFiles: named.filter(({ name }) => withoutNames([name], own).length > 0) };
 }
 
@@ -61,7 +61,7 @@ export function forDecoder<Options extends FileSourceOptions>(
 
 /** The columns of the first file that has any. A file that cannot be read whole is taken to have none. */
 async function ownColumns(
-  end: FileEndpoint,
+  endpoint: FileEndpoint,
   files: readonly SourceFile[],
   { columns: _columns, ...options }: FileSourceOptions,
   context: Context,
@@ -70,7 +70,7 @@ async function ownColumns(
     for (const file of files) yield await file.reopen();
   }
 
-  const decode = await encodingOf({ ...end, path: files[0]!.path }, options, undefined).format.decoder(
+  const decode = await encodingOf({ ...endpoint, path: files[0]!.path }, options, undefined).format.decoder(
     options,
   );
   const reader = new FileReader(files, opened(), decode, context);

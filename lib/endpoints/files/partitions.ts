@@ -47,7 +47,8 @@ export function partitioningOf(base: string, paths: readonly string[], guesses: 
     }
   }
   const columns = [...found.values()].map(({ name, texts }): Column => {
-    const type = guesses && texts.size > 0 && TYPES.find((each) => spellsAll({ name, ...each }, texts));
+    const type =
+      guesses && texts.size > 0 && TYPES.find((each) => isCanonicalForAll({ name, ...each }, texts));
     return { name, ...(type || { type: 'TEXT' }) };
   });
   return { start, columns };
@@ -114,7 +115,7 @@ function unescaped(text: string): string {
   });
 }
 
-function spellsAll(column: Column, texts: ReadonlySet<string>): boolean {
+function isCanonicalForAll(column: Column, texts: ReadonlySet<string>): boolean {
   const { isCanonical } = checkFor(column, { onLoss: () => {} })!;
   return [...texts].every((text) => isCanonical(Buffer.from(text), 0, Buffer.byteLength(text)));
 }

@@ -30,13 +30,13 @@ export interface SourceFiles {
 export class SingleFile implements SourceFiles {
   seen: Version | undefined;
   private readonly store: FileStore;
-  private readonly end: FileEndpoint;
+  private readonly endpoint: FileEndpoint;
   private readonly context: StoreContext;
   private check: (() => Promise<void>) | undefined;
 
-  constructor(store: FileStore, end: FileEndpoint, seen: Version | undefined, context: StoreContext) {
+  constructor(store: FileStore, endpoint: FileEndpoint, seen: Version | undefined, context: StoreContext) {
     this.store = store;
-    this.end = end;
+    this.endpoint = endpoint;
     this.seen = seen;
     this.context = context;
   }
@@ -46,13 +46,13 @@ export class SingleFile implements SourceFiles {
   }
 
   async open(): Promise<OpenFile> {
-    const { store, end, seen, context } = this;
-    const file = await store.open(end.path, context).catch((error: unknown) => {
-      throw seen && codeOf(error) === 'NOT_FOUND' ? new ChangedError(end.label, REMOVED) : error;
+    const { store, endpoint, seen, context } = this;
+    const file = await store.open(endpoint.path, context).catch((error: unknown) => {
+      throw seen && codeOf(error) === 'NOT_FOUND' ? new ChangedError(endpoint.label, REMOVED) : error;
     });
     this.seen ??= { size: file.size, version: file.version };
-    this.check ??= file.checkUnchanged && paced(file.checkUnchanged);
-    return inVersion(file, this.seen, end.label);
+    this.check ??= file.checkUnchanged && throttled(file.checkUnchanged);
+    return requireVersion(file, this.seen, endpoint.label);
   }
 
   async checkUnchanged(): Promise<void> {
@@ -91,11 +91,15 @@ export class ListedFiles implements SourceFiles {
   }
 
   async open(path: string): Promise<OpenFile> {
-    return inVersion(await this.store.open(path, this.context), this.byPath.get(path)!, this.root + path);
+    return requireVersion(
+      await this.store.open(path, this.context),
+      this.byPath.get(path)!,
+      this.root + path,
+    );
   }
 
   /** A file that has arrived since the listing is no change: it is the next run's to read. */
-  readonly checkUnchanged = paced(async () => {
+  readonly checkUnchanged = throttled(async () => {
     if (!this.listAgain) return;
     const now = new Map((await this.listAgain()).map((file) => [file.path, file]));
     for (const file of this.files) {
@@ -111,13 +115,13 @@ export function isSameVersion(a: Version, b: Version): boolean {
 }
 
 /** A pipe has no version. */
-async function inVersion(file: OpenFile, expected: Version, label: string): Promise<OpenFile> {
+async function requireVersion(file: OpenFile, expected: Version, label: string): Promise<OpenFile> {
   if (file.version === undefined || isSameVersion(file, expected)) return file;
   await file.close();
   throw new ChangedError(label);
 }
 
-function paced(check: () => Promise<void>): () => Promise<void> {
+function throttled(check: () => Promise<void>): () => Promise<void> {
   let validUntil = 0;
   return async () => {
     const started = performance.now();
@@ -129,7 +133,7 @@ function paced(check: () => Promise<void>): () => Promise<void> {
 }
 
 /** Throws ChangedError if the files have changed, as a missing or damaged file then only follows from that. */
-export async function blameChange(
+export async function rethrowOrChanged(
   files: SourceFiles,
   error: unknown,
   { signal }: StoreContext,

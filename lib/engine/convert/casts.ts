@@ -14,7 +14,7 @@ const SAFE_FLOAT_DIGITS = 7;
 export function castFor(column: CastType, targetColumn: TargetColumn, rules: Rules): CellCheck | undefined {
   const { type: from } = column;
   const { type: to } = targetColumn;
-  if (from === 'BINARY') return to === 'UUID' ? binaryAsUuid : isWrittenOut(to) ? binaryAsText : undefined;
+  if (from === 'BINARY') return to === 'UUID' ? binaryAsUuid : isTextual(to) ? binaryAsText : undefined;
   if (column.elementType) return to === 'JSON' ? arrayAsJson(column.elementType) : undefined;
   if (column.isBits) return isNumber(to) || to === 'BOOLEAN' ? bitsAsNumber : undefined;
   if (targetColumn.elementType) return jsonAsArray(targetColumn.elementType, from === 'JSON');
@@ -28,7 +28,7 @@ export function castFor(column: CastType, targetColumn: TargetColumn, rules: Rul
 }
 
 /** Bytes that go to such a type can only be its text. Those of a number might be its bits. */
-function isWrittenOut(type: TypeName): boolean {
+function isTextual(type: TypeName): boolean {
   return type !== 'BINARY' && type !== 'BOOLEAN' && !isNumber(type);
 }
 

@@ -42,11 +42,11 @@ interface Candidate {
   readonly column: Column;
   readonly check: CellCheck;
   /** A value that may be of the type, but cannot be read as one without being told how. */
-  doubt?: string;
+  ambiguity?: string;
 }
 
 /** Shorter items would too often be in order by chance. */
-const TELLING_DIGITS = 3;
+const MIN_ID_DIGITS = 3;
 
 /** The columns share their checks, of which a wide file would otherwise need hundreds of megabytes. */
 export function columnGuesses(names: readonly string[], spelling: Spelling): ColumnGuess[] {
@@ -67,7 +67,7 @@ export class ColumnGuess {
   private readonly textSize: TextSize | undefined;
   private shortest = Infinity;
   private codeLike: string | undefined;
-  private readonly lists = new ListEvidence();
+  private readonly lists = new ListDetector();
 
   constructor(name: string, spelling: Spelling, candidates: readonly Candidate[], measuresText = false) {
     this.textSize = measuresText ? { seenLength: 0, seenAscii: true } : undefined;
@@ -80,7 +80,7 @@ export class ColumnGuess {
   conclude(warn: (message: string) => void): SourceColumn {
     const { name, size, textSize } = this;
     const candidates = this.sawValue && fitsEveryTarget(size) ? this.candidates : [];
-    const best = candidates.find((candidate) => this.doubtOf(candidate) === undefined);
+    const best = candidates.find((candidate) => this.ambiguityOf(candidate) === undefined);
     if (best)
       return {
         ...best.column,
@@ -89,7 +89,7 @@ export class ColumnGuess {
         seenScale: size.seenScale,
         ...(best.column.type === 'DECIMAL' && textSize),
       };
-    if (candidates[0]) warn(`column ${quoted(name)} was left as text: ${this.doubtOf(candidates[0])}`);
+    if (candidates[0]) warn(`column ${quoted(name)} was left as text: ${this.ambiguityOf(candidates[0])}`);
     return { name, type: 'TEXT', cells: 'canonical', ...textSize };
   }
 
@@ -104,18 +104,18 @@ export class ColumnGuess {
   }
 
   /** Whether these cells would leave the column a type other than TEXT. */
-  takes(cells: Cells): boolean {
+  accepts(cells: Cells): boolean {
     const trial = new ColumnGuess(this.name, this.spelling, this.candidates);
     trial.see(cells);
     return trial.candidates.length > 0;
   }
 
   /** Codes all have the same number of groups, which amounts seldom do. */
-  private doubtOf({ column, doubt }: Candidate): string | undefined {
+  private ambiguityOf({ column, ambiguity }: Candidate): string | undefined {
     const { codeLike, size, shortest } = this;
     const isUniform = size.seenScale === 0 && Math.ceil(shortest / 3) === Math.ceil(size.seenWhole / 3);
-    if (doubt !== undefined || !isNumber(column.type)) return doubt;
-    if (codeLike === undefined || !isUniform) return this.lists.doubt;
+    if (ambiguity !== undefined || !isNumber(column.type)) return ambiguity;
+    if (codeLike === undefined || !isUniform) return this.lists.ambiguity;
     return `${quoted(codeLike)} may be a number or a code; the thousands option makes it a number`;
   }
 
@@ -137,7 +137,7 @@ export class ColumnGuess {
       }
       const reason = check.repair(batch, at);
       if (reason === misfit) return false;
-      if (reason !== undefined) candidate.doubt ??= `${quoted(batch.text(at)!)} ${reason}`;
+      if (reason !== undefined) candidate.ambiguity ??= `${quoted(batch.text(at)!)} ${reason}`;
       else if (measures && cells[at] !== NULL) this.measure(batch, at);
       // The trial must leave the cell as it was for the next candidate.
       cells[at] = start;
@@ -168,24 +168,24 @@ function measureText(size: TextSize, { batch: { bytes, cells, width }, index, fr
  * Tells lists of ids, such as `101,102` and `2,7`, from numbers with commas in them. Each list has items of one length
  * in rising order, which the groups of a whole column of numbers do not.
  */
-class ListEvidence {
+class ListDetector {
   private lists = 0;
   private example: string | undefined;
-  private isRefuted = false;
+  private isRuledOut = false;
 
-  get doubt(): string | undefined {
-    if (this.isRefuted || this.lists < 2 || this.example === undefined) return undefined;
+  get ambiguity(): string | undefined {
+    if (this.isRuledOut || this.lists < 2 || this.example === undefined) return undefined;
     return `${quoted(this.example)} could be a list or a number; if it is a number, pass --in decimal=, or --in thousands=,`;
   }
 
   see(text: string): void {
-    if (this.isRefuted || !text.includes(',')) return;
+    if (this.isRuledOut || !text.includes(',')) return;
     const items = text.split(',');
     const { length } = items[0]!;
-    this.isRefuted = !items.every(
+    this.isRuledOut = !items.every(
       (item, at) => /^[1-9]\d*$/.test(item) && item.length === length && (at === 0 || item >= items[at - 1]!),
     );
     this.lists++;
-    if (length >= TELLING_DIGITS) this.example ??= text;
+    if (length >= MIN_ID_DIGITS) this.example ??= text;
   }
 }

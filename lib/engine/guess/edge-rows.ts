@@ -14,9 +14,9 @@ interface Span {
 }
 
 /** A cell, as the other rows of its column show it. A `word` stands among numbers or dates, and is no missing value. */
-interface Judged {
+interface ClassifiedCell {
   readonly text: string;
-  readonly verdict: 'value' | 'word' | 'missing' | 'text';
+  readonly kind: 'value' | 'word' | 'missing' | 'text';
 }
 
 /**
@@ -45,8 +45,8 @@ export class EdgeRows {
       this.first = { batch, columns, from, to: ++from };
     }
     if (from === rows) return;
-    if (this.last) this.show(this.last);
-    this.show({ batch, columns, from, to: rows - 1 });
+    if (this.last) this.addToGuesses(this.last);
+    this.addToGuesses({ batch, columns, from, to: rows - 1 });
     this.last = { batch, columns, from: rows - 1, to: rows };
   }
 
@@ -57,26 +57,31 @@ export class EdgeRows {
     if (last) {
       const isEnd = file?.mayHaveFooter && file.lastLine === last.batch.lines[last.from];
       if (isEnd) this.refuseIf(isFooter, last, 'totals or a note', 'skipFooter');
-      this.show(last);
+      this.addToGuesses(last);
     }
     if (first) {
       if (file?.mayHaveUnits) this.refuseIf(isRowOfUnits, first, 'units', 'skipAfterHeader');
-      this.show(first);
+      this.addToGuesses(first);
     }
   }
 
-  private show({ batch, columns, from, to }: Span): void {
+  private addToGuesses({ batch, columns, from, to }: Span): void {
     this.guesses.forEach((guess, index) =>
       guess.see({ batch, index, from, to, notation: columns[index]!.notations?.get(batch.origin) }),
     );
   }
 
-  private refuseIf(test: (cells: Judged[]) => boolean, span: Span, what: string, option: string): void {
+  private refuseIf(
+    test: (cells: ClassifiedCell[]) => boolean,
+    span: Span,
+    what: string,
+    option: string,
+  ): void {
     const { batch, columns, from } = span;
     if (batch.faults.has(from)) return;
     const own = columns.flatMap(({ notations }, index) => (notations ? [index] : []));
-    const cells = own.map((index) => this.judge(span, index));
-    const at = cells.findIndex(({ verdict }) => verdict === 'word');
+    const cells = own.map((index) => this.classify(span, index));
+    const at = cells.findIndex(({ kind }) => kind === 'word');
     if (at < 0 || !test(cells)) return;
     const column = columns[own[at]!]!.name;
     throw faultError(batch.origin, batch.lines[from]!, {
@@ -87,32 +92,33 @@ export class EdgeRows {
     });
   }
 
-  private judge({ batch, columns, from, to }: Span, index: number): Judged {
+  private classify({ batch, columns, from, to }: Span, index: number): ClassifiedCell {
     const guess = this.guesses[index]!;
     const text = batch.text(2 * (from * batch.width + index))?.trim() ?? '';
-    if (isMissingValue(text)) return { text, verdict: 'missing' };
-    if (!guess.isTyped) return { text, verdict: 'text' };
+    if (isMissingValue(text)) return { text, kind: 'missing' };
+    if (!guess.isTyped) return { text, kind: 'text' };
     const notation = columns[index]!.notations!.get(batch.origin);
-    const isValue = /^[^\p{L}]*\d[^\p{L}]*$/u.test(text) || guess.takes({ batch, index, from, to, notation });
-    return { text, verdict: isValue ? 'value' : 'word' };
+    const isValue =
+      /^[^\p{L}]*\d[^\p{L}]*$/u.test(text) || guess.accepts({ batch, index, from, to, notation });
+    return { text, kind: isValue ? 'value' : 'word' };
   }
 }
 
-function textsOf(cells: readonly Judged[], wanted: Judged['verdict']): string[] {
-  return cells.filter(({ verdict }) => verdict === wanted).map(({ text }) => text);
+function textsOf(cells: readonly ClassifiedCell[], wanted: ClassifiedCell['kind']): string[] {
+  return cells.filter(({ kind }) => kind === wanted).map(({ text }) => text);
 }
 
 /** One odd value in a row that is otherwise like the rest is data. */
-function isFooter(cells: readonly Judged[]): boolean {
+function isFooter(cells: readonly ClassifiedCell[]): boolean {
   const words = textsOf(cells, 'word');
   if (cells.some(({ text }) => isTotalsLabel(text))) return true;
   if (cells.length === 1) return false;
-  const isLabelled = cells[0]!.verdict === 'word' && /^\P{L}*(?:\p{L}{3}|\p{Lo})/u.test(cells[0]!.text);
+  const isLabelled = cells[0]!.kind === 'word' && /^\P{L}*(?:\p{L}{3}|\p{Lo})/u.test(cells[0]!.text);
   const isAlone = words.length + textsOf(cells, 'missing').length === cells.length;
   return isLabelled || (isAlone && words.some((word) => /\p{L}{3}/u.test(word)));
 }
 
-function isRowOfUnits(cells: readonly Judged[]): boolean {
+function isRowOfUnits(cells: readonly ClassifiedCell[]): boolean {
   const words = textsOf(cells, 'word');
   if (textsOf(cells, 'value').length > 0) return false;
   const units = words.filter(isUnit).length;

@@ -24,10 +24,10 @@ export async function asakusaEncoder(options: FileTargetOptions, model: Model | 
       const records = new RecordPacker(fieldsOf(model?.columns ?? targetColumns, targetColumns), pages);
       yield pages.startBlock();
       for await (const batch of batches) {
-        records.admit(batch);
-        const admitted = await context.removeRejects(batch);
-        const completed = records.write(admitted);
-        onRows(admitted.rows);
+        records.reserveFor(batch);
+        const accepted = await context.removeRejects(batch);
+        const completed = records.write(accepted);
+        onRows(accepted.rows);
         yield* completed;
       }
       yield* records.flush();

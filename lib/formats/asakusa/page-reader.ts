@@ -36,13 +36,13 @@ export class PageReader {
       throw this.error('has no bytes, but even an Asakusa file of no records has a header');
     if (!MAGIC.subarray(0, head.length).equals(head.subarray(0, MAGIC.length)))
       throw this.error("is not one of Asakusa's temporary files");
-    if (head.length < HEADER_BYTES) throw this.cut('its header');
+    if (head.length < HEADER_BYTES) throw this.truncated('its header');
     const version = head[MAGIC.length]!;
     if (version !== VERSION)
       throw this.error(`has version ${version} of Asakusa's format, and only ${VERSION} is known`);
     const length = head.readUInt32BE(MAGIC.length + 1);
     if (length > MAX_CLASS_NAME_BYTES) throw this.corrupt(0, `a class name of ${length} bytes`);
-    const name = await this.whole(length, 'its header');
+    const name = await this.takeExactly(length, 'its header');
     this.className = name.toString();
     this.header = Buffer.concat([head, name]);
   }
@@ -51,17 +51,17 @@ export class PageReader {
   async next(): Promise<Buffer | undefined> {
     let field = await this.input.take(LENGTH_BYTES);
     if (field.length === 0) return undefined;
-    if (field.length < LENGTH_BYTES) throw this.cut("a page's length");
+    if (field.length < LENGTH_BYTES) throw this.truncated("a page's length");
     if (field.readUIntBE(0, LENGTH_BYTES) === 0) {
       await this.enterNextBlock();
       // A block is begun only for a page that did not fit the one before.
-      field = await this.whole(LENGTH_BYTES, "a page's length");
+      field = await this.takeExactly(LENGTH_BYTES, "a page's length");
     }
     const start = this.input.position - LENGTH_BYTES;
     const length = field.readUIntBE(0, LENGTH_BYTES);
     if (length === 0) throw this.corrupt(start, 'a block with no page');
     if (!fitsBlock(start % BLOCK_BYTES, length)) throw this.corrupt(start, 'a page that overruns its block');
-    return this.unpack(await this.whole(length, 'a page'), start);
+    return this.unpack(await this.takeExactly(length, 'a page'), start);
   }
 
   close(): Promise<void> {
@@ -78,9 +78,9 @@ export class PageReader {
       // Otherwise a length that was wiped would hide the rest of its block.
       if (!padding.equals(ZEROS.subarray(0, padding.length)))
         throw this.corrupt(start, 'data after the end of a block');
-      if (padding.length < length) throw this.cut("a block's padding");
+      if (padding.length < length) throw this.truncated("a block's padding");
     }
-    if (!header.equals(await this.whole(header.length, "a block's header")))
+    if (!header.equals(await this.takeExactly(header.length, "a block's header")))
       throw this.corrupt(end, `a block without the header of ${quoted(this.className)}`);
   }
 
@@ -98,13 +98,13 @@ export class PageReader {
     }
   }
 
-  private async whole(length: number, part: string): Promise<Buffer> {
+  private async takeExactly(length: number, part: string): Promise<Buffer> {
     const bytes = await this.input.take(length);
-    if (bytes.length < length) throw this.cut(part);
+    if (bytes.length < length) throw this.truncated(part);
     return bytes;
   }
 
-  private cut(part: string): WindlassError {
+  private truncated(part: string): WindlassError {
     return this.error(`is cut short: it ends after ${this.input.position} bytes, inside ${part}`);
   }
 

@@ -29,7 +29,7 @@ export class RecordPacker {
   }
 
   /** Marks the rows that are too long, and makes room for the others. It comes before `write`. */
-  admit(batch: Batch): void {
+  reserveFor(batch: Batch): void {
     const { rows } = batch;
     let longest = 0;
     let total = 0;

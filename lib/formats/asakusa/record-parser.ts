@@ -5,7 +5,7 @@ import { quoted } from '../../core/errors.js';
 import { faultError, type Origin } from '../../core/fault.js';
 import { refuseCell } from '../respell.js';
 import type { Property } from './layout.js';
-import { Mismatch, ValueReader } from './value-reader.js';
+import { InvalidValue, ValueReader } from './value-reader.js';
 
 /** A set may have thousands of small files. */
 const FIRST_BATCH_BYTES = 1024;
@@ -41,7 +41,7 @@ export class RecordParser {
         builder.endRow(++this.records);
       }
     } catch (error) {
-      if (!(error instanceof Mismatch)) throw error;
+      if (!(error instanceof InvalidValue)) throw error;
       throw faultError(this.origin, this.records + 1, {
         code: 'BAD_RECORD',
         column: properties[index]!.name,

@@ -8,7 +8,7 @@ import { viewOf } from '../../core/words.js';
 import { DAY_SECONDS, FIRST_DAY, FLAG, type Property, TOP_BIT } from './layout.js';
 
 /** The bytes are no value of the type, so the start of the next one is lost too. */
-export class Mismatch extends Error {}
+export class InvalidValue extends Error {}
 
 const END_SECONDS = (epochDay(10_000, 1, 1) - FIRST_DAY) * DAY_SECONDS;
 
@@ -77,13 +77,13 @@ export class ValueReader {
           return this.integer(view.getInt8(this.skip(1)));
       }
     }
-    throw new Mismatch(`no ${type} starts with the byte 0x${flag.toString(16).padStart(2, '0')}`);
+    throw new InvalidValue(`no ${type} starts with the byte 0x${flag.toString(16).padStart(2, '0')}`);
   }
 
   /** Passes over bytes, and returns where they start. */
   private skip(length: number): number {
     const { at } = this;
-    if (length > this.page.length - at) throw new Mismatch('the record runs past the end of its page');
+    if (length > this.page.length - at) throw new InvalidValue('the record runs past the end of its page');
     this.at = at + length;
     return at;
   }
@@ -95,13 +95,13 @@ export class ValueReader {
     const isNegative = first < -120;
     const size = (isNegative ? -120 : -112) - first;
     const value = size > 4 ? Infinity : this.page.readUIntBE(this.skip(size), size);
-    if (value >= 2 ** 31) throw new Mismatch('a length or scale has more than 32 bits');
+    if (value >= 2 ** 31) throw new InvalidValue('a length or scale has more than 32 bits');
     return isNegative ? ~value : value;
   }
 
   private length(): number {
     const length = this.vint();
-    if (length < 0) throw new Mismatch('a length is negative');
+    if (length < 0) throw new InvalidValue('a length is negative');
     return length;
   }
 

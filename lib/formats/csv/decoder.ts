@@ -9,15 +9,15 @@ import type { Model } from '../../core/types.js';
 import { findCharset } from '../charset.js';
 import { spellingOf } from '../spelling.js';
 import { textInput } from '../text-input.js';
-import { Cutter } from './cuts.js';
+import { SplitFinder } from './split-points.js';
 import { csvDialect } from './dialect.js';
-import { headOf, PAUSE, withoutLines, withoutOtherKinds } from './head.js';
+import { headOf, PAUSE, withoutLines, refuseOtherFormats } from './head.js';
 import { type Layout, layoutOf } from './layout.js';
-import { marginOf } from './margin.js';
+import { trailingFieldsOf } from './trailing-fields.js';
 import { lacksHeader, MISSING_HEADER } from './missing-header.js';
 import { learningNotations } from './notations.js';
 import { withPauses } from './pauses.js';
-import { blocksOf, type ByteRange, canBeCut, rangesOf } from './ranges.js';
+import { blocksOf, type ByteRange, isSplittable, rangesOf } from './ranges.js';
 import { laterRowsOf, type Listener, type RecordReading, recordsOf, rowsOf } from './record-reading.js';
 
 /** Reads the default dialect, and guesses for each file what the options leave open. */
@@ -42,18 +42,18 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     // A second pass over a file must not count things twice.
     const silent: Listener = { count: () => {}, warn: () => {}, signal };
     const textOf = (bytes: AsyncIterable<Buffer>): AsyncIterable<Buffer> =>
-      withoutLines(textInput(withoutOtherKinds(bytes, origin), charset, signal), skip);
-    const isHurried = isPreview && !reread;
-    const { head, text } = await headOf(isHurried ? withPauses(textOf(chunks), PAUSE) : textOf(chunks));
+      withoutLines(textInput(refuseOtherFormats(bytes, origin), charset, signal), skip);
+    const isStreamPreview = isPreview && !reread;
+    const { head, text } = await headOf(isStreamPreview ? withPauses(textOf(chunks), PAUSE) : textOf(chunks));
     const layout = layoutOf(head, stated, options, isOneColumn, origin.name);
     const isNamed = options.header !== undefined || layout.first?.cells.some((name) => knownNames.has(name));
     if (!isNamed && lacksHeader(layout)) throw faultError(origin, 1 + skip + layout.skip, MISSING_HEADER);
-    let margin = head.isCut && layout.body.length === 0 ? undefined : marginOf(layout);
+    let trailing = head.isTruncated && layout.body.length === 0 ? undefined : trailingFieldsOf(layout);
     const reading = (): RecordReading => ({
       origin,
       charset,
       layout,
-      margin,
+      trailing,
       skip,
       keepEmpty,
       skipAfterHeader,
@@ -61,15 +61,15 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     });
     const again = reread && ((): AsyncIterable<Batch> => recordsOf(textOf(reread()), reading(), silent));
 
-    if (range) margin = range.hasMargin ? margin : undefined;
+    if (range) trailing = range.hasMargin ? trailing : undefined;
     else if (
-      margin?.isHeaded &&
+      trailing?.isInHeader &&
       (keepEmpty || (context.scanWholeSource && again && (await isMisguessed(again()))))
     )
-      margin = undefined;
+      trailing = undefined;
     for (const guess of layout.guesses) context.warn(guess);
-    if (margin) {
-      const hint = margin.isHeaded ? '; keepEmpty=true keeps it as a column' : '';
+    if (trailing) {
+      const hint = trailing.isInHeader ? '; keepEmpty=true keeps it as a column' : '';
       context.warn(`the empty field after the last separator of each line was dropped${hint}`);
     }
 
@@ -93,16 +93,17 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
         context.recordGuess?.(`column ${quoted(names[at]!)}`, () => notation.reading),
       );
     const batches = range ? batchesIn(range) : rows.batches;
-    const cutter = (bytes: number): Cutter => new Cutter(layout.dialect.delimiter, skip + layout.skip, bytes);
+    const splitFinder = (bytes: number): SplitFinder =>
+      new SplitFinder(layout.dialect.delimiter, skip + layout.skip, bytes);
     return {
       ...rows,
       ranges:
-        read && canBeCut(layout.dialect, charset)
+        read && isSplittable(layout.dialect, charset)
           ? (bytes, file) =>
               rangesOf(
                 { read: file.read!, size: size! },
-                cutter(bytes),
-                { ...reading(), hasMargin: margin !== undefined },
+                splitFinder(bytes),
+                { ...reading(), hasMargin: trailing !== undefined },
                 signal,
               )
           : undefined,
@@ -111,9 +112,9 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
         notations: new WeakMap([[origin, notations[index]!]]),
       })),
       spelling,
-      sampled: margin?.isHeaded && !context.scanWholeSource,
+      sampled: trailing?.isInHeader && !context.scanWholeSource,
       batches: learningNotations(
-        isHurried ? withPauses(batches, undefined) : batches,
+        isStreamPreview ? withPauses(batches, undefined) : batches,
         notations,
         layout,
         isPreview ? undefined : again,

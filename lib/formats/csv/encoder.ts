@@ -8,8 +8,8 @@ import { isCanonicalSpelling, spellingOf } from '../spelling.js';
 import { textEncoder, type TextStyle } from '../text-encoder.js';
 import { type CsvDialect, csvDialect, isPlain } from './dialect.js';
 import { looksLikeData } from './missing-header.js';
-import { defused, forSpreadsheet } from './spreadsheet.js';
-import { guardingRows, isOftenUnquoted } from './swallowed-rows.js';
+import { escapeFormula, forSpreadsheet } from './spreadsheet.js';
+import { quoteRowLikeRecords, isOftenUnquoted } from './merged-rows.js';
 import { plainWriter } from './writer.js';
 
 export async function csvEncoder(options: FileTargetOptions): Promise<Encoder> {
@@ -22,7 +22,7 @@ export async function csvEncoder(options: FileTargetOptions): Promise<Encoder> {
     // Without the mark, Excel reads a file in the code page of its machine.
     mark: spreadsheet && /^utf/i.test(options.charset ?? 'utf-8') ? '\ufeff' : undefined,
     headingOf: dialect.header
-      ? ({ name }, context) => (spreadsheet ? defused(name, 'the header', context) : name)
+      ? ({ name }, context) => (spreadsheet ? escapeFormula(name, 'the header', context) : name)
       : undefined,
     respellOf(column, context) {
       const respell = inSpelling(column, spelling, context);
@@ -37,14 +37,14 @@ export async function csvWriterOf(dialect: CsvDialect, spelling: Spelling): Prom
   const writer = isPlain(dialect) ? plainWriter : (await import('./general-writer.js')).generalWriter;
   return (columns, isHeader) => {
     const cells = isHeader ? columns.map(({ name }): Column => ({ name, type: 'TEXT' })) : columns;
-    const write = writer(dialect, cells, spelling, misleadingText(dialect, columns, isHeader));
+    const write = writer(dialect, cells, spelling, ambiguityTest(dialect, columns, isHeader));
     const needsGuard = dialect.guardsLineStart && isOftenUnquoted(dialect) && columns.length > 1;
-    return needsGuard ? guardingRows(write, dialect) : write;
+    return needsGuard ? quoteRowLikeRecords(write, dialect) : write;
   };
 }
 
 /** Text that needs quotes only so that a reader which guesses the layout finds the one that was written. */
-function misleadingText(
+function ambiguityTest(
   dialect: CsvDialect,
   columns: readonly Column[],
   isHeader: boolean,

@@ -23,14 +23,14 @@ export const STRAY_QUOTE: Fault = {
   reason: `a quote stands in the middle of a cell; ${QUOTING}`,
 };
 
-export const SWALLOWED_ROWS: Fault = {
+export const MERGED_ROWS: Fault = {
   code: 'BAD_RECORD',
   reason: `a quoted cell runs over lines that could each be a row; if cells are never quoted, pass --in quote=, or if it is one cell, --in 'quote="'`,
 };
 
 /** A parser's other faults are about the number of fields. */
 export function isAboutQuotes(fault: Fault | undefined): boolean {
-  return fault === STRAY_QUOTE || fault === SWALLOWED_ROWS;
+  return fault === STRAY_QUOTE || fault === MERGED_ROWS;
 }
 
 export function wrongFieldCount(expected: number, found: number): Fault {

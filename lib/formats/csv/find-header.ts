@@ -13,7 +13,7 @@ export function isBlank({ fields }: TextRecord): boolean {
   return fields.length === 1 && fields[0]!.trim() === '';
 }
 
-export function isBare(record: TextRecord): boolean {
+export function isEmptyRow(record: TextRecord): boolean {
   return filled(record).length === 0;
 }
 
@@ -40,7 +40,7 @@ export function headerBelowTitles(
 ): number | undefined {
   const [first] = records;
   const widest = Math.max(...records.map(({ cells }) => cells.length));
-  if (!first || (filled(first).length === widest && !isRemark(first))) return undefined;
+  if (!first || (filled(first).length === widest && !isComment(first))) return undefined;
   for (let index = 1; index <= Math.min(MAX_TITLES, records.length - 1); index++) {
     const header = records[index]!;
     const names = filled(header);
@@ -62,7 +62,7 @@ export function headerBelowTitles(
       const cells = rows.map((row) => row.cells[at]?.trim() ?? '').filter(Boolean);
       return name !== '' && !values.includes(name.trim()) && 2 * cells.filter(isValue).length > cells.length;
     });
-    const arePairs = above.some((record) => filled(record).length > 1 && !isRemark(record));
+    const arePairs = above.some((record) => filled(record).length > 1 && !isComment(record));
     if (arePairs && !headsValues) continue;
     // One column may have a name, and below it values that hold the delimiter.
     const isWord = /^[\p{L}\p{N}_]+$/u.test(filled(above[0]!)[0]!);
@@ -75,7 +75,7 @@ export function headerBelowTitles(
     if (
       mayBeOneColumn && isWord
         ? headsValues && (hasGap || rows.length > 1)
-        : headsValues || hasGap || isTitled || above.every(isRemark)
+        : headsValues || hasGap || isTitled || above.every(isComment)
     )
       return index;
   }
@@ -94,13 +94,13 @@ function isWholeHeader({ cells }: TextRecord): boolean {
 function isHeaderWithGaps(record: TextRecord, row: TextRecord): boolean {
   const names = filled(record);
   const width = row.cells.findLastIndex((cell) => cell.trim() !== '') + 1;
-  if (record.cells.length !== row.cells.length || isRemark(record)) return false;
+  if (record.cells.length !== row.cells.length || isComment(record)) return false;
   // Such a line tells of the export, as in `Page 1` or `Author:,Ann`.
   if (names.some((name) => isValue(name) || /:|\s\d/.test(name))) return false;
   return 2 * names.length > width || record.cells[width - 1]!.trim() !== '';
 }
 
-function isRemark({ fields }: TextRecord): boolean {
+function isComment({ fields }: TextRecord): boolean {
   return fields[0]!.startsWith('# ');
 }
 
@@ -108,7 +108,7 @@ function isRemark({ fields }: TextRecord): boolean {
 function isTitle(record: TextRecord, header: TextRecord): boolean {
   const count = filled(record).length;
   const { length } = filled(header);
-  if (isRemark(record) && record.cells.length !== header.cells.length) return true;
+  if (isComment(record) && record.cells.length !== header.cells.length) return true;
   return count === 1 || (!isValue(filled(record)[0]!) && (count === 2 ? length > 2 : 2 * count <= length));
 }
 

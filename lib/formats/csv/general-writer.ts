@@ -8,7 +8,7 @@ export function generalWriter(
   dialect: CsvDialect,
   columns: readonly Column[],
   _spelling: Spelling,
-  misleading: ((text: string) => boolean) | undefined,
+  isAmbiguous: ((text: string) => boolean) | undefined,
 ): WriteRecords {
   const { delimiter, quote, escape, nullWord, lineEnd } = dialect;
   // A cell that ends in part of a long delimiter would run into the next one.
@@ -33,7 +33,7 @@ export function generalWriter(
           value,
           quoted:
             needsQuotes(value) ||
-            Boolean(quote && (csv?.alwaysQuoted || quotedRows?.has(row) || misleading?.(value))),
+            Boolean(quote && (csv?.alwaysQuoted || quotedRows?.has(row) || isAmbiguous?.(value))),
           quoted_empty: Boolean(quote) && value === '',
         };
       }),

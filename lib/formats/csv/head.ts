@@ -26,11 +26,11 @@ const SIGNATURES = [
 export interface Head {
   readonly text: string;
   /** The text goes on, so its last record may be a part of one. */
-  readonly isCut: boolean;
+  readonly isTruncated: boolean;
 }
 
 /** Refuses a file of a well-known other kind. */
-export async function* withoutOtherKinds(
+export async function* refuseOtherFormats(
   chunks: AsyncIterable<Buffer>,
   { name }: Origin,
 ): AsyncGenerator<Buffer> {
@@ -67,7 +67,7 @@ export async function headOf(
     return isShort();
   });
   return {
-    head: { text: Buffer.concat(seen, isShort() ? size : whole || size).toString(), isCut: !isShort() },
+    head: { text: Buffer.concat(seen, isShort() ? size : whole || size).toString(), isTruncated: !isShort() },
     text,
   };
 }

@@ -1,10 +1,10 @@
 import { quoted } from '../../core/errors.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { CsvDialect } from './dialect.js';
-import { headerBelowTitles, isBare, isBlank } from './find-header.js';
+import { headerBelowTitles, isEmptyRow, isBlank } from './find-header.js';
 import type { Head } from './head.js';
 import { splitRecords, type TextRecord } from './split-records.js';
-import { isOftenUnquoted } from './swallowed-rows.js';
+import { isOftenUnquoted } from './merged-rows.js';
 
 /** In order of preference. */
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -98,15 +98,15 @@ export function layoutOf(
 }
 
 function tableOf(
-  { text, isCut }: Head,
+  { text, isTruncated }: Head,
   dialect: CsvDialect,
   seeksTitles: boolean,
   { skipAfterHeader = 0, skipFooter = 0 }: LayoutOptions,
 ): Table {
   const records = splitRecords(text, dialect);
-  if (isCut && records.length > 1) records.pop();
-  for (let left = isCut ? 0 : skipFooter; left > 0 && records.length > 1;)
-    if (!isBare(records.pop()!)) left--;
+  if (isTruncated && records.length > 1) records.pop();
+  for (let left = isTruncated ? 0 : skipFooter; left > 0 && records.length > 1;)
+    if (!isEmptyRow(records.pop()!)) left--;
   const mayBeOneColumn = dialect.delimiter !== ',' && records[0]?.cells.length === 1;
   const start = (seeksTitles ? headerBelowTitles(records, mayBeOneColumn) : undefined) ?? 0;
   const [first, ...body] = records.slice(start).filter((record) => !isBlank(record));

@@ -32,7 +32,7 @@ interface Sample {
   readonly cells: readonly string[];
   readonly kind: Kind | undefined;
   /** The name is in quotes that it does not need, and no value is. */
-  readonly isSetApart: boolean;
+  readonly isNeedlesslyQuoted: boolean;
 }
 
 function kindOf(cell: string): Kind {
@@ -56,7 +56,8 @@ export function lacksHeader(layout: Layout): boolean {
     ({ name, kind }) => kind !== undefined && kind !== 'text' && !isAbsent(name, layout),
   );
   if (typed.length === 0) return false;
-  if (typed.some(({ name, kind, isSetApart }) => isSetApart || kindOf(name) !== kind)) return false;
+  if (typed.some(({ name, kind, isNeedlesslyQuoted }) => isNeedlesslyQuoted || kindOf(name) !== kind))
+    return false;
   const hasLabel = columns.some(({ name, cells }) => kindOf(name) === 'text' && !cells.includes(name));
   return !namesPeriods(typed, hasLabel) && !namesCount(typed) && !namesCount(columns);
 }
@@ -77,7 +78,7 @@ function samplesOf(layout: Layout): Sample[] {
       name: name.trim(),
       cells,
       kind: [own, ...new Set(kinds)].find((kind) => share(kind) >= MOST),
-      isSetApart:
+      isNeedlesslyQuoted:
         isQuoted(first!.fields[at]) &&
         !/\d,\d/.test(name) &&
         !body.some(({ fields }) => isQuoted(fields[at]) && !NEEDS_QUOTES.test(fields[at]!)),

@@ -25,13 +25,13 @@ export async function* learningNotations(
   let rows = 0;
   let bytes = 0;
   let lastLine: number | undefined;
-  let hasSoughtDecimals = false;
+  let hasScannedForDecimals = false;
 
   /** Tells whether a doubt remains. */
   function learn(batch: Batch): boolean {
     notations.forEach((notation, index) => notation.see(batch, index));
-    presumePlainPoints(notations, separation.dialect.delimiter);
-    return notations.some(({ isInDoubt }) => isInDoubt);
+    assumeDecimalPoints(notations, separation.dialect.delimiter);
+    return notations.some(({ isAmbiguous }) => isAmbiguous);
   }
 
   async function learnFromFile(): Promise<void> {
@@ -43,15 +43,15 @@ export async function* learningNotations(
   for await (const batch of batches) {
     if (batch) held.push(batch);
     lastLine = batch?.lines[batch.rows - 1] ?? lastLine;
-    let isInDoubt = batch && learn(batch);
-    if (isPartial && !hasSoughtDecimals && notations.some(({ numbers }) => numbers.mayBeLists)) {
+    let isAmbiguous = batch && learn(batch);
+    if (isPartial && !hasScannedForDecimals && notations.some(({ numbers }) => numbers.mayBeLists)) {
       // What made the guess take these commas for decimal ones lies near the start of the file.
-      hasSoughtDecimals = true;
+      hasScannedForDecimals = true;
       for (const { numbers } of notations) numbers.pairs = 0;
       await learnFromFile();
-      isInDoubt = notations.some((notation) => notation.isInDoubt);
+      isAmbiguous = notations.some((notation) => notation.isAmbiguous);
     }
-    if (batch && isInDoubt) {
+    if (batch && isAmbiguous) {
       rows += batch.rows;
       bytes += batch.used;
       if (rows < AHEAD_ROWS && bytes < AHEAD_BYTES) continue;
@@ -67,45 +67,46 @@ export async function* learningNotations(
   yield* held;
 }
 
-function isDoubtingPoint({ numbers: { evidence } }: Notation): boolean {
-  return evidence.isOpen && evidence.doubted.includes('.');
+function hasAmbiguousPoint({ numbers: { evidence } }: Notation): boolean {
+  return evidence.isUndecided && evidence.lastAmbiguous.includes('.');
 }
 
 /** The columns that hold nothing but numbers. */
 function numeric(notations: readonly Notation[]): Notation['numbers'][] {
-  return notations.filter(({ others }) => others === 0).map(({ numbers }) => numbers);
+  return notations.filter(({ otherCount }) => otherCount === 0).map(({ numbers }) => numbers);
 }
 
 function hasDecimalCommas(notations: readonly Notation[]): boolean {
-  return numeric(notations).some(({ evidence }) => evidence.settled === ',');
+  return numeric(notations).some(({ evidence }) => evidence.chosen === ',');
 }
 
 /** `1.234` is a plain decimal, but for signs of a country that writes a thousand so: semicolons or decimal commas. */
-function presumePlainPoints(notations: readonly Notation[], delimiter: string): void {
-  const doubting = notations.filter(isDoubtingPoint);
-  if (doubting.length === 0 || delimiter === ';' || (delimiter !== ',' && hasDecimalCommas(notations)))
+function assumeDecimalPoints(notations: readonly Notation[], delimiter: string): void {
+  const ambiguous = notations.filter(hasAmbiguousPoint);
+  if (ambiguous.length === 0 || delimiter === ';' || (delimiter !== ',' && hasDecimalCommas(notations)))
     return;
-  for (const { numbers } of doubting) numbers.evidence.presume('.');
+  for (const { numbers } of ambiguous) numbers.evidence.assume('.');
 }
 
 /** Settles what the columns' own values could not, where the rest of the file can. */
 function conclude(notations: readonly Notation[], { isDelimiterGuessed, body }: Separation): void {
   for (const [index, notation] of notations.entries()) {
-    const { numbers, dates, isInDoubt } = notation;
-    if (isInDoubt) notation.close();
+    const { numbers, dates, isAmbiguous } = notation;
+    if (isAmbiguous) notation.close();
     // The countries that put points in dates put the day first.
-    if (dates.evidence.isOpen && /^\s*\d+\./.test(dates.evidence.doubted)) dates.evidence.presume('day');
-    if (!numbers.evidence.isOpen) continue;
+    if (dates.evidence.isUndecided && /^\s*\d+\./.test(dates.evidence.lastAmbiguous))
+      dates.evidence.assume('day');
+    if (!numbers.evidence.isUndecided) continue;
 
-    const mark: DecimalMark = isDoubtingPoint(notation) ? '.' : ',';
+    const mark: DecimalMark = hasAmbiguousPoint(notation) ? '.' : ',';
     const shown = new Set(numeric(notations).map(({ implied }) => implied.get(mark)));
     if (shown.has(mark) !== shown.has(otherMark(mark))) {
-      numbers.evidence.presume(shown.has(mark) ? mark : otherMark(mark));
+      numbers.evidence.assume(shown.has(mark) ? mark : otherMark(mark));
     } else if (mark === '.' && !isDelimiterGuessed && !hasDecimalCommas(notations)) {
       // Windlass writes such a file itself, given the same delimiter. But beside `850`, `1.234` may well be more.
       if (body.some(({ cells }) => /^-?\d{1,3}$/.test(cells[index] ?? ''))) continue;
-      numbers.evidence.presume('.');
-      numbers.presumesPoint = true;
+      numbers.evidence.assume('.');
+      numbers.assumesPoint = true;
     }
   }
 }

@@ -1,9 +1,9 @@
 import type { Charset } from '../../core/contracts/charset.js';
 import type { OpenFile } from '../../core/contracts/file-store.js';
 import { interruptible } from '../interruptible.js';
-import type { Cut, Cutter } from './cuts.js';
+import type { SplitPoint, SplitFinder } from './split-points.js';
 import { type CsvDialect, isPlain } from './dialect.js';
-import type { Trimming } from './outer-rows.js';
+import type { Trimming } from './trim-rows.js';
 
 /** A request to a store may be costly. */
 const BLOCK_BYTES = 2 * 1024 * 1024;
@@ -23,7 +23,7 @@ export interface ByteRange {
 }
 
 /** Whether quotes, delimiters and line ends can be found without decoding. */
-export function canBeCut(dialect: CsvDialect, charset: Charset | undefined): boolean {
+export function isSplittable(dialect: CsvDialect, charset: Charset | undefined): boolean {
   if (!isPlain(dialect)) return false;
   return !charset || (charset.keepsAscii && dialect.delimiter.charCodeAt(0) < FIRST_TRAIL_BYTE);
 }
@@ -31,19 +31,19 @@ export function canBeCut(dialect: CsvDialect, charset: Charset | undefined): boo
 /** A row stands before each cut, so passing over cuts leaves the rows to skip within the first or the last range. */
 export async function* rangesOf(
   { read, size }: { read: Read; size: number },
-  cutter: Cutter,
+  splitFinder: SplitFinder,
   { hasMargin, skipAfterHeader = 0, skipFooter = 0 }: Trimming & Pick<ByteRange, 'hasMargin'>,
   signal: AbortSignal,
 ): AsyncGenerator<ByteRange> {
-  const cuts: Cut[] = [];
+  const points: SplitPoint[] = [];
   let from = { offset: 0, line: 1 };
   let toPass = skipAfterHeader;
   for await (const block of interruptible(blocksOf(read, 0, size), signal)) {
-    for (const cut of cutter.cutsIn(block)) if (toPass-- <= 0) cuts.push(cut);
-    while (cuts.length > (skipFooter && skipFooter + 1)) {
-      const cut = cuts.shift()!;
-      yield { start: from.offset, end: cut.offset, line: from.line, hasMargin };
-      from = cut;
+    for (const point of splitFinder.pointsIn(block)) if (toPass-- <= 0) points.push(point);
+    while (points.length > (skipFooter && skipFooter + 1)) {
+      const point = points.shift()!;
+      yield { start: from.offset, end: point.offset, line: from.line, hasMargin };
+      from = point;
     }
   }
   yield { start: from.offset, end: size, line: from.line, hasMargin };

@@ -8,10 +8,10 @@ import type { CsvDialect } from './dialect.js';
 import { isAboutQuotes } from './faults.js';
 import { withoutLines } from './head.js';
 import type { Layout } from './layout.js';
-import { type Margin, withoutMargin } from './margin.js';
-import { type Trimming, withoutOuterRows } from './outer-rows.js';
+import { type TrailingFields, withoutTrailingFields } from './trailing-fields.js';
+import { type Trimming, trimRows } from './trim-rows.js';
 import { parseCsv } from './parse-csv.js';
-import { refusingSwallowedRows } from './swallowed-rows.js';
+import { refuseMergedRows } from './merged-rows.js';
 import { untypedRows } from './untyped-rows.js';
 
 export type Listener = Pick<Context, 'count' | 'warn' | 'signal'>;
@@ -21,7 +21,7 @@ export interface RecordReading extends Trimming {
   readonly origin: Origin;
   readonly charset: Charset | undefined;
   readonly layout: Layout;
-  readonly margin: Margin | undefined;
+  readonly trailing: TrailingFields | undefined;
   /** The lines that were dropped before the layout was judged. */
   readonly skip: number;
 }
@@ -32,9 +32,9 @@ export function recordsOf(
   reading: RecordReading,
   listener: Listener,
 ): AsyncIterable<Batch> {
-  const { layout, margin, skip } = reading;
-  const dialect = { ...layout.dialect, firstLine: 1 + skip + layout.skip, width: margin?.width };
-  return fitted(withoutLines(text, layout.skip), dialect, reading, listener);
+  const { layout, trailing, skip } = reading;
+  const dialect = { ...layout.dialect, firstLine: 1 + skip + layout.skip, width: trailing?.width };
+  return parseTable(withoutLines(text, layout.skip), dialect, reading, listener);
 }
 
 export function rowsOf(
@@ -56,32 +56,32 @@ export async function* laterRowsOf(
   reading: RecordReading,
   listener: Listener,
 ): AsyncGenerator<Batch> {
-  const { layout, margin, charset } = reading;
-  const width = margin?.width ?? names.length;
+  const { layout, trailing, charset } = reading;
+  const width = trailing?.width ?? names.length;
   const dialect = { ...layout.dialect, header: false, firstLine, width, skipsFirstBlanks: width > 1 };
   const text = textInput(bytes, charset, listener.signal);
-  for await (const batch of fitted(text, dialect, { ...reading, skipAfterHeader: 0 }, listener)) {
+  for await (const batch of parseTable(text, dialect, { ...reading, skipAfterHeader: 0 }, listener)) {
     refuseInvalidText(batch, names, charset);
     yield batch;
   }
 }
 
-async function* fitted(
+async function* parseTable(
   text: AsyncIterable<Buffer>,
   dialect: CsvDialect,
   reading: RecordReading,
   listener: Listener,
 ): AsyncGenerator<Batch> {
-  const { origin, layout, margin } = reading;
-  const hint = margin ? undefined : titlesHint(layout);
+  const { origin, layout, trailing } = reading;
+  const hint = trailing ? undefined : titlesHint(layout);
   let records: AsyncIterable<Batch> = parseCsv(text, dialect, origin, listener);
-  if (layout.mayBeUnquoted) records = refusingSwallowedRows(records, dialect, layout.lineEnd);
-  for await (const batch of withoutOuterRows(records, dialect, reading, listener)) {
+  if (layout.mayBeUnquoted) records = refuseMergedRows(records, dialect, layout.lineEnd);
+  for await (const batch of trimRows(records, dialect, reading, listener)) {
     if (hint) {
       for (const [row, fault] of batch.faults)
         if (!isAboutQuotes(fault)) batch.faults.set(row, { ...fault, reason: `${fault.reason}; ${hint}` });
     }
-    yield margin ? withoutMargin(batch, margin, dialect) : batch;
+    yield trailing ? withoutTrailingFields(batch, trailing, dialect) : batch;
   }
 }
 

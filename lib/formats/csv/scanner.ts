@@ -10,7 +10,7 @@ import { type Scan, scanRecords } from './scan-records.js';
 const QUOTES = repeated(QUOTE);
 
 /** An unfinished record is scanned again with more text. Past this size it waits to have doubled, which keeps the work linear. */
-const PATIENT_BYTES = 4096;
+const RESCAN_BYTES = 4096;
 
 /** It never waits for more than this share of the limit, so that a record past it is refused soon. */
 const MAX_WAIT = 1 / 8;
@@ -89,7 +89,7 @@ export class Scanner {
     }
     this.checkLimits(this.pending[0]!, 0, this.size, this.line);
     const wait = Math.min(this.size, MAX_WAIT * this.dialect.limit.bytes);
-    this.scanAt = this.size + (this.size < PATIENT_BYTES ? 1 : wait);
+    this.scanAt = this.size + (this.size < RESCAN_BYTES ? 1 : wait);
   }
 
   private batchOf(scan: Scan, bytes: Buffer, size: number): Batch {

@@ -14,7 +14,7 @@ const NUMBER = /^-?\d+(?:[.,]\d+)?$/;
 const LETTERS = byteSet(...Buffer.from('abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'));
 
 /** Puts an apostrophe before text that a spreadsheet would run. */
-export function defused(text: string, where: string, context: Context): string {
+export function escapeFormula(text: string, where: string, context: Context): string {
   if (!FORMULA.test(text) || NEGATIVE_NUMBER.test(text)) return text;
   context.count(`${where}: an apostrophe was put before text that would be a formula`);
   return `'${text}`;
@@ -30,7 +30,7 @@ export function forSpreadsheet(name: string, respell: Respell | undefined, conte
     const first = batch.bytes[start]!;
     if (LETTERS[first] || (isDigit(first) && first !== 0x30 && length <= EXCEL_DIGITS)) return;
     const text = batch.text(at)!;
-    const safe = defused(text, where, context);
+    const safe = escapeFormula(text, where, context);
     if (safe !== text) batch.rewrite(at, safe);
     else if (NUMBER.test(text) && (/^0\d/.test(text) || significantDigits(text) > EXCEL_DIGITS))
       context.count(

@@ -20,7 +20,7 @@ export function plainWriter(
   dialect: CsvDialect,
   columns: readonly Column[],
   spelling: Spelling,
-  misleading: ((text: string) => boolean) | undefined,
+  isAmbiguous: ((text: string) => boolean) | undefined,
 ): WriteRecords {
   const nullWord = Buffer.from(dialect.nullWord);
   const lineEnd = Buffer.from(dialect.lineEnd);
@@ -33,9 +33,9 @@ export function plainWriter(
     const isSafe = isCanonical ? type !== 'TEXT' && type !== 'JSON' : isNumber(type) && !spelling.decimal;
     if (isUsual && isSafe) return [];
     const tests: NeedsQuotes[] = [];
-    if (misleading) tests.push((bytes, start, end) => misleading(bytes.toString('utf8', start, end)));
+    if (isAmbiguous) tests.push((bytes, start, end) => isAmbiguous(bytes.toString('utf8', start, end)));
     if (nullWord.length > 0) tests.push((bytes, start, end) => equalsBytes(bytes, start, end, nullWord));
-    if (column === 0 && dialect.guardsLineStart) tests.push(misleadsAtLineStart);
+    if (column === 0 && dialect.guardsLineStart) tests.push(isAmbiguousAtLineStart);
     return tests;
   });
 
@@ -77,7 +77,7 @@ function markForQuotes(batch: Batch, column: number, needsQuotes: NeedsQuotes, o
 }
 
 /** A byte-order mark would be dropped from a file's start, and psql takes a line of `\.` for its end. */
-function misleadsAtLineStart(bytes: Buffer, start: number, end: number): boolean {
+function isAmbiguousAtLineStart(bytes: Buffer, start: number, end: number): boolean {
   return (
     (end - start === 2 && bytes[start] === BACKSLASH && bytes[start + 1] === POINT) ||
     startsWithBytes(bytes, start, end, BYTE_ORDER_MARK)

@@ -25,7 +25,7 @@ export function parseDmdl(source: string, file: string): Definition[] {
 }
 
 function definition(tokens: Tokens): Definition {
-  const attributes = lead(tokens);
+  const attributes = leadingAttributes(tokens);
   const first = tokens.name();
   // The keywords are legal names too.
   const isKeyword = /^(?:projective|joined|summarized)$/.test(first.text) && !tokens.sees('=');
@@ -43,7 +43,7 @@ function part(tokens: Tokens): Part {
 }
 
 function member(tokens: Tokens): Member {
-  const attributes = lead(tokens);
+  const attributes = leadingAttributes(tokens);
   const name = tokens.name();
   if (!tokens.sees(':') && !tokens.sees('=')) tokens.fail('":" and a type');
   return {
@@ -72,7 +72,7 @@ function side(tokens: Tokens): Term<Rename> {
 }
 
 function rename(tokens: Tokens): Rename {
-  const attributes = lead(tokens);
+  const attributes = leadingAttributes(tokens);
   const from = tokens.name();
   tokens.expect('->');
   return { attributes, from, name: tokens.name() };
@@ -85,7 +85,7 @@ function summary(tokens: Tokens): Term<Fold> {
 }
 
 function fold(tokens: Tokens): Fold {
-  const attributes = lead(tokens);
+  const attributes = leadingAttributes(tokens);
   const aggregate = tokens.dottedName();
   const from = tokens.name();
   if (!tokens.skips('=>')) tokens.expect('->');
@@ -97,7 +97,7 @@ function keys(tokens: Tokens): Name[] {
 }
 
 /** Passes over the description, and returns the attributes. */
-function lead(tokens: Tokens): Attribute[] {
+function leadingAttributes(tokens: Tokens): Attribute[] {
   if (tokens.peek().kind === 'string') tokens.next();
   const attributes = [];
   while (tokens.skips('@')) {

@@ -34,7 +34,7 @@ export function toColumn(
     (family) => fileField(family, attributes, property.type),
   );
   const facts = attributes.get('windlass.column');
-  return present({
+  return withoutUndefined({
     name: facts?.text('name') ?? property.name.text,
     type: property.type,
     ...(facts && typeFacts(facts, property.type)),
@@ -102,10 +102,10 @@ function fieldFrom(attribute: AttributeName, elements: Elements, type: TypeName)
   if (!['default', 'needed', 'always'].includes(quote)) {
     elements.refuse('quote', 'must be "default", "needed" or "always"');
   }
-  return present({ name: elements.text('name'), alwaysQuoted: quote === 'always' || undefined });
+  return withoutUndefined({ name: elements.text('name'), alwaysQuoted: quote === 'always' || undefined });
 }
 
 /** The object without its undefined members, so that a model holds only what was said. */
-export function present<Facts extends object>(facts: Facts): Facts {
+export function withoutUndefined<Facts extends object>(facts: Facts): Facts {
   return Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined)) as Facts;
 }

@@ -5,7 +5,7 @@ import { type Attributes, type Elements, readAttributes } from './attributes.js'
 import { describePosition, dmdlError } from './position.js';
 import { propertyOf, type Structure } from './structure.js';
 import type { Definition, Name } from './syntax.js';
-import { present, toColumn } from './to-column.js';
+import { withoutUndefined, toColumn } from './to-column.js';
 
 export interface DmdlModel {
   readonly name: string;
@@ -56,7 +56,7 @@ export function toModel(
   return {
     name: name.text,
     namespace: attributes.get('namespace')?.text('value')?.split('.'),
-    model: present({
+    model: withoutUndefined({
       name: name.text,
       columns,
       key,
@@ -76,7 +76,7 @@ function refuseRepeats(model: Name, columns: readonly Column[]): void {
 }
 
 function csvLayout(elements: Elements, isDirectIo: boolean): CsvLayout {
-  return present({
+  return withoutUndefined({
     ...fileLayout(elements, isDirectIo),
     forceHeader: elements.flag('force_header'),
     true: elements.text('true'),
@@ -90,7 +90,7 @@ function tsvLayout(attributes: Attributes): TsvLayout | undefined {
   const stream = attributes.get('windgate.stream_format');
   if (stream && stream.text('type')!.toLowerCase() !== 'tsv') stream.refuse('type', 'must be "tsv"');
   const directIo = attributes.get('directio.tsv');
-  return stream ? {} : directIo && present(fileLayout(directIo, true));
+  return stream ? {} : directIo && withoutUndefined(fileLayout(directIo, true));
 }
 
 function fileLayout(elements: Elements, isDirectIo: boolean): TsvLayout {

@@ -3,12 +3,12 @@ import type { SourceColumn } from '../../core/contracts/source.js';
 import type { Fault, Origin } from '../../core/fault.js';
 import { namesOf } from '../../core/names.js';
 import type { TypeName } from '../../core/types.js';
-import { misfit, newKey, repeatedKey } from './faults.js';
-import { Layout } from './layout.js';
+import { typeMismatch, newKey, repeatedKey } from './faults.js';
+import { KeyColumns } from './key-columns.js';
 import type { Scanner } from './scanner.js';
-import type { Inference } from './survey.js';
+import type { Inference } from './infer-columns.js';
 import { isNull, isPlainString } from './value-check.js';
-import type { Piece } from './whole-lines.js';
+import type { Lines } from './whole-lines.js';
 
 /** Puts the values of each line into settled columns, and marks the lines that do not fit them. */
 export class Batcher {
@@ -17,7 +17,7 @@ export class Batcher {
   private readonly inference: Inference;
   private readonly names: readonly string[];
   private readonly types: readonly TypeName[];
-  private readonly layout: Layout;
+  private readonly keyColumns: KeyColumns;
   private bytesPerRow = 1;
 
   constructor(scanner: Scanner, origin: Origin, columns: readonly SourceColumn[], inference: Inference) {
@@ -26,17 +26,17 @@ export class Batcher {
     this.inference = inference;
     this.names = namesOf(columns);
     this.types = columns.map(({ type }) => type);
-    this.layout = new Layout(this.names, inference.chosen !== undefined, scanner);
+    this.keyColumns = new KeyColumns(this.names, inference.chosen !== undefined, scanner);
   }
 
-  *batches(piece: Piece): Generator<Batch> {
+  *batches(piece: Lines): Generator<Batch> {
     for (this.scanner.load(piece); this.scanner.hasMore;) {
       const batch = this.take(piece);
       if (batch.rows > 0) yield batch;
     }
   }
 
-  private take({ bytes, size }: Piece): Batch {
+  private take({ bytes, size }: Lines): Batch {
     const { scanner, origin } = this;
     const width = this.names.length;
     const lines = new Float64Array(likelyRows(size, this.bytesPerRow, width));
@@ -65,7 +65,7 @@ export class Batcher {
     const { keys, values, count } = this.scanner;
     const { chosen, widen } = this.inference;
     for (let member = 0; member < count; member++) {
-      const column = this.layout.columnOf(keys[member]!);
+      const column = this.keyColumns.columnOf(keys[member]!);
       if (column < 0) {
         if (chosen) continue;
         return newKey(keys[member]!.name);
@@ -76,7 +76,7 @@ export class Batcher {
       const type = this.types[column]!;
       if (widen && widen(type, bytes, start, end) !== type) {
         const quote = isPlainString(bytes, start) ? 1 : 0;
-        return misfit(this.names[column]!, bytes.toString('utf8', start - quote, end + quote), type);
+        return typeMismatch(this.names[column]!, bytes.toString('utf8', start - quote, end + quote), type);
       }
       const at = rowAt + 2 * column;
       if (cells[at] !== NULL) return repeatedKey(this.names[column]!);

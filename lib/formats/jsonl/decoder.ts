@@ -15,9 +15,9 @@ import { textInput } from '../text-input.js';
 import { Batcher } from './batcher.js';
 import { NO_KEYS } from './faults.js';
 import { Scanner } from './scanner.js';
-import { type Inference, Survey } from './survey.js';
+import { type Inference, ColumnInferrer } from './infer-columns.js';
 import { valueCheck } from './value-check.js';
-import { type Piece, wholeLines } from './whole-lines.js';
+import { type Lines, wholeLines } from './whole-lines.js';
 import { widener } from './widener.js';
 
 const SAMPLE_ROWS = 10_000;
@@ -35,31 +35,31 @@ export async function jsonlDecoder(options: FileSourceOptions, model: Model | un
   const isInferred = !inference.chosen || inference.widen !== undefined;
 
   return async (chunks, origin, context, file) => {
-    let pieces: AsyncIterable<Piece> = wholeLines(textInput(chunks, charset, context.signal), limit.bytes);
+    let pieces: AsyncIterable<Lines> = wholeLines(textInput(chunks, charset, context.signal), limit.bytes);
     let { columns } = file;
     const samples = !columns && !file.inferOnly;
 
     if (!columns || file.inferOnly) {
       const scanner = new Scanner(origin, limit, charset?.name);
-      const survey = new Survey(scanner, inference, columns);
-      const see = (piece: Piece): boolean => {
-        survey.see(piece);
+      const inferrer = new ColumnInferrer(scanner, inference, columns);
+      const see = (piece: Lines): boolean => {
+        inferrer.see(piece);
         // If most lines bring a new key, the limit on keys is met here, before any row of that width is made.
         const rows = Math.max(SAMPLE_ROWS, 2 * scanner.known.size);
-        return isInferred ? survey.rows < rows && survey.bytes < SAMPLE_BYTES : survey.rows === 0;
+        return isInferred ? inferrer.rows < rows && inferrer.bytes < SAMPLE_BYTES : inferrer.rows === 0;
       };
       if (file.inferOnly) for await (const piece of pieces) see(piece);
       else pieces = await peek(pieces, see);
       // Only a file that has ended is known to be empty.
-      columns = survey.rows === 0 && survey.bytes < SAMPLE_BYTES ? (columns ?? []) : survey.columns;
+      columns = inferrer.rows === 0 && inferrer.bytes < SAMPLE_BYTES ? (columns ?? []) : inferrer.columns;
       if (file.inferOnly) return { columns, spelling, batches: noBatches() };
     }
 
-    async function* read(settled: readonly SourceColumn[]): AsyncGenerator<Batch> {
+    async function* read(inferred: readonly SourceColumn[]): AsyncGenerator<Batch> {
       const scanner = new Scanner(origin, limit, charset?.name);
-      const batcher = new Batcher(scanner, origin, settled, inference);
+      const batcher = new Batcher(scanner, origin, inferred, inference);
       for await (const piece of pieces) yield* batcher.batches(piece);
-      if (inference.chosen) compareKeys(scanner, settled, options.columns ? undefined : model, context);
+      if (inference.chosen) compareKeys(scanner, inferred, options.columns ? undefined : model, context);
     }
 
     const batches = columns.length > 0 ? read(columns) : await peek(read(columns), refuseKeyless);
@@ -87,7 +87,9 @@ function compareKeys(
   if (model) {
     const matched = columns.filter((_column, index) => met.has(index));
     const skipped = keys.filter(({ column }) => column === -1);
-    matchColumns({ columns: [...matched, ...skipped] }, columns, 'the model', (said) => context.warn(said));
+    matchColumns({ columns: [...matched, ...skipped] }, columns, 'the model', (message) =>
+      context.warn(message),
+    );
   }
   for (const { name } of columns.filter((_column, index) => !met.has(index)))
     context.warn(`column ${quoted(name)} was read as NULL from a file that never has that key`);

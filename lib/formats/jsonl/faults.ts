@@ -53,7 +53,7 @@ export function newKey(name: string): Fault {
   return { ...badRecord(reason), misguessed: true };
 }
 
-export function misfit(column: string, value: string, type: TypeName): Fault {
+export function typeMismatch(column: string, value: string, type: TypeName): Fault {
   const reason = `does not fit the type ${type}, guessed from the first rows; set guess=false on the source, or give a model`;
   return { code: 'BAD_VALUE', column, value, reason, misguessed: true };
 }

@@ -15,7 +15,7 @@ import {
   skipValue,
   TOO_DEEP,
 } from './syntax.js';
-import type { Piece } from './whole-lines.js';
+import type { Lines } from './whole-lines.js';
 
 /**
  * Finds the members of the object on each line of one file, and throws for what spoils the whole file. It does
@@ -42,7 +42,7 @@ export class Scanner {
   private view = viewOf(this.bytes);
   private size = 0;
   private rest = 0;
-  private unended = false;
+  private lacksLineEnd = false;
   private isValidText = true;
   private isFirst = true;
   private keyCharacters = 0;
@@ -57,12 +57,12 @@ export class Scanner {
     return this.rest < this.size;
   }
 
-  load({ bytes, size, unended }: Piece): void {
+  load({ bytes, size, lacksLineEnd }: Lines): void {
     this.bytes = bytes;
     this.view = viewOf(bytes);
     this.size = size;
     this.rest = 0;
-    this.unended = unended;
+    this.lacksLineEnd = lacksLineEnd;
     this.isValidText = isUtf8(bytes.subarray(0, size));
   }
 
@@ -101,7 +101,7 @@ export class Scanner {
     let count = 0;
     while (count > 0 || bytes[index] !== CLOSE_OBJECT) {
       let key = previous.next;
-      if (key?.standsAt(view, index, size)) index += key.length;
+      if (key?.matchesAt(view, index, size)) index += key.length;
       else {
         const start = index;
         if (bytes[start] !== QUOTE) return ~start;
@@ -157,7 +157,7 @@ export class Scanner {
     if (~stop === first) return faults.NOT_AN_OBJECT;
     if (~stop < end)
       return faults.unexpected(bytes.toString('utf8', start, ~stop), bytes.toString('utf8', ~stop, end));
-    if (this.unended) this.refuse(faults.CUT_FILE);
+    if (this.lacksLineEnd) this.refuse(faults.CUT_FILE);
     if (this.isFirst && skipSpace(bytes, first + 1) === end) this.refuse(faults.PRETTY_FILE);
     return faults.UNFINISHED;
   }
@@ -200,7 +200,7 @@ export class Key {
   }
 
   /** Whether the text before `size` has this spelling at `start`. */
-  standsAt(view: DataView, start: number, size: number): boolean {
+  matchesAt(view: DataView, start: number, size: number): boolean {
     const { text, length } = this;
     if (start + length > size) return false;
     let index = 0;

@@ -2,15 +2,15 @@ import { CR, LF } from '../../core/ascii.js';
 import { WORD } from '../../core/words.js';
 
 /** Lines that end at `size`, in a buffer of their own with room to spare. */
-export interface Piece {
+export interface Lines {
   readonly bytes: Buffer;
   readonly size: number;
   /** The last line end is not the file's own. */
-  readonly unended: boolean;
+  readonly lacksLineEnd: boolean;
 }
 
 /** Cuts text after line ends. A line that is surely past the limit is cut short, for the scanner to refuse. */
-export async function* wholeLines(text: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Piece> {
+export async function* wholeLines(text: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Lines> {
   let pending: Buffer[] = [];
   let size = 0;
   let endedWithCr = false;
@@ -21,7 +21,7 @@ export async function* wholeLines(text: AsyncIterable<Buffer>, maxBytes: number)
     const afterLf = chunk.lastIndexOf(LF) + 1;
     const cut = afterLf + chunk.subarray(afterLf).lastIndexOf(CR) + 1;
     if (cut > 0) {
-      yield pieceOf([...pending, chunk.subarray(0, cut)], size + cut, false);
+      yield linesOf([...pending, chunk.subarray(0, cut)], size + cut, false);
       pending = [];
       size = 0;
     }
@@ -29,13 +29,13 @@ export async function* wholeLines(text: AsyncIterable<Buffer>, maxBytes: number)
     size += chunk.length - cut;
     if (size > maxBytes) break;
   }
-  if (size > 0) yield pieceOf([...pending, Buffer.of(LF)], size + 1, true);
+  if (size > 0) yield linesOf([...pending, Buffer.of(LF)], size + 1, true);
 }
 
-function pieceOf(parts: readonly Buffer[], size: number, unended: boolean): Piece {
+function linesOf(parts: readonly Buffer[], size: number, lacksLineEnd: boolean): Lines {
   // The spare room is for rewritten cells.
   const bytes = Buffer.allocUnsafe(size + WORD + Math.min(size >> 3, 1 << 16));
   parts.reduce((at, part) => at + part.copy(bytes, at), 0);
   bytes.fill(0, size, size + WORD);
-  return { bytes, size, unended };
+  return { bytes, size, lacksLineEnd };
 }

@@ -21,12 +21,12 @@ const LONGEST_ESCAPE = 6;
 
 /** Writes each row of a batch of canonical cells as a line of UTF-8. */
 export function lineWriter(columns: readonly Column[], lineEnd: string): (batch: Batch) => Buffer {
-  const leads = columns.map(({ name }, index) =>
+  const prefixes = columns.map(({ name }, index) =>
     viewOf(Buffer.from(`${index === 0 ? '{' : ','}${JSON.stringify(name)}:`)),
   );
-  const leadLengths = Int32Array.from(leads, ({ byteLength }) => byteLength);
+  const prefixLengths = Int32Array.from(prefixes, ({ byteLength }) => byteLength);
   const close = Buffer.from(`${columns.length === 0 ? '{' : ''}}${lineEnd}`);
-  const rowBytes = leadLengths.reduce((sum, length) => sum + length + WORD, close.length);
+  const rowBytes = prefixLengths.reduce((sum, length) => sum + length + WORD, close.length);
   const styles = Uint8Array.from(columns, ({ type }) => styleOf(type));
   const scratch = new Scratch();
 
@@ -41,8 +41,8 @@ export function lineWriter(columns: readonly Column[], lineEnd: string): (batch:
         const start = cells[at]!;
         const end = cells[at + 1]!;
         const style = styles[column];
-        copyWords(leads[column]!, 0, leadLengths[column]!, view, next);
-        next += leadLengths[column]!;
+        copyWords(prefixes[column]!, 0, prefixLengths[column]!, view, next);
+        next += prefixLengths[column]!;
         if (start === NULL) {
           view.setInt32(next, NULL_WORD, true);
           next += WORD;

@@ -14,7 +14,7 @@ export interface Codec {
   readonly name: CompressionCodec;
   compress(page: Buffer): Promise<Buffer>;
   /** Fails rather than make more than `size` bytes. */
-  expand(stored: Buffer, size: number): Promise<Buffer>;
+  decompress(stored: Buffer, size: number): Promise<Buffer>;
 }
 
 export const CODECS: readonly Codec[] = [
@@ -24,7 +24,7 @@ export const CODECS: readonly Codec[] = [
     // Without the copy, a page would keep the room that its worst case needed.
     compress: async (page) =>
       (page.length < SMALL_PAGE_BYTES ? compressSync : compress)(page, { copyOutputData: true }),
-    async expand(stored, size) {
+    async decompress(stored, size) {
       if (snappySize(stored) !== size) throw new Error('its size is wrong');
       return (await (size < SMALL_PAGE_BYTES ? uncompressSync : uncompress)(stored)) as Buffer;
     },
@@ -34,7 +34,12 @@ export const CODECS: readonly Codec[] = [
     name: 'GZIP',
     // A short result is a view of zlib's whole buffer.
     compress: async (page) => Buffer.from(await promisify(gzip)(page)),
-    expand: (stored, size) => promisify(gunzip)(stored, { maxOutputLength: size }),
+    decompress: (stored, size) => promisify(gunzip)(stored, { maxOutputLength: size }),
   },
-  { option: 'none', name: 'UNCOMPRESSED', compress: async (page) => page, expand: async (stored) => stored },
+  {
+    option: 'none',
+    name: 'UNCOMPRESSED',
+    compress: async (page) => page,
+    decompress: async (stored) => stored,
+  },
 ];

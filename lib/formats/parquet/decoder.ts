@@ -3,11 +3,11 @@ import type { Batch } from '../../core/batch.js';
 import type { Origin } from '../../core/fault.js';
 import { SpillFile } from '../../core/spill-file.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
-import { readFooter, type Stored } from './read/footer.js';
+import { readFooter, type RandomAccessFile } from './read/footer.js';
 import { type Layout, layoutOf } from './read/layout.js';
 import { groupBatches } from './read/row-group.js';
 
-interface Opened extends Stored {
+interface Opened extends RandomAccessFile {
   close(): Promise<void>;
 }
 
@@ -65,7 +65,7 @@ async function opened(
   signal: AbortSignal,
 ): Promise<Opened> {
   const stoppable =
-    (read: Stored['read']): Stored['read'] =>
+    (read: RandomAccessFile['read']): RandomAccessFile['read'] =>
     (start, end) => {
       signal.throwIfAborted();
       return read(start, end);

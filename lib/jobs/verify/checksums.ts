@@ -12,7 +12,7 @@ const SUMS_PER_COLUMN = 4;
 const EXACT_ROWS = 2 ** 21;
 
 /** A bijection in which each bit depends on all the others. */
-function scrambled(lane: number): number {
+function avalanche(lane: number): number {
   let mixed = Math.imul(lane ^ (lane >>> 16), 0x7feb_352d);
   mixed = Math.imul(mixed ^ (mixed >>> 15), 0x846c_a68b);
   return mixed ^ (mixed >>> 16);
@@ -84,8 +84,8 @@ export class Checksums {
         high ^= high >>> 13;
         low = (low + high) | 0;
       }
-      low = scrambled(low ^ high);
-      high = scrambled((high + low) | 0);
+      low = avalanche(low ^ high);
+      high = avalanche((high + low) | 0);
       recent[SUMS_PER_COLUMN * column + SUMS.low]! += low;
       recent[SUMS_PER_COLUMN * column + SUMS.high]! += high;
       cellHashes[column] = low;
@@ -93,13 +93,13 @@ export class Checksums {
       rowHigh = (rowHigh + high) | 0;
     }
     for (let column = 0, at = 0; column < width; column++, at += SUMS_PER_COLUMN) {
-      recent[at + SUMS.without]! += scrambled((rowLow - cellHashes[column]!) | 0);
-      recent[at + SUMS.withFirst]! += scrambled((cellHashes[0]! + cellHashes[column]!) | 0);
+      recent[at + SUMS.without]! += avalanche((rowLow - cellHashes[column]!) | 0);
+      recent[at + SUMS.withFirst]! += avalanche((cellHashes[0]! + cellHashes[column]!) | 0);
     }
     // Were a row's hash just the sum of its cells', they could change rows unnoticed.
-    rowLow = scrambled(rowLow ^ scrambled(rowHigh));
+    rowLow = avalanche(rowLow ^ avalanche(rowHigh));
     recent[SUMS_PER_COLUMN * width]! += rowLow;
-    recent[SUMS_PER_COLUMN * width + 1]! += scrambled((rowHigh + rowLow) | 0);
+    recent[SUMS_PER_COLUMN * width + 1]! += avalanche((rowHigh + rowLow) | 0);
   }
 
   private carry(): void {

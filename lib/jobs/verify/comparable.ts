@@ -13,7 +13,7 @@ import { type Conversion, converter } from '../../engine/convert/converter.js';
 import type { Respell } from '../../formats/respell.js';
 import { commonType, FIRMNESS, readingType, type SideColumn, sideColumn } from './common-type.js';
 import type { Pair } from './pair-columns.js';
-import { plainestSpelling } from './plainest-spelling.js';
+import { normalizersFor } from './normalize.js';
 
 /** Text such as `007` is a code: as a number it has lost something. */
 const CODE = /^\s*[+-]?0\d/;
@@ -37,7 +37,7 @@ export function comparable(
 ): Comparable {
   const paired = pairs.map((pair) => sides.map(({ source }, side) => sideColumn(source, pair[side]!)));
   const readAs = paired.map(([from, to]) => [readingType(from!, to!), readingType(to!, from!)] as const);
-  const common = paired.map((both, at) => commonSlot(both, commonType(...readAs[at]!)));
+  const common = paired.map((both, at) => commonColumn(both, commonType(...readAs[at]!)));
   const types = common.map(({ type }) => type);
 
   const converters = sides.map(({ source, conversion }, side) => {
@@ -45,7 +45,9 @@ export function comparable(
     // A NULL where none may be is a value like any other.
     const columns = paired.map((both): SideColumn => ({ ...both[side]!, nullable: undefined }));
     const targetColumns = columns.map((column, at) =>
-      readAs[at]![side] === column.type ? column : readingSlot(column.name, readAs[at]![side]!, paired[at]!),
+      readAs[at]![side] === column.type
+        ? column
+        : readingColumn(column.name, readAs[at]![side]!, paired[at]!),
     );
     const tolerant = tolerating(
       columns
@@ -60,7 +62,7 @@ export function comparable(
       refuseWithoutZone(targetColumn, types[index]!, rules);
       return [
         ...changesOfType(targetColumn, common[index]!, rules),
-        ...plainestSpelling(common[index]!, paired[index]!, rules),
+        ...normalizersFor(common[index]!, paired[index]!, rules),
       ].map((respell) => ({ index, respell }));
     });
     return (whole: Batch): Batch => {
@@ -77,13 +79,13 @@ function widest(name: string, type: TypeName): TargetColumn {
 }
 
 /** Text is read as a copy into the other side's column would read it, but without that column's limits. */
-function readingSlot(name: string, type: TypeName, both: readonly SideColumn[]): TargetColumn {
+function readingColumn(name: string, type: TypeName, both: readonly SideColumn[]): TargetColumn {
   const takesBooleans = both.some((column) => column.takesBooleans);
   return { ...widest(name, type), length: uuidLength(both), takesBooleans };
 }
 
 /** An array on either side has the other's JSON compared as an array too. */
-function commonSlot(both: readonly SideColumn[], type: TypeName): TargetColumn {
+function commonColumn(both: readonly SideColumn[], type: TypeName): TargetColumn {
   const elementType = both.findLast((column) => column.elementType)?.elementType;
   return { ...widest('', elementType ? 'TEXT' : type), elementType, length: uuidLength(both) };
 }
@@ -131,12 +133,12 @@ class TolerantBatch extends Batch {
  */
 function tolerating(columns: readonly string[], context: Context): (batch: Batch) => Batch {
   const tolerated = new Set<string | undefined>(columns);
-  const told = new Set<string | undefined>();
+  const warned = new Set<string | undefined>();
   return (given) => {
     const batch = new TolerantBatch(given);
     batch.tolerates = (row, fault) => {
       if (!tolerated.has(fault.column)) return false;
-      if (told.size < told.add(fault.column).size) {
+      if (warned.size < warned.add(fault.column).size) {
         const { message } = faultError(batch.origin, batch.lines[row]!, fault);
         context.warn(`${message}; such values were compared as text`);
       }

@@ -72,7 +72,7 @@ export class DifferingRows {
   async find(most: number, signal: AbortSignal): Promise<RowDifferences> {
     const found: RowDifferences = { missing: 0, extra: 0, changed: 0, repeated: 0, examples: [] };
     let runs: (Run | undefined)[] = [];
-    const settle = (): void => {
+    const finishKey = (): void => {
       const kind = this.kindOf(runs[0], runs[1]);
       if (kind) found[kind]++;
       if (kind && found.examples.length < most) found.examples.push(this.describe(kind, runs[0], runs[1]));
@@ -84,7 +84,7 @@ export class DifferingRows {
         for (let row = 0; row < batch.rows; row++) {
           const next = { batch, row };
           const last = (runs[0] ?? runs[1])?.first;
-          if (last && !this.key.every((column) => isSame(last, next, column))) settle();
+          if (last && !this.key.every((column) => isSame(last, next, column))) finishKey();
           const side = Number(this.targetOrigins.has(located(batch.origin, batch.lines[row]!).origin));
           const run = runs[side];
           if (run) sumsOf(run).add(batch, row, row + 1);
@@ -92,7 +92,7 @@ export class DifferingRows {
         }
       }
     }
-    settle();
+    finishKey();
     return found;
   }
 

@@ -1,4 +1,4 @@
-import { checkSpread, lengthOf, spelledOut } from '../../endpoints/files/sets/choices.js';
+import { checkExpansion, lengthOf, expandChoices } from '../../endpoints/files/sets/choices.js';
 import { checkPatternLength } from '../../endpoints/files/sets/set-path.js';
 import { WindlassError } from '../../core/errors.js';
 
@@ -36,9 +36,9 @@ export function branchesOf(glob: string): Branch[] {
     while (at < tokens.length && !enders.includes(tokens[at]!)) {
       const token = tokens[at++]!;
       parts.push(token === '{' ? alternatives(depth + 1) : [token]);
-      checkSpread((paths *= parts.at(-1)!.length), 0, refusal);
+      checkExpansion((paths *= parts.at(-1)!.length), 0, refusal);
     }
-    return spelledOut(parts, refusal);
+    return expandChoices(parts, refusal);
   }
 
   function alternatives(depth: number): string[] {
@@ -48,7 +48,7 @@ export function branchesOf(glob: string): Branch[] {
     do {
       const more = sequence(depth);
       if (at === tokens.length) throw refusal('has a { that is not closed');
-      checkSpread(texts.push(...more), (characters += lengthOf(more)), refusal);
+      checkExpansion(texts.push(...more), (characters += lengthOf(more)), refusal);
     } while (tokens[at++] === ',');
     return texts;
   }

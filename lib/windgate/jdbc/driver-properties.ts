@@ -58,8 +58,8 @@ export class DriverProperties {
   }
 
   /** `harmless` are those that only tune the Java driver. */
-  reportRest(harmless: readonly string[]): void {
-    const known = [...this.known, ...harmless];
+  reportRest(ignored: readonly string[]): void {
+    const known = [...this.known, ...ignored];
     for (const name of [...this.values.keys()].filter((each) => !known.includes(each))) {
       const hint = didYouMean(name, known);
       const shown = this.unnamed.has(name) && !hint ? 'after the password' : name;

@@ -3,7 +3,7 @@ import { DriverProperties } from './driver-properties.js';
 
 type Flavour = 'mysql' | 'mariadb';
 
-const HARMLESS = [
+const IGNORED = [
   'allowMultiQueries',
   'autoReconnect',
   'cachePrepStmts',
@@ -59,7 +59,7 @@ export function mysqlFamily(flavour: Flavour): Translate {
       'ssl-mode': mode,
       'ssl-ca': authority,
     });
-    properties.reportRest(HARMLESS);
+    properties.reportRest(IGNORED);
     return {
       url,
       in: nullsZeroDates ? { invalidDates: 'null' } : {},

@@ -1,7 +1,7 @@
 import { serverUrl, type Translate } from './connection.js';
 import { DriverProperties } from './driver-properties.js';
 
-const HARMLESS = [
+const IGNORED = [
   'defaultBatchValue',
   'defaultExecuteBatch',
   'defaultNChar',
@@ -58,7 +58,7 @@ export const oracle: Translate = (address, query, section) => {
     ssl_server_dn_match: ignoresName ? 'false' : undefined,
     ssl_server_cert_dn: either('ssl_server_cert_dn'),
   });
-  properties.reportRest(HARMLESS);
+  properties.reportRest(IGNORED);
   return { url };
 };
 

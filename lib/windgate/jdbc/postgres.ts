@@ -2,7 +2,7 @@ import { javaZone } from '../java-zone.js';
 import { serverAt, serverUrl, type Translate } from './connection.js';
 import { DriverProperties } from './driver-properties.js';
 
-const HARMLESS = [
+const IGNORED = [
   'assumeMinServerVersion',
   'autosave',
   'binaryTransfer',
@@ -37,7 +37,7 @@ export const postgres: Translate = (address, query, section) => {
   });
   // These allow a connection without GSS encryption.
   properties.choice('gssEncMode', { disable: true, allow: true, prefer: true });
-  properties.reportRest(HARMLESS);
+  properties.reportRest(IGNORED);
   return { url };
 };
 

@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import type { Translate } from './connection.js';
 import { DriverProperties } from './driver-properties.js';
 
-const HARMLESS = [
+const IGNORED = [
   'user',
   'password',
   'busy_timeout',
@@ -22,6 +22,6 @@ export const sqlite: Translate = (address, query, section) => {
   if (path === '' || path.startsWith(':')) return undefined;
   const properties = new DriverProperties(section, query, 'keys');
   properties.choice('mode', { rw: true, rwc: true });
-  properties.reportRest(HARMLESS);
+  properties.reportRest(IGNORED);
   return { url: `sqlite:${resolve(path).replace(/[%?#]/g, (mark) => encodeURIComponent(mark))}` };
 };

@@ -1,7 +1,7 @@
 import { serverAt, serverUrl, type Translate } from './connection.js';
 import { DriverProperties } from './driver-properties.js';
 
-const HARMLESS = [
+const IGNORED = [
   'disableStatementPooling',
   'lastUpdateCount',
   'packetSize',
@@ -17,7 +17,7 @@ const HARMLESS = [
 /** The driver takes a name in any case, and has synonyms for some. */
 const NAMES = new Map([
   ...[
-    ...HARMLESS,
+    ...IGNORED,
     'user',
     'password',
     'serverName',
@@ -72,7 +72,7 @@ export const sqlServer: Translate = (_address, _query, section) => {
     applicationIntent: properties.get('applicationIntent'),
     ...tlsParameters(name, properties),
   });
-  properties.reportRest(HARMLESS);
+  properties.reportRest(IGNORED);
   return { url, in: {}, out: {} };
 };
 

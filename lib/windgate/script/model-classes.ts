@@ -37,9 +37,9 @@ export function loadModels(batchId: string, warn: Warn): Models {
 export function modelOf(process: Section, models: Models): ModelClasses {
   const className = process.literal('class') ?? process.missing('class');
   const affinityOf = ({ file }: { file: string }): number => affinity(file, className, models);
-  const namesakes = models.models.filter(({ name }) => classNameOf(name) === className.split('.').at(-1));
-  for (const level of new Set(namesakes.map(affinityOf).toSorted((a, b) => b - a))) {
-    const [found, ...others] = namesakes
+  const candidates = models.models.filter(({ name }) => classNameOf(name) === className.split('.').at(-1));
+  for (const level of new Set(candidates.map(affinityOf).toSorted((a, b) => b - a))) {
+    const [found, ...others] = candidates
       .filter((each) => affinityOf(each) === level)
       .map(classesOf)
       .filter((each) => each.matches('model', className));
@@ -47,17 +47,17 @@ export function modelOf(process: Section, models: Models): ModelClasses {
     // A file that could not be parsed may hold the model that is meant.
     const broken = models.broken.find((each) => affinityOf(each) >= level);
     if (broken) throw broken.error;
-    const rival = others.find(({ model }) => !isDeepStrictEqual(model, found.model));
-    if (!rival) return found;
+    const conflicting = others.find(({ model }) => !isDeepStrictEqual(model, found.model));
+    if (!conflicting) return found;
     throw process.refusal(
       'class',
-      `could be the model ${found.name} of ${found.file} or ${rival.name} of ${rival.file}; ` +
+      `could be the model ${found.name} of ${found.file} or ${conflicting.name} of ${conflicting.file}; ` +
         `name the folder of this application's files after its base package, or ${models.batchId}`,
     );
   }
   if (models.broken[0]) throw models.broken[0].error;
-  const namesake = namesakes[0] && classesOf(namesakes[0]);
-  const hint = namesake ? `; the class of ${namesake.name} ends in ${namesake.className('model')}` : '';
+  const candidate = candidates[0] && classesOf(candidates[0]);
+  const hint = candidate ? `; the class of ${candidate.name} ends in ${candidate.className('model')}` : '';
   throw process.refusal('class', `is ${className}, which no model in ${models.folder} gives${hint}`);
 }
 

@@ -5,7 +5,7 @@ import { didYouMean } from '../nearest.js';
 import type { Profile } from '../profile.js';
 import type { Section } from '../section.js';
 import type { ModelClasses } from './model-classes.js';
-import { endOf } from './script-end.js';
+import { endpointOf } from './script-endpoint.js';
 
 const PROCESS_KEYS = ['class', 'process', 'source', 'source.', 'drain', 'drain.'];
 
@@ -45,8 +45,8 @@ function translateProcess(
       `is ${provider}, which is no process of the profile${didYouMean(provider, [...processes.keys()])}`,
     );
   const classes = modelOf(process);
-  const source = endOf(process, 'source', classes, scope);
-  const drain = endOf(process, 'drain', classes, scope);
+  const source = endpointOf(process, 'source', classes, scope);
+  const drain = endpointOf(process, 'drain', classes, scope);
   return {
     source: source.location,
     target: drain.location,

@@ -1,50 +1,50 @@
 /** What the values of a column show about a choice between two readings. */
 export class Evidence<Reading> {
   /** The first reading that a value showed, unless an option or a rule gave one. */
-  settled: Reading | undefined;
+  chosen: Reading | undefined;
   /** The value that settled it. */
   example: string | undefined;
   /** Values have shown both readings. */
   isMixed = false;
   /** The number of values that allowed both while it was open, and the last of them. */
-  doubts = 0;
-  doubted = '';
+  ambiguousCount = 0;
+  lastAmbiguous = '';
   private readonly isStated: boolean;
 
   constructor(stated: Reading | undefined) {
-    this.settled = stated;
+    this.chosen = stated;
     this.isStated = stated !== undefined;
   }
 
-  get isOpen(): boolean {
-    return this.settled === undefined && this.doubts > 0;
+  get isUndecided(): boolean {
+    return this.chosen === undefined && this.ambiguousCount > 0;
   }
 
   /** The reading of a value that allows both, if it has one. */
   get reading(): Reading | undefined {
-    return this.isMixed ? undefined : this.settled;
+    return this.isMixed ? undefined : this.chosen;
   }
 
   /** Takes a value that allows one reading only, and tells whether the column agrees. */
-  show(reading: Reading, value: string): boolean {
-    if (this.settled === undefined) {
-      this.settled = reading;
+  addUnambiguous(reading: Reading, value: string): boolean {
+    if (this.chosen === undefined) {
+      this.chosen = reading;
       this.example = value;
     }
-    if (reading !== this.settled && !this.isStated) this.isMixed = true;
-    return reading === this.settled;
+    if (reading !== this.chosen && !this.isStated) this.isMixed = true;
+    return reading === this.chosen;
   }
 
-  doubt(value: string): void {
-    if (this.settled !== undefined) return;
-    this.doubts++;
-    this.doubted = value;
+  addAmbiguous(value: string): void {
+    if (this.chosen !== undefined) return;
+    this.ambiguousCount++;
+    this.lastAmbiguous = value;
   }
 
-  presume(reading: Reading | undefined): void {
-    if (this.settled !== undefined || reading === undefined) return;
-    this.settled = reading;
-    this.example = this.doubted;
+  assume(reading: Reading | undefined): void {
+    if (this.chosen !== undefined || reading === undefined) return;
+    this.chosen = reading;
+    this.example = this.lastAmbiguous;
   }
 }
 

@@ -38,9 +38,9 @@ export function localCheck(check: CellCheck, notation: Notation | undefined, rul
 function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): CellCheck {
   const read = readerOf(notation, rules);
   if (!read) return check;
-  notation.heeded = isNumber(rules.type) ? 'numbers' : 'dates';
+  notation.readAs = isNumber(rules.type) ? 'numbers' : 'dates';
   const trustsUsual = !isNumber(rules.type) || notation.numbers.pointIsPlain;
-  let said: string | undefined;
+  let lastGuess: string | undefined;
 
   return {
     isCanonical: trustsUsual
@@ -69,8 +69,8 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
         cells[at + 1] = end;
         return reason;
       }
-      const how = local.how ?? (rules.isGuessed && cell !== cell.trim() ? WITHOUT_SPACES : said);
-      if (how !== said) rules.onGuess?.((said = how!));
+      const how = local.how ?? (rules.isGuessed && cell !== cell.trim() ? WITHOUT_SPACES : lastGuess);
+      if (how !== lastGuess) rules.onGuess?.((lastGuess = how!));
       return undefined;
     },
   };

@@ -47,8 +47,8 @@ export class LocalDates {
     const fields = fieldsOf(cell.trim());
     if (!fields?.mark || fields.year.length === 2) return false;
     const order = orderOf(fields);
-    if (order) this.evidence.show(order, cell);
-    else if (Number(fields.first) !== Number(fields.second)) this.evidence.doubt(cell);
+    if (order) this.evidence.addUnambiguous(order, cell);
+    else if (Number(fields.first) !== Number(fields.second)) this.evidence.addAmbiguous(cell);
     return true;
   }
 
@@ -73,7 +73,7 @@ export class LocalDates {
     const own = mark ? orderOf(fields) : undefined;
     const isOrdered = mark !== undefined && Number(first) !== Number(second);
     const order = isOrdered ? (own ?? evidence.reading) : 'month';
-    if (!order || (own && !evidence.show(own, cell))) {
+    if (!order || (own && !evidence.addUnambiguous(own, cell))) {
       const choice = `set date=dd${mark}MM${mark}yyyy or date=MM${mark}dd${mark}yyyy on the source${time ? ', or the datetime option' : ''}`;
       if (!order) return { refusal: `could have the day or the month first; ${choice}` };
       const other = this.isStated ? 'the stated pattern' : `${quoted(evidence.example!)} in the same column`;

@@ -34,7 +34,7 @@ export class LocalNumbers {
   /** What each mark was seen to be, as the decimal mark that this implies. */
   readonly implied = new Map<string, DecimalMark>();
   /** A point was taken for a decimal one where the file leaves room for doubt. */
-  presumesPoint = false;
+  assumesPoint = false;
   /** The number of values seen that could be decimals or lists, in a file where commas separate things. */
   pairs = 0;
   private readonly stated: NumberMarks;
@@ -58,8 +58,8 @@ export class LocalNumbers {
 
   /** Whether `1.234` is just what it seems. */
   get pointIsPlain(): boolean {
-    const { reading, settled, isOpen } = this.evidence;
-    return settled === undefined ? !isOpen : reading === '.' && !this.presumesPoint;
+    const { reading, chosen, isUndecided } = this.evidence;
+    return chosen === undefined ? !isUndecided : reading === '.' && !this.assumesPoint;
   }
 
   get hasStatedGroups(): boolean {
@@ -71,14 +71,14 @@ export class LocalNumbers {
     const text = signed(inAscii(cell));
     const marks = this.marksOf(text);
     if (marks.length === 1) {
-      this.evidence.show(marks[0]!, cell);
+      this.evidence.addUnambiguous(marks[0]!, cell);
       if (marks[0] === ',' && this.commas !== 'decimal') {
         this.commas = PAIR.test(text) ? 'pairs' : 'decimal';
         this.pairs++;
       }
       if (this.mayBeLists && marks[0] === ',') return true;
       for (const mark of '.,') if (text.includes(mark)) this.implied.set(mark, marks[0]!);
-    } else if (marks.length === 2 && /[.,]/.test(text)) this.evidence.doubt(text);
+    } else if (marks.length === 2 && /[.,]/.test(text)) this.evidence.addAmbiguous(text);
     return marks.length > 0;
   }
 
@@ -94,13 +94,13 @@ export class LocalNumbers {
 
     const { evidence, stated } = this;
     // A column of whole numbers is more likely to have thousands than three places.
-    const reading = isWhole && this.presumesPoint ? undefined : evidence.reading;
+    const reading = isWhole && this.assumesPoint ? undefined : evidence.reading;
     const mark = marks.length === 1 ? marks[0] : /[.,]/.test(text) ? reading : '.';
     if (mark === undefined) {
       const readings = `${quoted(text.replace(',', '.'))} or ${quoted(text.replace(/[.,]/, ''))}`;
       return { refusal: `could be ${readings}; ${CHOICE}` };
     }
-    if (marks.length === 1 && !evidence.show(mark, cell)) {
+    if (marks.length === 1 && !evidence.addUnambiguous(mark, cell)) {
       return {
         refusal: stated.decimal
           ? `does not fit decimal=${stated.decimal}`
@@ -120,7 +120,7 @@ export class LocalNumbers {
     const { decimal, thousands } = this.stated;
     if (decimal) return undefined;
     if (group && !thousands) return `with a thousands ${NAMES[group]}; the thousands option settles it`;
-    const isGuess = text.includes(mark) && (mark === ',' || this.presumesPoint);
+    const isGuess = text.includes(mark) && (mark === ',' || this.assumesPoint);
     return isGuess ? `with a decimal ${NAMES[mark]}; the decimal option settles it` : undefined;
   }
 

@@ -6,13 +6,13 @@ import { LocalNumbers, type NumberMarks } from './local-numbers.js';
 
 /** A column is watched until it has had this many values that tell nothing, or this many since it was settled. */
 const MAX_OTHERS = 200;
-const MAX_TOLD = 32;
+const MAX_DECISIVE = 32;
 
 /** After this many values such as `1,5` and none that only a number can be, a column is left as it is. */
 const MAX_PAIRS = 1000;
 
 /** A number with two readings has its mark this near to its end. */
-const TELLING_BYTES = 4;
+const SUFFIX_BYTES = 4;
 
 /** No number or date is longer. */
 const MAX_BYTES = 80;
@@ -35,10 +35,10 @@ export class Notation {
   readonly dates: LocalDates;
   readonly file: FileTraits;
   /** The values seen that have nothing to tell. */
-  others = 0;
+  otherCount = 0;
   /** The column is read as numbers or dates. */
-  heeded: 'numbers' | 'dates' | undefined;
-  private told = 0;
+  readAs: 'numbers' | 'dates' | undefined;
+  private decisiveCount = 0;
   private isClosed = false;
   /** A whole batch had nothing else, so the column is watched only for marks near the ends of its cells. */
   private hasWholeNumbers = false;
@@ -50,19 +50,21 @@ export class Notation {
   }
 
   /** Values have two readings, and further rows may tell which is meant. */
-  get isInDoubt(): boolean {
-    const { numbers, dates, others } = this;
+  get isAmbiguous(): boolean {
+    const { numbers, dates, otherCount } = this;
     return (
       !this.isClosed &&
-      ([numbers.evidence, dates.evidence].some(({ isOpen, doubts }) => isOpen && doubts > others) ||
-        (numbers.mayBeLists && numbers.pairs < MAX_PAIRS && numbers.pairs >= others))
+      ([numbers.evidence, dates.evidence].some(
+        ({ isUndecided, ambiguousCount }) => isUndecided && ambiguousCount > otherCount,
+      ) ||
+        (numbers.mayBeLists && numbers.pairs < MAX_PAIRS && numbers.pairs >= otherCount))
     );
   }
 
   /** How values with two readings were taken, if that came up. */
   get reading(): string | undefined {
-    const evidence = this.heeded && this[this.heeded].evidence;
-    return evidence?.isMixed ? 'mixed' : evidence?.isOpen ? 'open' : evidence?.settled;
+    const evidence = this.readAs && this[this.readAs].evidence;
+    return evidence?.isMixed ? 'mixed' : evidence?.isUndecided ? 'open' : evidence?.chosen;
   }
 
   /** There are no further rows to wait for. */
@@ -77,27 +79,30 @@ export class Notation {
       this.isWatched &&
       rows > MAX_OTHERS &&
       cells[2 * index] !== NULL &&
-      pastDigits(batch, 2 * index, MAX_BYTES) >= rows * step;
+      skipIntegers(batch, 2 * index, MAX_BYTES) >= rows * step;
     for (let at = 2 * index; this.isWatched; at += step) {
-      const width = this.hasWholeNumbers && !this.isInDoubt ? TELLING_BYTES : MAX_BYTES;
-      at = pastDigits(batch, at, width);
+      const width = this.hasWholeNumbers && !this.isAmbiguous ? SUFFIX_BYTES : MAX_BYTES;
+      at = skipIntegers(batch, at, width);
       if (at >= rows * step) break;
       if (faults.has(Math.floor(at / step))) continue;
       const start = cells[at]!;
       const end = cells[at + 1]!;
-      if (end - start > MAX_BYTES || isWordOrIso(bytes, start, end)) this.others++;
+      if (end - start > MAX_BYTES || isWordOrIso(bytes, start, end)) this.otherCount++;
       else this.learn(batch.text(at)!);
     }
   }
 
   private get isWatched(): boolean {
-    return !this.isClosed && ((this.others < MAX_OTHERS && this.told < MAX_TOLD) || this.isInDoubt);
+    return (
+      !this.isClosed &&
+      ((this.otherCount < MAX_OTHERS && this.decisiveCount < MAX_DECISIVE) || this.isAmbiguous)
+    );
   }
 
   private learn(cell: string): void {
     const kind = this.numbers.see(cell) ? this.numbers : this.dates.see(cell) ? this.dates : undefined;
-    if (kind) this.told += kind.evidence.settled === undefined ? 0 : 1;
-    else if (cell.trim() !== '') this.others++;
+    if (kind) this.decisiveCount += kind.evidence.chosen === undefined ? 0 : 1;
+    else if (cell.trim() !== '') this.otherCount++;
   }
 }
 
@@ -107,7 +112,7 @@ function isWordOrIso(bytes: Buffer, start: number, end: number): boolean {
 }
 
 /** The first cell of a column, from `from` on, that has anything but a sign and digits in its last `width` bytes. */
-function pastDigits({ bytes, cells, rows, width: columns }: Batch, from: number, width: number): number {
+function skipIntegers({ bytes, cells, rows, width: columns }: Batch, from: number, width: number): number {
   const step = 2 * columns;
   let at = from;
   for (const stop = rows * step; at < stop; at += step) {

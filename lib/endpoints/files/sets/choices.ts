@@ -1,17 +1,17 @@
 const MAX_PATHS = 10_000;
-const MAX_SPELLED_CHARACTERS = 2_000_000;
+const MAX_EXPANDED_CHARACTERS = 2_000_000;
 
 type Refusal = (reason: string) => Error;
 
 /** Refuses a pattern that spells out so many paths, or so many characters in all. */
-export function checkSpread(paths: number, characters: number, refusal: Refusal): void {
+export function checkExpansion(paths: number, characters: number, refusal: Refusal): void {
   if (paths > MAX_PATHS) throw refusal(`has more than ${MAX_PATHS} choices`);
-  if (characters > MAX_SPELLED_CHARACTERS)
-    throw refusal(`spells out more than ${MAX_SPELLED_CHARACTERS} characters`);
+  if (characters > MAX_EXPANDED_CHARACTERS)
+    throw refusal(`spells out more than ${MAX_EXPANDED_CHARACTERS} characters`);
 }
 
 /** Every text that takes one choice from each part, in order. */
-export function spelledOut(parts: readonly (readonly string[])[], refusal: Refusal): string[] {
+export function expandChoices(parts: readonly (readonly string[])[], refusal: Refusal): string[] {
   let paths = [''];
   // What all paths go on with is added once, since a pattern may have thousands of parts with no choice.
   let common = '';
@@ -29,6 +29,6 @@ export function lengthOf(texts: readonly string[]): number {
 function joined(starts: string[], middle: string, ends: readonly string[], refusal: Refusal): string[] {
   const count = starts.length * ends.length;
   const characters = lengthOf(starts) * ends.length + middle.length * count + lengthOf(ends) * starts.length;
-  checkSpread(count, characters, refusal);
+  checkExpansion(count, characters, refusal);
   return starts.flatMap((start) => ends.map((end) => start + middle + end));
 }

@@ -30,12 +30,12 @@ const NAMES = v.array(
 const MARK = v.object({ version: v.literal(VERSION), files: NAMES, remove: NAMES });
 
 /** Paths below the base: of the new files, and of what they make obsolete. */
-export type Mark = Omit<v.InferOutput<typeof MARK>, 'version'>;
+export type CommitMark = Omit<v.InferOutput<typeof MARK>, 'version'>;
 
 export function writeMark(
   { store }: Base,
   staging: string,
-  mark: Mark,
+  mark: CommitMark,
   context: StoreContext,
 ): Promise<void> {
   const chunks = Readable.from([Buffer.from(`${JSON.stringify({ version: VERSION, ...mark })}\n`)]);
@@ -47,7 +47,7 @@ export async function readMark(
   { store, root }: Base,
   staging: string,
   context: StoreContext,
-): Promise<Mark | undefined> {
+): Promise<CommitMark | undefined> {
   const path = below(staging, MARK_NAME);
   let json: unknown;
   try {
@@ -62,10 +62,10 @@ export async function readMark(
 }
 
 /** `staged` are the files that are still to be moved. */
-export async function carryOut(
+export async function applyCommit(
   { store, base }: Base,
   staging: string,
-  { files, remove }: Mark,
+  { files, remove }: CommitMark,
   staged: readonly string[],
   context: StoreContext,
 ): Promise<void> {

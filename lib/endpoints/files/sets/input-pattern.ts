@@ -1,6 +1,6 @@
 import type { Reach } from '../../../core/contracts/file-store.js';
 import { isWorkName } from '../../../core/contracts/work-names.js';
-import { spelledOut } from './choices.js';
+import { expandChoices } from './choices.js';
 import { type Level, overlap } from './level.js';
 import { checkedPattern } from './set-path.js';
 
@@ -60,7 +60,7 @@ function parse(pattern: string): Segment[][] {
       throw refusal('has a brace without its partner, or a choice in a choice');
     return isChoice ? part.split('|') : [part];
   });
-  return spelledOut(parts, refusal).map((path) =>
+  return expandChoices(parts, refusal).map((path) =>
     path
       .split('/')
       .filter((segment) => segment !== '' && segment !== '.')

@@ -17,9 +17,9 @@ export function mayDelete(target: Written, other: Written): boolean {
   );
 }
 
-function levelsOf(end: Written): Record<'base' | 'below', Level[]> {
-  const set = setPathOf(end, end.out ?? {}, 'target');
-  const { base, pattern } = set ?? splitBefore(end.path, end.path.length);
+function levelsOf(endpoint: Written): Record<'base' | 'below', Level[]> {
+  const set = setPathOf(endpoint, endpoint.out ?? {}, 'target');
+  const { base, pattern } = set ?? splitBefore(endpoint.path, endpoint.path.length);
   return {
     base: posix
       .resolve(base)

@@ -56,14 +56,14 @@ class Output {
   private readonly path: string;
   private readonly deletePatterns: InputPattern;
 
-  constructor(end: Written, real: (path: string) => string) {
-    const set = setPathOf(end, end.out ?? {}, 'target');
-    this.label = end.root + (set ? below(set.base, set.pattern) : end.path);
-    this.base = real((set ?? splitBefore(end.path, end.path.length)).base);
+  constructor(endpoint: Written, real: (path: string) => string) {
+    const set = setPathOf(endpoint, endpoint.out ?? {}, 'target');
+    this.label = endpoint.root + (set ? below(set.base, set.pattern) : endpoint.path);
+    this.base = real((set ?? splitBefore(endpoint.path, endpoint.path.length)).base);
     this.pattern = set && new OutputPattern(set.pattern);
     this.hasValues = this.pattern !== undefined && this.pattern.constant === undefined;
-    this.path = real(end.path);
-    this.deletePatterns = new InputPattern(...[end.out?.deletePatterns ?? []].flat());
+    this.path = real(endpoint.path);
+    this.deletePatterns = new InputPattern(...[endpoint.out?.deletePatterns ?? []].flat());
   }
 
   mayWrite(path: string): boolean {

@@ -5,7 +5,7 @@ import { isAbandoned, isStagingName, ownerOf, startOf } from '../../../core/cont
 import { messageOf, WindlassError } from '../../../core/errors.js';
 import { namesOf } from '../../../core/names.js';
 import { absoluteOf } from './above-base.js';
-import { type Base, carryOut, readMark, STAGED_FILES } from './commit-mark.js';
+import { type Base, applyCommit, readMark, STAGED_FILES } from './commit-mark.js';
 import type { InputPattern } from './input-pattern.js';
 import { below } from './set-path.js';
 
@@ -14,16 +14,16 @@ export const inUse = new Set<string>();
 
 /**
  * Completes each publish that was interrupted in a folder, oldest first, and removes what killed runs had staged.
- * `isAtWork` tells which staging folders to leave to their owners. It returns the number completed.
+ * `isInUse` tells which staging folders to leave to their owners. It returns the number completed.
  */
 export async function recover(
   folder: Base,
   entries: readonly Entry[],
-  isAtWork: (name: string) => boolean,
+  isInUse: (name: string) => boolean,
   context: StoreContext,
 ): Promise<number> {
   const { store, base } = folder;
-  const names = namesOf(entries).filter((name) => isStagingName(name) && !isAtWork(name));
+  const names = namesOf(entries).filter((name) => isStagingName(name) && !isInUse(name));
   let completed = 0;
   for (const name of names.toSorted((a, b) => startOf(a) - startOf(b))) {
     const staging = below(base, name);
@@ -31,7 +31,7 @@ export async function recover(
     if (mark) {
       const left = await store.list(below(staging, STAGED_FILES), { depth: Infinity }, context);
       const staged = new Set(left.map((entry) => !entry.isFolder && entry.name));
-      await carryOut(
+      await applyCommit(
         folder,
         staging,
         mark,
@@ -57,7 +57,7 @@ class PublishInProgress extends ServerError {
  * The error for a reader that would see some old files and some new ones. `stagings` are the absolute paths of the
  * staging folders in and above its base path.
  */
-export async function halfPublished(
+export async function partialPublishError(
   folder: Base,
   stagings: readonly string[],
   wanted: InputPattern,

@@ -6,8 +6,8 @@ import { isStagingName, isWorkName, ownerOf, stagingNameFor } from '../../../cor
 import { messageOf, WindlassError } from '../../../core/errors.js';
 import {
   type Base,
-  carryOut,
-  type Mark,
+  applyCommit,
+  type CommitMark,
   MARK_NAME,
   readMark,
   STAGED_FILES,
@@ -40,7 +40,7 @@ export class StagedSet implements Output {
   private readonly name: string;
   private readonly staging: string;
   private found: readonly Entry[] = [];
-  private mark: Mark | undefined;
+  private mark: CommitMark | undefined;
   private mustDiscard = false;
 
   constructor(folder: Base, rules: Rules, context: Context) {
@@ -52,7 +52,7 @@ export class StagedSet implements Output {
   }
 
   /** Comes first, and changes nothing. */
-  async look(): Promise<void> {
+  async inspect(): Promise<void> {
     const { store, base } = this.folder;
     const refusal = store.refusalOf?.(below(base, this.rules.isOneFile ? this.rules.pattern : this.name));
     if (refusal) throw new WindlassError('USAGE', `${this.labelOf(this.rules.pattern)} ${refusal}`);
@@ -77,7 +77,7 @@ export class StagedSet implements Output {
     await this.folder.store.writeEach(below(this.staging, STAGED_FILES), noted(), this.context, {
       isPrivate: true,
     });
-    await this.settle(names, rowsWritten);
+    await this.planCommit(names, rowsWritten);
   }
 
   async adopt(files: AsyncIterable<MadeFile>, rowsWritten: () => number): Promise<void> {
@@ -90,7 +90,7 @@ export class StagedSet implements Output {
         .catch((cause: unknown) => Promise.reject(new WindlassError('IO', messageOf(cause), { cause })));
       names.push(name);
     }
-    await this.settle(names, rowsWritten);
+    await this.planCommit(names, rowsWritten);
   }
 
   async publish(): Promise<void> {
@@ -105,7 +105,7 @@ export class StagedSet implements Output {
         .catch(() => Promise.reject(this.interrupted(error)));
       throw error;
     }
-    await carryOut(folder, staging, mark, mark.files, context).catch((error: unknown) =>
+    await applyCommit(folder, staging, mark, mark.files, context).catch((error: unknown) =>
       Promise.reject(this.interrupted(error)),
     );
     this.mustDiscard = false;
@@ -128,10 +128,10 @@ export class StagedSet implements Output {
   }
 
   /** Decides what publishing the staged files will do. */
-  private async settle(names: string[], rowsWritten: () => number): Promise<void> {
+  private async planCommit(names: string[], rowsWritten: () => number): Promise<void> {
     const { deletes, allowEmpty } = this.rules;
     const entries = await this.entriesAround(names);
-    await this.refuseRival(entries, names);
+    await this.refuseConcurrentPublish(entries, names);
     const remove = obsoleteNames(entries, names, deletes, (name) => this.labelOf(name));
     if (remove.length > 0 && rowsWritten() === 0 && !allowEmpty) {
       const message = `there are no rows to write, but ${this.labelOf(remove[0]!)} would be deleted; set allowEmpty if that is meant`;
@@ -153,7 +153,7 @@ export class StagedSet implements Output {
   }
 
   /** Another run's publish, completed after this one, would put older files over ours. */
-  private async refuseRival(entries: readonly Entry[], names: readonly string[]): Promise<void> {
+  private async refuseConcurrentPublish(entries: readonly Entry[], names: readonly string[]): Promise<void> {
     const { folder, rules, context } = this;
     const ours = new Set(names);
     for (const { name } of entries.filter((entry) => isStagingName(entry.name) && entry.name !== this.name)) {
@@ -186,7 +186,7 @@ export class StagedSet implements Output {
 async function recoverInTurn(folder: Base, entries: readonly Entry[], context: Context): Promise<number> {
   const location = folder.root + posix.resolve(folder.base);
   const recovery = Promise.allSettled([recoveries.get(location)]).then(() =>
-    recover(folder, entries, isAtWork, context),
+    recover(folder, entries, isInUse, context),
   );
   recoveries.set(location, recovery);
   try {
@@ -196,7 +196,7 @@ async function recoverInTurn(folder: Base, entries: readonly Entry[], context: C
   }
 }
 
-function isAtWork(name: string): boolean {
+function isInUse(name: string): boolean {
   return inUse.has(name) || ownerOf(name) === 'running';
 }
 

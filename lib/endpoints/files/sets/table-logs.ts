@@ -16,7 +16,7 @@ export const TABLE_LOGS = new Map([
 export async function refuseLoggedTable(
   { store, root }: Base,
   files: readonly string[],
-  near: readonly string[],
+  nearbyPaths: readonly string[],
   context: StoreContext,
 ): Promise<void> {
   const data = files.filter((path) => /\.parquet$/i.test(path));
@@ -27,7 +27,7 @@ export async function refuseLoggedTable(
       `${root}${table} is ${kind} table, whose files also hold rows that were replaced, deleted or never committed; export it with a program that reads its log, or pass --in ignoreTableLog=true to read every file`,
     );
 
-  for (const log of near) {
+  for (const log of nearbyPaths) {
     const kind = TABLE_LOGS.get(posix.basename(log));
     const table = posix.dirname(log);
     if (kind && data.some((path) => path.startsWith(below(table, '')) && !path.startsWith(`${log}/`)))

@@ -23,18 +23,18 @@ const WORK_FILE =
 
 /** Whether a pattern passes over a folder. A pattern that spells out the folder's name does not. */
 export function isWorkFolder(name: string, pattern: string): boolean {
-  return name.split('/').some((level) => WORK_FOLDER.test(level) && !spells(pattern, level));
+  return name.split('/').some((level) => WORK_FOLDER.test(level) && !namesLiterally(pattern, level));
 }
 
 export function isWorkFile(path: string, size: number, pattern: string): boolean {
   const name = posix.basename(path);
   return (
     (size === 0 && /^[._]/.test(name)) ||
-    (WORK_FILE.test(name) && !spells(pattern, name)) ||
+    (WORK_FILE.test(name) && !namesLiterally(pattern, name)) ||
     isWorkFolder(posix.dirname(path), pattern)
   );
 }
 
-function spells(pattern: string, name: string): boolean {
+function namesLiterally(pattern: string, name: string): boolean {
   return pattern.split(/[/{|}]/).includes(name);
 }

@@ -50,12 +50,12 @@ class Table {
   }
 
   byte(member: number): number | undefined {
-    const at = this.placeOf(member);
+    const at = this.offsetOf(member);
     return at && this.bytes.readUInt8(at);
   }
 
   table(member: number): Table | undefined {
-    const at = this.placeOf(member);
+    const at = this.offsetOf(member);
     return at ? new Table(this.bytes, at) : undefined;
   }
 
@@ -70,7 +70,7 @@ class Table {
   }
 
   private vector(member: number, width: number): { start: number; length: number } | undefined {
-    const at = this.placeOf(member);
+    const at = this.offsetOf(member);
     if (!at) return undefined;
     const start = at + this.bytes.readUInt32LE(at) + 4;
     const length = this.bytes.readUInt32LE(start - 4);
@@ -79,7 +79,7 @@ class Table {
     return { start, length };
   }
 
-  private placeOf(member: number): number | undefined {
+  private offsetOf(member: number): number | undefined {
     const offsets = this.start - this.bytes.readInt32LE(this.start);
     const entry = 4 + 2 * member;
     const offset = entry < this.bytes.readUInt16LE(offsets) && this.bytes.readUInt16LE(offsets + entry);

@@ -2,7 +2,7 @@ import { messageOf } from '../../../core/errors.js';
 import { type Codec, CODECS } from '../codecs.js';
 import { MAX_HELD_BYTES, MAX_PAGE_BYTES, MIB } from '../limits.js';
 import type { Field } from './field.js';
-import { damage, Flaw } from './flaw.js';
+import { damaged, ParquetError } from './errors.js';
 import { readHybrid } from './hybrid.js';
 import type { PageHeader, StoredPages } from './stored-pages.js';
 import { readValues, type Values } from './values.js';
@@ -13,7 +13,7 @@ export const NO_VALUE = -1;
 export interface Page {
   readonly values: Values;
   /** For each row, the index of its value. */
-  readonly picks: Int32Array;
+  readonly valueIndexes: Int32Array;
 }
 
 /** The memory that the readers of one row group hold together. */
@@ -49,15 +49,15 @@ export class ChunkReader {
       this.hold(Math.max(header.size, header.storedSize));
       const stored = await this.pages.body(header);
       if (header.type === 'DICTIONARY_PAGE') {
-        if (this.dictionary) throw damage('it has two dictionaries');
-        const bytes = await this.expand(stored, header.size, header);
+        if (this.dictionary) throw damaged('it has two dictionaries');
+        const bytes = await this.decompress(stored, header.size, header);
         const encoding = header.encoding === 'PLAIN_DICTIONARY' ? 'PLAIN' : header.encoding;
         this.dictionary = readValues(bytes, header.count, encoding, this.field, this.allocate);
         // It stays in the budget until the row group ends.
         this.held = 0;
       } else if (header.count > 0) {
         this.rowsLeft -= header.count;
-        if (this.rowsLeft < 0) throw damage('its pages have more rows than its row group');
+        if (this.rowsLeft < 0) throw damaged('its pages have more rows than its row group');
         return this.decode(header, ...(await this.levelsAndValues(stored, header)));
       }
     }
@@ -67,54 +67,55 @@ export class ChunkReader {
     const isOptional = this.field.column.nullable !== false;
     if (header.levelEnds) {
       const [start, end] = header.levelEnds;
-      const values = await this.expand(stored.subarray(end), header.size - end, header);
+      const values = await this.decompress(stored.subarray(end), header.size - end, header);
       return [isOptional ? stored.subarray(start, end) : undefined, values];
     }
-    const bytes = await this.expand(stored, header.size, header);
+    const bytes = await this.decompress(stored, header.size, header);
     if (!isOptional) return [undefined, bytes];
     if (header.levelEncoding !== 'RLE')
-      throw new Flaw('NULLs in an encoding other than RLE are not supported');
+      throw new ParquetError('NULLs in an encoding other than RLE are not supported');
     const end = 4 + bytes.readUInt32LE();
     return [bytes.subarray(4, end), bytes.subarray(end)];
   }
 
-  private async expand(stored: Buffer, size: number, { isCompressed }: PageHeader): Promise<Buffer> {
+  private async decompress(stored: Buffer, size: number, { isCompressed }: PageHeader): Promise<Buffer> {
     if (size === 0) return stored.subarray(0, 0);
     const bytes = isCompressed
-      ? await this.codec.expand(stored, size).catch((error: unknown) => {
-          throw damage(`a page cannot be decompressed (${messageOf(error)})`);
+      ? await this.codec.decompress(stored, size).catch((error: unknown) => {
+          throw damaged(`a page cannot be decompressed (${messageOf(error)})`);
         })
       : stored;
-    if (bytes.length !== size) throw damage('a page is not of the size that it states');
+    if (bytes.length !== size) throw damaged('a page is not of the size that it states');
     return bytes;
   }
 
   private decode({ count: rows, encoding }: PageHeader, levels: Buffer | undefined, bytes: Buffer): Page {
-    const picks = new Int32Array(this.allocate(4 * rows));
-    if (levels) readHybrid(levels, 1, picks);
-    else picks.fill(1);
+    const valueIndexes = new Int32Array(this.allocate(4 * rows));
+    if (levels) readHybrid(levels, 1, valueIndexes);
+    else valueIndexes.fill(1);
     let count = 0;
-    for (let row = 0; row < rows; row++) picks[row] = picks[row] === 0 ? NO_VALUE : count++;
+    for (let row = 0; row < rows; row++) valueIndexes[row] = valueIndexes[row] === 0 ? NO_VALUE : count++;
     if (count === 0 || (encoding !== 'RLE_DICTIONARY' && encoding !== 'PLAIN_DICTIONARY')) {
-      return { picks, values: readValues(bytes, count, encoding, this.field, this.allocate) };
+      return { valueIndexes, values: readValues(bytes, count, encoding, this.field, this.allocate) };
     }
 
     const values = this.dictionary;
-    if (!values) throw damage('its dictionary is missing');
-    const indexes = count === rows ? picks : new Int32Array(this.allocate(4 * count));
+    if (!values) throw damaged('its dictionary is missing');
+    const indexes = count === rows ? valueIndexes : new Int32Array(this.allocate(4 * count));
     readHybrid(bytes.subarray(1), bytes.readUInt8(), indexes);
     for (let index = 0; index < count; index++) {
-      if (indexes[index]! >= values.count) throw damage('a value is not in its dictionary');
+      if (indexes[index]! >= values.count) throw damaged('a value is not in its dictionary');
     }
     if (count < rows) {
-      for (let row = 0; row < rows; row++) if (picks[row] !== NO_VALUE) picks[row] = indexes[picks[row]!]!;
+      for (let row = 0; row < rows; row++)
+        if (valueIndexes[row] !== NO_VALUE) valueIndexes[row] = indexes[valueIndexes[row]!]!;
     }
-    return { picks, values };
+    return { valueIndexes, values };
   }
 
   private readonly allocate = (size: number): ArrayBuffer => {
     if (size > MAX_PAGE_BYTES)
-      throw new Flaw(`a page unpacks to over the limit of ${MAX_PAGE_BYTES / MIB} MiB`);
+      throw new ParquetError(`a page unpacks to over the limit of ${MAX_PAGE_BYTES / MIB} MiB`);
     this.hold(size);
     return new ArrayBuffer(size);
   };
@@ -124,6 +125,8 @@ export class ChunkReader {
     this.budget.held += size;
     if (this.budget.held <= MAX_HELD_BYTES) return;
     const limit = `the limit of ${MAX_HELD_BYTES / MIB} MiB`;
-    throw new Flaw(`one page of each column takes more than ${limit}; read fewer with the columns option`);
+    throw new ParquetError(
+      `one page of each column takes more than ${limit}; read fewer with the columns option`,
+    );
   }
 }

@@ -4,9 +4,9 @@ import { quoted } from '../../../core/errors.js';
 import type { Bytes } from '../bytes.js';
 import { type ChunkReader, NO_VALUE, type Page } from './chunk-reader.js';
 import type { Field } from './field.js';
-import { located } from './flaw.js';
+import { withPosition } from './errors.js';
 import { OUT_OF_RANGE, utf8, writeAscii } from './texts.js';
-import type { RangeIndex } from './writer-notes.js';
+import type { RangeIndex } from './writer-hints.js';
 
 export type Cursor = Pick<ColumnCursor, 'left' | 'nextPage' | 'mostBytes' | 'writeCells'>;
 
@@ -28,20 +28,21 @@ export class ColumnCursor {
   /** `row` is the number in the file of the page's first row. */
   async nextPage(source: string, row: number): Promise<void> {
     this.page = await this.reader.next().catch((error: unknown) => {
-      throw located(error, source, `column ${quoted(this.field.column.name)}, from row ${row}`);
+      throw withPosition(error, source, `column ${quoted(this.field.column.name)}, from row ${row}`);
     });
-    this.left = this.page.picks.length;
+    this.left = this.page.valueIndexes.length;
   }
 
   /** The most bytes that the next rows take as text. */
   mostBytes(rows: number): number {
     const { most, perByte } = this.field.text;
     if (perByte === 0) return rows * most;
-    const { picks, values } = this.page;
+    const { valueIndexes, values } = this.page;
     let bytes = 0;
-    for (let row = picks.length - this.left, last = row + rows; row < last; row++) {
-      const pick = picks[row]!;
-      if (pick !== NO_VALUE) bytes += most + perByte * (values.end(pick) - values.start(pick));
+    for (let row = valueIndexes.length - this.left, last = row + rows; row < last; row++) {
+      const valueIndex = valueIndexes[row]!;
+      if (valueIndex !== NO_VALUE)
+        bytes += most + perByte * (values.end(valueIndex) - values.start(valueIndex));
     }
     return bytes;
   }
@@ -49,15 +50,15 @@ export class ColumnCursor {
   /** Fills a column of the batch, whose bytes are `text` and have the room. */
   writeCells(batch: Batch, text: Bytes, column: number): void {
     const { cells, rows, width } = batch;
-    const { picks, values } = this.page;
+    const { valueIndexes, values } = this.page;
     const { write } = this.field.text;
-    const first = picks.length - this.left;
+    const first = valueIndexes.length - this.left;
     let { used } = batch;
     for (let row = 0, at = 2 * column; row < rows; row++, at += 2 * width) {
-      const pick = picks[first + row]!;
+      const valueIndex = valueIndexes[first + row]!;
       cells[at] = NULL;
-      if (pick === NO_VALUE) continue;
-      const end = write(values, values.start(pick), values.end(pick), text, used);
+      if (valueIndex === NO_VALUE) continue;
+      const end = write(values, values.start(valueIndex), values.end(valueIndex), text, used);
       if (end === OUT_OF_RANGE) {
         this.refuse(batch, row, `the value is out of the range of a ${this.field.column.type}`);
       } else {

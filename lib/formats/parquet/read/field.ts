@@ -2,11 +2,11 @@ import type { LogicalType, ParquetType, SchemaElement } from 'hyparquet';
 import type { SourceColumn } from '../../../core/contracts/source.js';
 import { quoted } from '../../../core/errors.js';
 import { hasDate, type TypeName } from '../../../core/types.js';
-import { damage, natural } from './flaw.js';
+import { damaged, requireCount } from './errors.js';
 import * as numbers from './number-texts.js';
 import * as texts from './texts.js';
 import * as times from './time-texts.js';
-import type { ColumnNotes, WriterNotes } from './writer-notes.js';
+import type { ColumnHints, WriterHints } from './writer-hints.js';
 
 /** A column of a file, and how its values become cells. */
 export interface Field {
@@ -24,23 +24,25 @@ const SCALES = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 const MAX_PRECISION = 1000;
 
 /** The field of a column, or what the column is if it cannot be read. */
-export function fieldOf(element: SchemaElement, writer: WriterNotes): Field | string {
+export function fieldOf(element: SchemaElement, writer: WriterHints): Field | string {
   const { name, type: physical, repetition_type } = element;
-  const notes = writer.columns.get(name) ?? {};
-  const logical = element.logical_type ?? fromConverted(element, notes);
+  const hints = writer.columns.get(name) ?? {};
+  const logical = element.logical_type ?? fromConverted(element, hints);
   if (element.num_children || repetition_type === 'REPEATED') {
     return `nested (${logical?.type ?? (element.num_children ? 'STRUCT' : 'LIST')})`;
   }
-  if (!physical || !repetition_type) throw damage(`column ${quoted(name)} has no type`);
+  if (!physical || !repetition_type) throw damaged(`column ${quoted(name)} has no type`);
   const width =
-    physical === 'FIXED_LEN_BYTE_ARRAY' ? natural(element.type_length || -1, 'a width') : WIDTHS[physical];
+    physical === 'FIXED_LEN_BYTE_ARRAY'
+      ? requireCount(element.type_length || -1, 'a width')
+      : WIDTHS[physical];
   const isInteger = physical.startsWith('INT') && (!logical || logical.type === 'INTEGER');
-  if (isInteger && notes.codedAs) return `of the type ${notes.codedAs}`;
+  if (isInteger && hints.codedAs) return `of the type ${hints.codedAs}`;
   const reading =
-    noted(notes, logical, physical) ??
+    fromHints(hints, logical, physical) ??
     (logical && logical.type !== 'NULL'
       ? annotated(logical, physical, width, writer.hasInfinity)
-      : BARE[physical]);
+      : UNANNOTATED[physical]);
   if (!reading) return `${logical?.type ?? 'of an unknown type'} stored as ${physical}`;
   const { text: stored, ...column } = reading;
   const text = writer.isJulian && hasDate(column.type) ? times.julian(stored) : stored;
@@ -48,7 +50,7 @@ export function fieldOf(element: SchemaElement, writer: WriterNotes): Field | st
   return { column: { name, cells: 'canonical', ...required, ...column }, physical, width, text };
 }
 
-const BARE: Record<ParquetType, Reading> = {
+const UNANNOTATED: Record<ParquetType, Reading> = {
   BOOLEAN: { type: 'BOOLEAN', text: texts.boolean },
   INT32: { type: 'INT', text: numbers.int32(0) },
   INT64: { type: 'LONG', text: numbers.int64(0) },
@@ -60,17 +62,17 @@ const BARE: Record<ParquetType, Reading> = {
 };
 
 /** The reading of a column whose Parquet type says less than the writer's metadata. */
-function noted(
-  { durationScale, isInstant }: ColumnNotes,
+function fromHints(
+  { durationScale, isInstant }: ColumnHints,
   logical: LogicalType | undefined,
   physical: ParquetType,
 ): Reading | undefined {
   if (physical === 'INT96' && isInstant)
-    return { ...BARE.INT96, type: 'TIMESTAMPTZ', text: times.int96(true) };
+    return { ...UNANNOTATED.INT96, type: 'TIMESTAMPTZ', text: times.int96(true) };
   if (physical !== 'INT64' || durationScale === undefined) return undefined;
   // fastparquet stores every duration as a TIME, whatever unit the frame had.
   const scale = logical?.type === 'TIME' ? SCALES[logical.unit] : durationScale;
-  if (scale > 9) throw damage('a duration has an unknown unit');
+  if (scale > 9) throw damaged('a duration has an unknown unit');
   return {
     type: 'TEXT',
     native: { database: 'postgres', declaration: 'interval' },
@@ -96,7 +98,7 @@ function annotated(
     case 'BSON':
     case 'GEOMETRY':
     case 'GEOGRAPHY':
-      return on('BYTE_ARRAY', BARE.BYTE_ARRAY);
+      return on('BYTE_ARRAY', UNANNOTATED.BYTE_ARRAY);
     case 'UUID':
       return width === 16 ? { type: 'UUID', text: texts.uuid } : undefined;
     case 'FLOAT16':
@@ -104,7 +106,11 @@ function annotated(
     case 'INTEGER':
       return on(logical.bitWidth === 64 ? 'INT64' : 'INT32', integer(logical.bitWidth, logical.isSigned));
     case 'DECIMAL':
-      return decimal(natural(logical.precision, 'a precision'), natural(logical.scale, 'a scale'), physical);
+      return decimal(
+        requireCount(logical.precision, 'a precision'),
+        requireCount(logical.scale, 'a scale'),
+        physical,
+      );
     case 'DATE':
       return on('INT32', { type: 'DATE', extended: true, text: times.date(hasInfinity) });
     case 'TIME': {
@@ -129,10 +135,10 @@ function annotated(
 
 function integer(bits: number, signed: boolean): Reading {
   if (bits === 64)
-    return signed ? BARE.INT64 : { type: 'DECIMAL', precision: 20, scale: 0, text: numbers.uint64 };
-  if (bits === 32) return signed ? BARE.INT32 : { type: 'LONG', text: numbers.uint32 };
+    return signed ? UNANNOTATED.INT64 : { type: 'DECIMAL', precision: 20, scale: 0, text: numbers.uint64 };
+  if (bits === 32) return signed ? UNANNOTATED.INT32 : { type: 'LONG', text: numbers.uint32 };
   const type = signed ? (bits === 8 ? 'BYTE' : 'SHORT') : bits === 8 ? 'SHORT' : 'INT';
-  return { type, cells: 'unchecked', text: signed ? BARE.INT32.text : numbers.uint32 };
+  return { type, cells: 'unchecked', text: signed ? UNANNOTATED.INT32.text : numbers.uint32 };
 }
 
 function decimal(precision: number, scale: number, physical: ParquetType): Reading | undefined {
@@ -146,7 +152,7 @@ function decimal(precision: number, scale: number, physical: ParquetType): Readi
 /** What an annotation of the older kind means. */
 function fromConverted(
   { converted_type: name, precision = 0, scale = 0 }: SchemaElement,
-  { isInstant = true }: ColumnNotes,
+  { isInstant = true }: ColumnHints,
 ): LogicalType | undefined {
   if (name === undefined) return undefined;
   const [kind, size] = name.split('_');

@@ -1,11 +1,11 @@
 import type { FileMetaData } from 'hyparquet';
 import { MAGIC, MAX_FOOTER_BYTES, MIB } from '../limits.js';
-import { damage, Flaw, located } from './flaw.js';
+import { damaged, ParquetError, withPosition } from './errors.js';
 import { parquetMetadata } from './hyparquet.js';
 import { thriftLength } from './thrift-length.js';
 
 /** A file whose bytes can be read in any order. */
-export interface Stored {
+export interface RandomAccessFile {
   readonly size: number;
   readonly read: (start: number, end: number) => Promise<Buffer>;
 }
@@ -21,36 +21,36 @@ const TRAILER = 8;
 /** Most footers fit, and so take one request. */
 const FIRST_READ = 64 * 1024;
 
-export async function readFooter(file: Stored, name: string): Promise<Footer> {
+export async function readFooter(file: RandomAccessFile, name: string): Promise<Footer> {
   try {
     const { size, read } = file;
-    if (size === 0) throw new Flaw('the file is empty, so it is not Parquet');
+    if (size === 0) throw new ParquetError('the file is empty, so it is not Parquet');
     const tail = await read(Math.max(size - FIRST_READ, 0), size);
     const word = tail.subarray(-MAGIC.length).toString('latin1');
-    if (word === 'PARE') throw new Flaw('the file is encrypted, which is not supported');
+    if (word === 'PARE') throw new ParquetError('the file is encrypted, which is not supported');
     if (word !== MAGIC || size < MAGIC.length + TRAILER) {
       const begins = (await read(0, Math.min(size, MAGIC.length))).toString('latin1') === MAGIC;
-      throw new Flaw(
+      throw new ParquetError(
         begins ? 'the file is cut short: it lacks the footer of Parquet' : 'the file is not Parquet',
       );
     }
     const length = tail.readUInt32LE(tail.length - TRAILER);
     const offset = size - TRAILER - length;
-    if (offset < MAGIC.length) throw damage('its footer is longer than itself');
+    if (offset < MAGIC.length) throw damaged('its footer is longer than itself');
     if (length > MAX_FOOTER_BYTES)
-      throw new Flaw(`the footer is over the limit of ${MAX_FOOTER_BYTES / MIB} MiB`);
+      throw new ParquetError(`the footer is over the limit of ${MAX_FOOTER_BYTES / MIB} MiB`);
     const bytes = size - offset <= tail.length ? tail.subarray(offset - size) : await read(offset, size);
     return { ...parsed(bytes), offset };
   } catch (error) {
-    throw located(error, name);
+    throw withPosition(error, name);
   }
 }
 
 function parsed(bytes: Buffer): FileMetaData {
-  if (thriftLength(bytes.subarray(0, -TRAILER)) === undefined) throw damage('its footer ends too soon');
+  if (thriftLength(bytes.subarray(0, -TRAILER)) === undefined) throw damaged('its footer ends too soon');
   try {
     return parquetMetadata(bytes, { geoparquet: false });
   } catch {
-    throw damage('its footer is malformed');
+    throw damaged('its footer is malformed');
   }
 }

@@ -1,5 +1,5 @@
 import { viewOf } from '../../../core/words.js';
-import { damage } from './flaw.js';
+import { damaged } from './errors.js';
 import { readVarInt } from './hyparquet.js';
 
 /** No dictionary within the limit of a page needs more. */
@@ -10,7 +10,7 @@ const MAX_BITS = 31;
  * wide values, and spins on a run that claims billions.
  */
 export function readHybrid(bytes: Buffer, bits: number, output: Int32Array | Uint8Array): void {
-  if (bits > MAX_BITS) throw damage('a bit width is impossible');
+  if (bits > MAX_BITS) throw damaged('a bit width is impossible');
   const reader = { view: viewOf(bytes), offset: 0 };
   for (let done = 0; done < output.length;) {
     const header = readVarInt(reader) >>> 0;
@@ -20,7 +20,7 @@ export function readHybrid(bytes: Buffer, bits: number, output: Int32Array | Uin
     if (isPacked) unpackBits(bytes.subarray(reader.offset), bits, output.subarray(done, done + count));
     else {
       const value = length === 0 ? 0 : bytes.readUIntLE(reader.offset, length);
-      if (value >>> bits !== 0) throw damage('a value is wider than its bit width');
+      if (value >>> bits !== 0) throw damaged('a value is wider than its bit width');
       output.fill(value, done, done + count);
     }
     reader.offset += length;
@@ -30,7 +30,7 @@ export function readHybrid(bytes: Buffer, bits: number, output: Int32Array | Uin
 
 /** Fills `output` with values of `bits` each, lowest bit first. */
 export function unpackBits(bytes: Buffer, bits: number, output: Int32Array | Uint8Array): void {
-  if (output.length * bits > 8 * bytes.length) throw damage('a page has too few values');
+  if (output.length * bits > 8 * bytes.length) throw damaged('a page has too few values');
   let at = 0;
   let spare = 0;
   let spareBits = 0;

@@ -6,9 +6,9 @@ import { MAX_COLUMNS } from '../../../core/types.js';
 import { CODECS } from '../codecs.js';
 import { MAGIC } from '../limits.js';
 import { type Field, fieldOf } from './field.js';
-import { damage, Flaw, located, natural } from './flaw.js';
+import { damaged, ParquetError, withPosition, requireCount } from './errors.js';
 import type { Footer } from './footer.js';
-import { type RangeIndex, writerNotes, type WriterNotes } from './writer-notes.js';
+import { type RangeIndex, writerHints, type WriterHints } from './writer-hints.js';
 
 /** Where one column of a row group lies. */
 export interface Chunk {
@@ -38,7 +38,7 @@ export interface Layout {
 }
 
 /** A column at the top of the schema. */
-interface Top {
+interface TopColumn {
   readonly name: string;
   readonly element: SchemaElement;
   /** The index of its first chunk in a row group. */
@@ -48,10 +48,10 @@ interface Top {
 /** Checks all that the footer says of the wanted columns, so that a file is refused before any row is read. */
 export function layoutOf(footer: Footer, wanted: readonly string[] | undefined, name: string): Layout {
   try {
-    const writer = writerNotes(footer);
-    const all = withIndex(topsOf(footer.schema), writer);
+    const writer = writerHints(footer);
+    const all = withIndex(topColumnsOf(footer.schema), writer);
     const chosen = wanted ? findColumns(wanted, all, name).map((index) => all[index]!) : all;
-    if (chosen.length > MAX_COLUMNS) throw new Flaw(`the file has more than ${MAX_COLUMNS} columns`);
+    if (chosen.length > MAX_COLUMNS) throw new ParquetError(`the file has more than ${MAX_COLUMNS} columns`);
     const fields = chosen.map((top): Field | RangeField => {
       if (!('element' in top))
         return { column: { name: top.name, type: 'LONG', cells: 'canonical' }, range: top };
@@ -60,7 +60,8 @@ export function layoutOf(footer: Footer, wanted: readonly string[] | undefined, 
       const message = `${name}: column ${quoted(top.name)} is ${field}, which is not supported; name the others with --columns`;
       throw new WindlassError('USAGE', message, { source: name, column: top.name });
     });
-    if (fields.length === 0 && footer.num_rows > 0n) throw new Flaw('the file has rows but no columns');
+    if (fields.length === 0 && footer.num_rows > 0n)
+      throw new ParquetError('the file has rows but no columns');
     return {
       fields,
       groups: groupsOf(
@@ -69,12 +70,12 @@ export function layoutOf(footer: Footer, wanted: readonly string[] | undefined, 
       ),
     };
   } catch (error) {
-    throw located(error, name);
+    throw withPosition(error, name);
   }
 }
 
 /** Gives the levels of a pandas index their names, and adds one that is a range. A name that is taken stays with its column. */
-function withIndex(tops: readonly Top[], { columns, range }: WriterNotes): (Top | RangeIndex)[] {
+function withIndex(tops: readonly TopColumn[], { columns, range }: WriterHints): (TopColumn | RangeIndex)[] {
   const taken = new Set(namesOf(tops));
   const named = tops.map((top) => {
     const name = columns.get(top.name)?.indexName;
@@ -84,28 +85,28 @@ function withIndex(tops: readonly Top[], { columns, range }: WriterNotes): (Top 
 }
 
 /** The schema is a tree, listed depth first. */
-function topsOf([root, ...elements]: readonly SchemaElement[]): Top[] {
-  const tops: Top[] = [];
+function topColumnsOf([root, ...elements]: readonly SchemaElement[]): TopColumn[] {
+  const tops: TopColumn[] = [];
   let leaf = 0;
   let nested = 0;
   for (const element of elements) {
-    if (typeof element.name !== 'string') throw damage('a column has no name');
+    if (typeof element.name !== 'string') throw damaged('a column has no name');
     if (nested > 0) nested--;
     else tops.push({ name: element.name, element, leaf });
-    nested += natural(element.num_children ?? 0, 'a count of columns');
+    nested += requireCount(element.num_children ?? 0, 'a count of columns');
     if (!element.num_children) leaf++;
   }
-  if (nested > 0 || tops.length !== root?.num_children) throw damage('its schema is incomplete');
+  if (nested > 0 || tops.length !== root?.num_children) throw damaged('its schema is incomplete');
   const repeated = firstRepeated(namesOf(tops));
-  if (repeated !== undefined) throw new Flaw(`two columns are named ${quoted(repeated)}`);
+  if (repeated !== undefined) throw new ParquetError(`two columns are named ${quoted(repeated)}`);
   return tops;
 }
 
-function groupsOf(footer: Footer, tops: readonly Top[]): Group[] {
+function groupsOf(footer: Footer, tops: readonly TopColumn[]): Group[] {
   const groups: Group[] = [];
   let before = 0;
   for (const { num_rows, columns } of footer.row_groups) {
-    const rows = natural(num_rows, 'a count of rows');
+    const rows = requireCount(num_rows, 'a count of rows');
     if (rows === 0) continue;
     groups.push({
       before,
@@ -114,15 +115,20 @@ function groupsOf(footer: Footer, tops: readonly Top[]): Group[] {
     });
     before += rows;
   }
-  const stated = natural(footer.num_rows, 'its count of rows');
-  if (stated !== before) throw damage(`it claims ${stated} rows, but its row groups have ${before}`);
+  const stated = requireCount(footer.num_rows, 'its count of rows');
+  if (stated !== before) throw damaged(`it claims ${stated} rows, but its row groups have ${before}`);
   return groups;
 }
 
-function chunkOf(chunk: ColumnChunk | undefined, { name, element }: Top, rows: number, limit: number): Chunk {
+function chunkOf(
+  chunk: ColumnChunk | undefined,
+  { name, element }: TopColumn,
+  rows: number,
+  limit: number,
+): Chunk {
   const column = `column ${quoted(name)}`;
-  if (chunk?.crypto_metadata) throw new Flaw(`${column} is encrypted, which is not supported`);
-  if (chunk?.file_path) throw new Flaw(`${column} lies in another file, which is not supported`);
+  if (chunk?.crypto_metadata) throw new ParquetError(`${column} is encrypted, which is not supported`);
+  if (chunk?.file_path) throw new ParquetError(`${column} lies in another file, which is not supported`);
   const data = chunk?.meta_data;
   if (
     !data ||
@@ -130,16 +136,16 @@ function chunkOf(chunk: ColumnChunk | undefined, { name, element }: Top, rows: n
     data.path_in_schema[0] !== element.name ||
     data.num_values !== BigInt(rows)
   ) {
-    throw damage(`a row group does not match the schema or its count of rows in ${column}`);
+    throw damaged(`a row group does not match the schema or its count of rows in ${column}`);
   }
   if (!CODECS.some((codec) => codec.name === data.codec)) {
     const codec = data.codec ?? 'an unknown codec';
-    throw new Flaw(`${column} is compressed with ${codec}; only snappy, gzip and none are supported`);
+    throw new ParquetError(`${column} is compressed with ${codec}; only snappy, gzip and none are supported`);
   }
-  const firstPage = natural(data.data_page_offset, 'an offset');
+  const firstPage = requireCount(data.data_page_offset, 'an offset');
   // Some writers give 0 for a dictionary that is not there.
-  const start = Math.min(natural(data.dictionary_page_offset ?? 0, 'an offset') || firstPage, firstPage);
-  const end = start + natural(data.total_compressed_size, 'a size');
-  if (start < MAGIC.length || end > limit) throw damage(`${column} lies outside it`);
+  const start = Math.min(requireCount(data.dictionary_page_offset ?? 0, 'an offset') || firstPage, firstPage);
+  const end = start + requireCount(data.total_compressed_size, 'a size');
+  if (start < MAGIC.length || end > limit) throw damaged(`${column} lies outside it`);
   return { start, end, codec: data.codec };
 }

@@ -4,8 +4,8 @@ import { bytesOf } from '../bytes.js';
 import { MAX_HELD_BYTES, MIB } from '../limits.js';
 import { ChunkReader } from './chunk-reader.js';
 import { ColumnCursor, type Cursor, rangeCursor } from './column-cursor.js';
-import { Flaw, located } from './flaw.js';
-import type { Stored } from './footer.js';
+import { ParquetError, withPosition } from './errors.js';
+import type { RandomAccessFile } from './footer.js';
 import type { Group, Layout } from './layout.js';
 import { StoredPages } from './stored-pages.js';
 
@@ -17,16 +17,16 @@ const BATCH_ROOM = 2 * BATCH_BYTES;
 
 /** The rows of one row group. It holds one page and the dictionary of each column. */
 export async function* groupBatches(
-  read: Stored['read'],
+  read: RandomAccessFile['read'],
   fields: Layout['fields'],
   group: Group,
   origin: Origin,
 ): AsyncGenerator<Batch> {
   const cursors = cursorsOf(await wholeIfSmall(read, group), fields, group);
-  let likely = 1024;
+  let nextRows = 1024;
   for (let done = 0; done < group.rows;) {
     const firstRow = group.before + done + 1;
-    let rows = Math.min(likely, group.rows - done);
+    let rows = Math.min(nextRows, group.rows - done);
     for (const cursor of cursors) {
       if (cursor.left === 0) await cursor.nextPage(origin.name, firstRow);
       rows = Math.min(rows, cursor.left);
@@ -34,20 +34,23 @@ export async function* groupBatches(
     let room;
     while ((room = mostBytes(cursors, rows)) > 1.5 * BATCH_ROOM && rows > 1) rows >>= 1;
     if (room > MAX_HELD_BYTES) {
-      throw located(
-        new Flaw(`the row is over the limit of ${MAX_HELD_BYTES / MIB} MiB`),
+      throw withPosition(
+        new ParquetError(`the row is over the limit of ${MAX_HELD_BYTES / MIB} MiB`),
         origin.name,
         `row ${firstRow}`,
       );
     }
-    likely = likelyRows(BATCH_ROOM, Math.max(room / rows, 1), cursors.length);
+    nextRows = likelyRows(BATCH_ROOM, Math.max(room / rows, 1), cursors.length);
     done += rows;
     yield filled(cursors, rows, room, origin, firstRow);
   }
 }
 
 /** A request may be costly, so columns that lie close together are fetched in one. */
-async function wholeIfSmall(read: Stored['read'], { chunks }: Group): Promise<Stored['read']> {
+async function wholeIfSmall(
+  read: RandomAccessFile['read'],
+  { chunks }: Group,
+): Promise<RandomAccessFile['read']> {
   const first = chunks.reduce((least, { start }) => Math.min(least, start), Infinity);
   const last = chunks.reduce((most, { end }) => Math.max(most, end), 0);
   if (chunks.length === 0 || last - first > READ_AHEAD_BYTES) return read;
@@ -55,7 +58,11 @@ async function wholeIfSmall(read: Stored['read'], { chunks }: Group): Promise<St
   return async (start, end) => whole.subarray(start - first, end - first);
 }
 
-function cursorsOf(read: Stored['read'], fields: Layout['fields'], { chunks, rows }: Group): Cursor[] {
+function cursorsOf(
+  read: RandomAccessFile['read'],
+  fields: Layout['fields'],
+  { chunks, rows }: Group,
+): Cursor[] {
   const readSize = Math.min(Math.ceil(READ_AHEAD_BYTES / fields.length), MIB);
   const budget = { held: 0 };
   let next = 0;

@@ -2,8 +2,8 @@ import { crc32 } from 'node:zlib';
 import type { Encoding, PageType } from 'hyparquet';
 import { viewOf } from '../../../core/words.js';
 import { MAX_PAGE_BYTES, MIB } from '../limits.js';
-import { damage, Flaw, natural } from './flaw.js';
-import type { Stored } from './footer.js';
+import { damaged, ParquetError, requireCount } from './errors.js';
+import type { RandomAccessFile } from './footer.js';
 import { deserializeTCompactProtocol, Encodings, PageTypes } from './hyparquet.js';
 import type { Chunk } from './layout.js';
 import { thriftLength } from './thrift-length.js';
@@ -28,14 +28,14 @@ export interface PageHeader {
 
 /** The pages of a column chunk as the file has them, fetched a little at a time. */
 export class StoredPages {
-  private readonly read: Stored['read'];
+  private readonly read: RandomAccessFile['read'];
   private readonly end: number;
   private readonly readSize: number;
   /** Where `ahead` begins in the file. */
   private offset: number;
   private ahead: Buffer = Buffer.alloc(0);
 
-  constructor(read: Stored['read'], { start, end }: Chunk, readSize: number) {
+  constructor(read: RandomAccessFile['read'], { start, end }: Chunk, readSize: number) {
     this.read = read;
     this.offset = start;
     this.end = end;
@@ -46,12 +46,12 @@ export class StoredPages {
   async header(): Promise<PageHeader> {
     let length;
     while ((length = thriftLength(this.ahead)) === undefined) {
-      if (this.ahead.length > MAX_HEADER_BYTES) throw damage('the header of a page has no end');
+      if (this.ahead.length > MAX_HEADER_BYTES) throw damaged('the header of a page has no end');
       await this.fetch(this.ahead.length + 1, 2 * this.ahead.length);
     }
     const header = headerOf(this.take(length));
     if (Math.max(header.size, header.storedSize) > MAX_PAGE_BYTES) {
-      throw new Flaw(`a page is over the limit of ${MAX_PAGE_BYTES / MIB} MiB`);
+      throw new ParquetError(`a page is over the limit of ${MAX_PAGE_BYTES / MIB} MiB`);
     }
     return header;
   }
@@ -59,7 +59,7 @@ export class StoredPages {
   async body({ storedSize, crc }: PageHeader): Promise<Buffer> {
     if (this.ahead.length < storedSize) await this.fetch(storedSize, storedSize);
     const body = this.take(storedSize);
-    if (crc !== undefined && (crc32(body) | 0) !== crc) throw damage('a page does not match its checksum');
+    if (crc !== undefined && (crc32(body) | 0) !== crc) throw damaged('a page does not match its checksum');
     return body;
   }
 
@@ -72,7 +72,7 @@ export class StoredPages {
 
   /** What was left ahead is fetched again, which costs less than joining it to a large page. */
   private async fetch(least: number, wanted: number): Promise<void> {
-    if (this.offset + least > this.end) throw damage('its pages end before its rows do');
+    if (this.offset + least > this.end) throw damaged('its pages end before its rows do');
     this.ahead = await this.read(this.offset, Math.min(this.offset + wanted + this.readSize, this.end));
   }
 }
@@ -80,10 +80,10 @@ export class StoredPages {
 /** The numbers are those of the fields in parquet.thrift. */
 function headerOf(bytes: Buffer): PageHeader {
   const header = deserializeTCompactProtocol({ view: viewOf(bytes), offset: 0 });
-  const type = PageTypes[natural(header.field_1, 'the type of a page')];
+  const type = PageTypes[requireCount(header.field_1, 'the type of a page')];
   const common = {
-    size: natural(header.field_2, 'the size of a page'),
-    storedSize: natural(header.field_3, 'the size of a page'),
+    size: requireCount(header.field_2, 'the size of a page'),
+    storedSize: requireCount(header.field_3, 'the size of a page'),
     crc: header.field_4,
     isCompressed: true,
   };
@@ -92,7 +92,7 @@ function headerOf(bytes: Buffer): PageHeader {
   const own = { DATA_PAGE: header.field_5, DICTIONARY_PAGE: header.field_7, DATA_PAGE_V2: header.field_8 }[
     type
   ];
-  const count = natural(own?.field_1, 'the count of a page');
+  const count = requireCount(own?.field_1, 'the count of a page');
   if (type !== 'DATA_PAGE_V2') {
     return {
       ...common,
@@ -102,8 +102,8 @@ function headerOf(bytes: Buffer): PageHeader {
       levelEncoding: encodingOf(own.field_3),
     };
   }
-  const repetitions = natural(own.field_6, 'the size of levels');
-  const levelEnds = [repetitions, repetitions + natural(own.field_5, 'the size of levels')] as const;
+  const repetitions = requireCount(own.field_6, 'the size of levels');
+  const levelEnds = [repetitions, repetitions + requireCount(own.field_5, 'the size of levels')] as const;
   return {
     ...common,
     type,

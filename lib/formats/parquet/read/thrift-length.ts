@@ -1,5 +1,5 @@
 import { viewOf } from '../../../core/words.js';
-import { damage } from './flaw.js';
+import { damaged } from './errors.js';
 import { readVarInt } from './hyparquet.js';
 
 // The types of Thrift's compact protocol.
@@ -63,5 +63,5 @@ export function thriftLength(bytes: Buffer): number | undefined {
 }
 
 function malformed(): Error {
-  return damage('its metadata is malformed');
+  return damaged('its metadata is malformed');
 }

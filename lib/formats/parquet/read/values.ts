@@ -3,7 +3,7 @@ import { copyBytes } from '../../../core/ascii.js';
 import { viewOf } from '../../../core/words.js';
 import type { Bytes } from '../bytes.js';
 import type { Field } from './field.js';
-import { damage, Flaw } from './flaw.js';
+import { damaged, ParquetError } from './errors.js';
 import { readHybrid, unpackBits } from './hybrid.js';
 import { deltaBinaryUnpack, readVarInt } from './hyparquet.js';
 
@@ -20,7 +20,7 @@ export class Values implements Bytes {
   private readonly spans: Int32Array | undefined;
 
   constructor(bytes: Buffer, count: number, width: number, spans?: Int32Array) {
-    if (count * width > bytes.length) throw damage('a page has too few values');
+    if (count * width > bytes.length) throw damaged('a page has too few values');
     this.bytes = bytes;
     this.view = viewOf(bytes);
     this.count = count;
@@ -62,14 +62,14 @@ export function readValues(
   if (encoding === 'DELTA_BYTE_ARRAY' && physical.endsWith('BYTE_ARRAY'))
     return deltaArrays(bytes, count, width, allocate);
   if (encoding === 'BYTE_STREAM_SPLIT' && width > 0 && physical !== 'BOOLEAN') {
-    if (bytes.length !== count * width) throw damage('a page has the wrong number of values');
+    if (bytes.length !== count * width) throw damaged('a page has the wrong number of values');
     const joined = Buffer.from(allocate(bytes.length));
     for (let stream = 0, from = 0; stream < width; stream++) {
       for (let to = stream; to < joined.length; to += width) joined[to] = bytes[from++]!;
     }
     return new Values(joined, count, width);
   }
-  throw new Flaw(
+  throw new ParquetError(
     `${encoding ? `the encoding ${encoding}` : 'an unknown encoding'} of ${physical} is not supported`,
   );
 }
@@ -80,7 +80,7 @@ function plainArrays(bytes: Buffer, count: number, allocate: Allocate): Values {
   for (let index = 0, at = 0; index < count; index++) {
     spans[2 * index] = at + 4;
     at += 4 + view.getUint32(at, true);
-    if (at > bytes.length) throw damage('a value is longer than its page');
+    if (at > bytes.length) throw damaged('a value is longer than its page');
     spans[2 * index + 1] = at;
   }
   return new Values(bytes, count, 0, spans);
@@ -91,7 +91,7 @@ function readDeltas(bytes: Buffer, output: Int32Array | BigInt64Array): Buffer {
   const reader = { view: viewOf(bytes), offset: 0 };
   const [block, parts, count] = [readVarInt(reader), readVarInt(reader), readVarInt(reader)];
   if (block <= 0 || parts <= 0 || parts > 1024 || (block / parts) % 8 !== 0 || count !== output.length) {
-    throw damage('the header of its deltas is impossible');
+    throw damaged('the header of its deltas is impossible');
   }
   reader.offset = 0;
   deltaBinaryUnpack(reader, count, output);
@@ -105,7 +105,7 @@ function deltaLengthArrays(page: Buffer, count: number, allocate: Allocate): Val
   for (let index = 0, at = 0; index < count; index++) {
     spans[2 * index] = at;
     at += lengths[index]! >>> 0;
-    if (at > bytes.length) throw damage('a value is longer than its page');
+    if (at > bytes.length) throw damaged('a value is longer than its page');
     spans[2 * index + 1] = at;
   }
   return new Values(bytes, count, 0, spans);
@@ -118,9 +118,9 @@ function deltaArrays(page: Buffer, count: number, width: number, allocate: Alloc
   const spans = new Int32Array(allocate(8 * count));
   let size = 0;
   for (let index = 0, length = 0; index < count; index++) {
-    if (shared[index]! >>> 0 > length) throw damage('a value shares more than the one before it has');
+    if (shared[index]! >>> 0 > length) throw damaged('a value shares more than the one before it has');
     length = shared[index]! + suffixes.end(index) - suffixes.start(index);
-    if (width > 0 && length !== width) throw damage('a value has the wrong length');
+    if (width > 0 && length !== width) throw damaged('a value has the wrong length');
     spans[2 * index] = size;
     spans[2 * index + 1] = size += length;
   }

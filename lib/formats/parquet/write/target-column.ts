@@ -23,11 +23,13 @@ export function targetColumnOf(column: SourceColumn): TargetColumn {
       return { ...targetColumn, scale: scale > 6 ? 9 : 6 };
     case 'DATETIME':
     case 'TIMESTAMPTZ':
-      return scale > 6 ? { ...targetColumn, scale: 9, validate: vetoNanos } : { ...targetColumn, scale: 6 };
+      return scale > 6
+        ? { ...targetColumn, scale: 9, validate: validateNanos }
+        : { ...targetColumn, scale: 6 };
     case 'TEXT':
       return { ...targetColumn, maxBytes: MAX_VALUE_BYTES };
     case 'JSON':
-      return { ...targetColumn, validate: vetoLongJson };
+      return { ...targetColumn, validate: validateJsonSize };
     case 'BINARY':
       return { ...targetColumn, length: MAX_VALUE_BYTES };
     default:
@@ -49,12 +51,12 @@ function decimalSize({
   };
 }
 
-function vetoNanos(text: string): string | undefined {
+function validateNanos(text: string): string | undefined {
   const day = text.slice(0, FIRST_NANOS_DAY.length);
   if (day >= FIRST_NANOS_DAY && day <= LAST_NANOS_DAY) return undefined;
   return `is outside ${FIRST_NANOS_DAY} to ${LAST_NANOS_DAY}, the range of Parquet's nanoseconds; declare a scale of 6`;
 }
 
-function vetoLongJson(text: string): string | undefined {
+function validateJsonSize(text: string): string | undefined {
   return Buffer.byteLength(text) > MAX_VALUE_BYTES ? `is over ${MAX_VALUE_BYTES / MIB} MiB` : undefined;
 }

@@ -6,7 +6,7 @@ import { calling, requireFunction, type UserFunction } from '../call.js';
 import { type Emitted, Emitter } from '../emitted.js';
 import { type Operator, operatorOf } from '../operator.js';
 import type { Input, OperatorContext, Running, Yield } from '../stage.js';
-import { GROUP_OPTIONS, Grouper, type GroupOptions, type Member, modelOfGroups } from './group.js';
+import { GROUP_OPTIONS, Grouper, type GroupOptions, type KeyedRecord, modelOfGroups } from './group.js';
 import { failureAt } from './key.js';
 import { matchedKeys } from './matched-keys.js';
 import { Memory } from './memory.js';
@@ -69,7 +69,7 @@ export function coGroup<
     const groupers = all.map((side, at) => new Grouper('coGroup', side.model, keys[at]!, side.order, memory));
     const cursors = opened.map(({ records }, at) => new Cursor(records, groupers[at + 1]!));
     const emitter = new Emitter('coGroup');
-    let present: string | undefined;
+    let currentKey: string | undefined;
 
     function call(): Yield {
       const groups = groupers.map((grouper) => grouper.take());
@@ -82,25 +82,29 @@ export function coGroup<
     }
 
     /** Ends the stream's group and every key below that of `next`, which then starts a group. */
-    async function* advance(next: Member | undefined): AsyncGenerator<Row> {
-      if (present === undefined) for (const cursor of cursors) await cursor.move();
+    async function* advance(next: KeyedRecord | undefined): AsyncGenerator<Row> {
+      if (currentKey === undefined) for (const cursor of cursors) await cursor.move();
       const isBefore = (key: string): boolean => !next || key < next.key;
-      for (let key = present ?? lowest(cursors); key !== undefined && isBefore(key); key = lowest(cursors)) {
+      for (
+        let key = currentKey ?? lowest(cursors);
+        key !== undefined && isBefore(key);
+        key = lowest(cursors)
+      ) {
         for (const cursor of cursors) if (cursor.key === key) await cursor.gather();
         const made = await call();
         if (made === undefined) continue;
         if (Symbol.iterator in made || Symbol.asyncIterator in made) yield* made as AsyncIterable<Row>;
         else yield made as Row;
       }
-      present = next?.key;
+      currentKey = next?.key;
       if (next) groupers[0]!.add(next);
     }
 
     function step(record: Row): Yield {
-      const member = groupers[0]!.read(record);
-      if ('reason' in member) return new Rejected(record, member);
-      if (member.key !== present) return advance(member);
-      groupers[0]!.add(member);
+      const keyed = groupers[0]!.read(record);
+      if ('reason' in keyed) return new Rejected(record, keyed);
+      if (keyed.key !== currentKey) return advance(keyed);
+      groupers[0]!.add(keyed);
       return undefined;
     }
 
@@ -134,7 +138,7 @@ class Cursor {
   private readonly records: AsyncIterable<Row>;
   private readonly grouper: Grouper;
   private iterator: AsyncIterator<Row> | undefined;
-  private next: Member | undefined;
+  private next: KeyedRecord | undefined;
 
   constructor(records: AsyncIterable<Row>, grouper: Grouper) {
     this.records = records;

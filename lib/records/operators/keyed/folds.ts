@@ -3,7 +3,7 @@ import type { Column, Row, Value } from '../../../core/types.js';
 import { isNull } from './canonical.js';
 import { type Field, movedColumn } from './fields.js';
 import { detached, OBJECT, sizeOf, SLOT } from './memory.js';
-import { coderFor, NULL_CODE } from './value-code.js';
+import { keyEncoderFor, NULL_KEY } from './key-encoder.js';
 
 /** One column of a summary. A record is first read by every fold, so that a bad one is counted by none. */
 export interface Fold<State = unknown> {
@@ -60,19 +60,19 @@ interface Extreme {
 }
 
 export function extremeFold(name: string, field: Field, isMax: boolean): Fold<Extreme> {
-  const coder = coderFor(field.type, field.name);
-  let code = NULL_CODE;
+  const encode = keyEncoderFor(field.type, field.name);
+  let code = NULL_KEY;
   let value: Value = null;
   return {
     column: sameType(field, name),
     read(record) {
-      const read = coder((value = record[field.name]!));
+      const read = encode((value = record[field.name]!));
       if (typeof read !== 'string') return read;
       code = read;
       return undefined;
     },
     add(best) {
-      if (code === NULL_CODE || (best && (isMax ? code <= best.code : code >= best.code))) return best;
+      if (code === NULL_KEY || (best && (isMax ? code <= best.code : code >= best.code))) return best;
       return { code, value: detached(value), size: OBJECT + 3 * SLOT + sizeOf(code) + sizeOf(value) };
     },
     size: ({ size }) => size,

@@ -26,21 +26,21 @@ export function groupSort<Record = Row, Made = Record, Values extends unknown[] 
     const keyOf = fromFields(model, (fields) => new Key(findFields(key, fields, 'the input of groupSort')));
     const grouper = new Grouper('groupSort', model, keyOf, order, memory);
     const emitter = new Emitter('groupSort');
-    let present: string | undefined;
+    let currentKey: string | undefined;
 
     function finish(): Yield {
-      if (present === undefined) return undefined;
+      if (currentKey === undefined) return undefined;
       const records = grouper.take();
       memory.clear();
       return calling('groupSort', () => make(records as Record[], ...values), emitter.records)(records[0]);
     }
 
     function step(record: Row): Yield {
-      const member = grouper.read(record);
-      if ('reason' in member) return new Rejected(record, member);
-      const made = member.key === present ? undefined : finish();
-      present = member.key;
-      grouper.add(member);
+      const keyed = grouper.read(record);
+      if ('reason' in keyed) return new Rejected(record, keyed);
+      const made = keyed.key === currentKey ? undefined : finish();
+      currentKey = keyed.key;
+      grouper.add(keyed);
       return made;
     }
 

@@ -7,7 +7,7 @@ import { fromFields } from './fields.js';
 import type { Key } from './key.js';
 import { type Memory, OBJECT, sizeOf, SLOT } from './memory.js';
 import { ANY_NAMES, GIVEN_MODEL, MEGABYTES, NAMES, type Names } from './options.js';
-import { coderFor } from './value-code.js';
+import { keyEncoderFor } from './key-encoder.js';
 
 export interface GroupOptions {
   readonly key: Names;
@@ -33,7 +33,7 @@ const ORDER_HINT =
   'sort the input by its key, with NULL first and text by code point: in PostgreSQL ORDER BY k COLLATE "C" NULLS FIRST, in MySQL ORDER BY CAST(k AS BINARY)';
 
 /** A record with the codes of its key and of its order. */
-export interface Member {
+export interface KeyedRecord {
   readonly record: Row;
   readonly key: string;
   readonly order: readonly string[];
@@ -47,7 +47,7 @@ export class Grouper {
   private readonly keyOf: (record: Row) => Key;
   private readonly memory: Memory;
   private readonly orderOf;
-  private members: Member[] = [];
+  private held: KeyedRecord[] = [];
   private lastKey = '';
   private lastRecord: Row = {};
 
@@ -64,18 +64,18 @@ export class Grouper {
     this.orderOf = fromFields(model, (fields) =>
       orderOf(order, fields as readonly Column[]).map(({ index, descending }) => {
         const { name, type } = fields[index]!;
-        return { name, sign: descending ? -1 : 1, coder: coderFor(type, name) };
+        return { name, sign: descending ? -1 : 1, encode: keyEncoderFor(type, name) };
       }),
     );
   }
 
   /** Is given every record, in turn. */
-  read(record: Row): Member | Fault {
+  read(record: Row): KeyedRecord | Fault {
     const keyOf = this.keyOf(record);
     const key = keyOf.code(record);
     if (typeof key !== 'string') return key;
     const terms = this.orderOf(record);
-    const order = terms.length === 0 ? NO_ORDER : terms.map(({ name, coder }) => coder(record[name]));
+    const order = terms.length === 0 ? NO_ORDER : terms.map(({ name, encode }) => encode(record[name]));
     for (const code of order) if (typeof code !== 'string') return code;
     if (key !== this.lastKey) {
       if (key < this.lastKey) {
@@ -88,24 +88,24 @@ export class Grouper {
     return { record, key, order: order as readonly string[] };
   }
 
-  add({ record, order }: Member): void {
+  add({ record, order }: KeyedRecord): void {
     const bytes = order.reduce((sum, code) => sum + SLOT + sizeOf(code), order === NO_ORDER ? 0 : 2 * OBJECT);
     this.memory.add(bytes + OBJECT + 6 * SLOT, record);
-    this.members.push({ record: this.memory.hold(record), key: this.lastKey, order });
+    this.held.push({ record: this.memory.hold(record), key: this.lastKey, order });
   }
 
   /** Records that tie keep the order in which they came. */
   take(): Row[] {
-    const { members } = this;
-    this.members = [];
-    const terms = members.length > 1 ? this.orderOf(members[0]!.record) : [];
+    const { held } = this;
+    this.held = [];
+    const terms = held.length > 1 ? this.orderOf(held[0]!.record) : [];
     if (terms.length > 0) {
-      members.sort(({ order: one }, { order: other }) => {
+      held.sort(({ order: one }, { order: other }) => {
         for (let at = 0; at < terms.length; at++)
           if (one[at] !== other[at]) return one[at]! < other[at]! ? -terms[at]!.sign : terms[at]!.sign;
         return 0;
       });
     }
-    return members.map(({ record }) => record);
+    return held.map(({ record }) => record);
   }
 }

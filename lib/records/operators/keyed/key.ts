@@ -5,23 +5,26 @@ import { positionOf } from '../../position.js';
 import { valueText } from '../../value-text.js';
 import { isNull } from './canonical.js';
 import type { Field } from './fields.js';
-import { type Coder, coderFor } from './value-code.js';
+import { type KeyEncoder, keyEncoderFor } from './key-encoder.js';
 
 /** The key of one input's records. */
 export class Key {
   readonly fields: readonly Field[];
-  private readonly coders: readonly Coder[];
+  private readonly encoders: readonly KeyEncoder[];
 
-  constructor(fields: readonly Field[], coders = fields.map(({ type, name }) => coderFor(type, name))) {
+  constructor(
+    fields: readonly Field[],
+    encoders = fields.map(({ type, name }) => keyEncoderFor(type, name)),
+  ) {
     this.fields = fields;
-    this.coders = coders;
+    this.encoders = encoders;
   }
 
   code(record: Row): string | Fault {
-    const { fields, coders } = this;
+    const { fields, encoders } = this;
     let code = '';
     for (let index = 0; index < fields.length; index++) {
-      const part = coders[index]!(record[fields[index]!.name]);
+      const part = encoders[index]!(record[fields[index]!.name]);
       if (typeof part !== 'string') return part;
       code += part;
     }

@@ -117,8 +117,8 @@ export function masterStage<Record, Master, Values extends unknown[]>(
         return choose(record);
       }
       if (!Array.isArray(found)) return use.pass(record, found);
-      const endpoints = found.slice(0, 2).map(resolveLocation).join(' and ');
-      const reason = `the key ${keyOf!(record).describe(record)} is in the master ${found.length} times (${endpoints}); choose with the option select`;
+      const positions = found.slice(0, 2).map(describePosition).join(' and ');
+      const reason = `the key ${keyOf!(record).describe(record)} is in the master ${found.length} times (${positions}); choose with the option select`;
       throw operatorError(name, record, reason);
     }
 
@@ -137,7 +137,7 @@ export function masterStage<Record, Master, Values extends unknown[]>(
   return { name, inputs: [master], outputs: output === undefined ? [] : [output], open };
 }
 
-function resolveLocation(record: Row): string {
+function describePosition(record: Row): string {
   const { origin, line } = positionOf(record)!;
   return `${origin.name}, ${origin.unit} ${line}`;
 }

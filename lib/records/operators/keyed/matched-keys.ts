@@ -4,7 +4,7 @@ import { typeOfValue } from '../../value-text.js';
 import { isNull } from './canonical.js';
 import { columnsOf, type Field, findFields, fromFields } from './fields.js';
 import { Key, shown } from './key.js';
-import { type Coder, coderFor, kindOf } from './value-code.js';
+import { type KeyEncoder, keyEncoderFor, kindOf } from './key-encoder.js';
 
 interface KeyedInput {
   /** What messages call it. */
@@ -25,7 +25,7 @@ export function matchedKeys(
   });
   const parts = inputs[0]!.names.map((_name, part) => {
     const typed = inputs.flatMap(({ owner }, at) => (known[at] ? [{ owner, field: known[at][part]! }] : []));
-    return typed.length > 0 ? byType(operator, typed, warn) : byForm(operator);
+    return typed.length > 0 ? byType(operator, typed, warn) : byValueType(operator);
   });
   return inputs.map(({ owner, names, model }) =>
     fromFields(model, (all) => {
@@ -59,16 +59,16 @@ function byType(
   operator: string,
   typed: readonly Side[],
   warn: (message: string) => void,
-): (side: Side) => Coder {
+): (side: Side) => KeyEncoder {
   const isText = ({ field }: Side): boolean => kindOf(field.type ?? 'TEXT') === 'TEXT';
-  const leader = typed.find((side) => !isText(side)) ?? typed[0]!;
-  const kind = kindOf(leader.field.type!);
+  const reference = typed.find((side) => !isText(side)) ?? typed[0]!;
+  const kind = kindOf(reference.field.type!);
   return (side) => {
     const { name, type } = side.field;
-    if (type !== undefined && kindOf(type) === kind) return coderFor(type, name);
-    if (!isText(side)) throw mismatch(operator, sideText(leader), sideText(side), 'give them one type');
-    const asKind = coderFor(kind, name);
-    const asItIs = coderFor(type, name);
+    if (type !== undefined && kindOf(type) === kind) return keyEncoderFor(type, name);
+    if (!isText(side)) throw mismatch(operator, sideText(reference), sideText(side), 'give them one type');
+    const asKind = keyEncoderFor(kind, name);
+    const asItIs = keyEncoderFor(type, name);
     let warned = false;
     return (value) => {
       const isString = typeof value === 'string';
@@ -78,7 +78,7 @@ function byType(
         warned = true;
         const outcome = fits ? 'is compared as text' : 'can match nothing there';
         warn(
-          `${operator} compares ${sideText(side)} with ${sideText(leader)}, so a value such as ${shown(value)} ${outcome}`,
+          `${operator} compares ${sideText(side)} with ${sideText(reference)}, so a value such as ${shown(value)} ${outcome}`,
         );
       }
       return fits ? code : asItIs(value);
@@ -87,12 +87,12 @@ function byType(
 }
 
 /** With no model at all, nothing says whether "7" is 7, so a key that has both forms is refused. */
-function byForm(operator: string): (side: Side) => Coder {
+function byValueType(operator: string): (side: Side) => KeyEncoder {
   let first: { side: Side; type: TypeName } | undefined;
   return (side) => {
-    const coder = coderFor(undefined, side.field.name);
+    const encode = keyEncoderFor(undefined, side.field.name);
     return (value) => {
-      const code = coder(value);
+      const code = encode(value);
       if (typeof code !== 'string' || isNull(value, undefined)) return code;
       const type = typeOfValue(value);
       first ??= { side, type };

@@ -2,7 +2,7 @@ import { nameFinder } from '../../core/names.js';
 import type { Key, Scanner } from './scanner.js';
 
 /** Which column takes each key of one file. */
-export class Layout {
+export class KeyColumns {
   private readonly indexes: Map<string, number>;
   private readonly names: readonly string[];
   private readonly findChosen: ((name: string) => number) | undefined;

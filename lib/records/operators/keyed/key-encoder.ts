@@ -7,14 +7,14 @@ import { canonicalReader } from './canonical.js';
 // A code is a value's sort key (see core/sort/sort-key.ts) after a tag for its kind. The codes of several columns are
 // concatenated.
 
-export type Coder = (value: unknown) => string | Fault;
+export type KeyEncoder = (value: unknown) => string | Fault;
 
 /** A family of types whose values compare with each other, named after its widest type. */
 type Kind = keyof typeof TAGS;
 
-export const NULL_CODE = '0';
+export const NULL_KEY = '0';
 
-/** The tags keep values of different kinds apart where no model gives a column one type. All sort after `NULL_CODE`. */
+/** The tags keep values of different kinds apart where no model gives a column one type. All sort after `NULL_KEY`. */
 const TAGS = {
   BOOLEAN: 'b',
   TIME: 'c',
@@ -32,12 +32,12 @@ export function kindOf(type: TypeName): Kind {
 }
 
 /** Without a column type, each value's JavaScript type decides. */
-export function coderFor(type: TypeName | undefined, column: string): Coder {
+export function keyEncoderFor(type: TypeName | undefined, column: string): KeyEncoder {
   if (type === undefined) {
-    const coders: Partial<Record<TypeName, Coder>> = {};
+    const encoders: Partial<Record<TypeName, KeyEncoder>> = {};
     return (value) => {
       const own = typeOfValue(value);
-      return (coders[own] ??= coderFor(own, column))(value);
+      return (encoders[own] ??= keyEncoderFor(own, column))(value);
     };
   }
   const kind = kindOf(type);
@@ -48,6 +48,6 @@ export function coderFor(type: TypeName | undefined, column: string): Coder {
     if (kind === 'DECIMAL' && (typeof value === 'bigint' || Number.isSafeInteger(value)))
       return encode(String(value));
     const text = read(value);
-    return typeof text === 'string' ? encode(text) : (text ?? NULL_CODE);
+    return typeof text === 'string' ? encode(text) : (text ?? NULL_KEY);
   };
 }

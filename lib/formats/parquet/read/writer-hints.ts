@@ -1,9 +1,9 @@
-import { damage } from './flaw.js';
+import { damaged } from './errors.js';
 import { arrowFields } from './arrow-schema.js';
 import type { Footer } from './footer.js';
 
 /** What the writer's own metadata says of a column, beyond its Parquet type. */
-export interface ColumnNotes {
+export interface ColumnHints {
   /** The column counts seconds to this many places. */
   durationScale?: number;
   /** Whether a timestamp is an instant, for storage that does not say. */
@@ -21,8 +21,8 @@ export interface RangeIndex {
   readonly step: number;
 }
 
-export interface WriterNotes {
-  readonly columns: ReadonlyMap<string, ColumnNotes>;
+export interface WriterHints {
+  readonly columns: ReadonlyMap<string, ColumnHints>;
   readonly range?: RangeIndex;
   /** The largest integer and its negative stand for infinities, as in DuckDB. */
   readonly hasInfinity: boolean;
@@ -39,29 +39,29 @@ interface SparkMetadata {
   fields: { name: string; type: unknown }[];
 }
 
-type NotesOf = (column: string) => ColumnNotes;
+type HintsOf = (column: string) => ColumnHints;
 
 const SPARK_SCHEMA = 'org.apache.spark.sql.parquet.row.metadata';
 const SCALES: Record<string, number> = { s: 0, ms: 3, us: 6, ns: 9 };
 
-export function writerNotes({ key_value_metadata, created_by, num_rows }: Footer): WriterNotes {
+export function writerHints({ key_value_metadata, created_by, num_rows }: Footer): WriterHints {
   const metadata = new Map(key_value_metadata?.map(({ key, value }) => [key, value]));
-  const columns = new Map<string, ColumnNotes>();
-  const notesOf: NotesOf = (name) => columns.get(name) ?? columns.set(name, {}).get(name)!;
+  const columns = new Map<string, ColumnHints>();
+  const hintsOf: HintsOf = (name) => columns.get(name) ?? columns.set(name, {}).get(name)!;
   function read<Result>(key: string, use: (text: string) => Result): Result | undefined {
     const text = metadata.get(key);
     try {
       return text === undefined ? undefined : use(text);
     } catch {
-      throw damage(`its metadata under ${key} is malformed`);
+      throw damaged(`its metadata under ${key} is malformed`);
     }
   }
 
   const range = read('pandas', (text) =>
-    notePandas(parsePython(text) as PandasMetadata, Number(num_rows), notesOf),
+    readPandasHints(parsePython(text) as PandasMetadata, Number(num_rows), hintsOf),
   );
-  read(SPARK_SCHEMA, (text) => noteSpark(JSON.parse(text) as SparkMetadata, notesOf));
-  read('ARROW:schema', (text) => noteArrow(text, notesOf));
+  read(SPARK_SCHEMA, (text) => readSparkHints(JSON.parse(text) as SparkMetadata, hintsOf));
+  read('ARROW:schema', (text) => readArrowHints(text, hintsOf));
   // Spark began to state its version during its second.
   const isBySpark = metadata.has(SPARK_SCHEMA) && String(created_by).startsWith('parquet-mr');
   const isOldSpark = isBySpark && Number.parseInt(metadata.get('org.apache.spark.version') ?? '2') < 3;
@@ -80,38 +80,38 @@ function parsePython(json: string): unknown {
   );
 }
 
-function noteArrow(schema: string, notesOf: NotesOf): void {
+function readArrowHints(schema: string, hintsOf: HintsOf): void {
   for (const { name, durationScale, isInstant, extension } of arrowFields(schema)) {
-    const notes = notesOf(name);
-    notes.durationScale = durationScale ?? notes.durationScale;
-    notes.isInstant = isInstant ?? notes.isInstant;
-    notes.codedAs ??= extension;
+    const hints = hintsOf(name);
+    hints.durationScale = durationScale ?? hints.durationScale;
+    hints.isInstant = isInstant ?? hints.isInstant;
+    hints.codedAs ??= extension;
   }
 }
 
-function noteSpark({ fields }: SparkMetadata, notesOf: NotesOf): void {
+function readSparkHints({ fields }: SparkMetadata, hintsOf: HintsOf): void {
   for (const { name, type } of fields) {
     if (typeof type !== 'string' || !type.startsWith('interval ')) continue;
-    if (/^interval (?:year|month)/.test(type)) notesOf(name).codedAs = type;
-    else notesOf(name).durationScale = 6;
+    if (/^interval (?:year|month)/.test(type)) hintsOf(name).codedAs = type;
+    else hintsOf(name).durationScale = 6;
   }
 }
 
-function notePandas(
+function readPandasHints(
   { columns, index_columns: levels }: PandasMetadata,
   rows: number,
-  notesOf: NotesOf,
+  hintsOf: HintsOf,
 ): RangeIndex | undefined {
   for (const { name, field_name: field = String(name), pandas_type, numpy_type } of columns) {
-    const notes = notesOf(field);
+    const hints = hintsOf(field);
     const [, kind, unit = ''] = /^(\w+)\[(\w+)/.exec(numpy_type) ?? [];
-    if (kind === 'timedelta64') notes.durationScale = SCALES[unit];
-    if (kind === 'period') notes.codedAs = numpy_type;
-    if (kind === 'datetime64') notes.isInstant = pandas_type === 'datetimetz';
+    if (kind === 'timedelta64') hints.durationScale = SCALES[unit];
+    if (kind === 'period') hints.codedAs = numpy_type;
+    if (kind === 'datetime64') hints.isInstant = pandas_type === 'datetimetz';
     const level = /^__index_level_(\d+)__$/.exec(field)?.[1];
     if (level === undefined || !levels.includes(field)) continue;
     // These are the names that reset_index() gives.
-    notes.indexName = levels.length === 1 ? 'index' : `level_${level}`;
+    hints.indexName = levels.length === 1 ? 'index' : `level_${level}`;
   }
   const [range] = levels;
   if (typeof range !== 'object' || typeof range.name !== 'string') return undefined;

@@ -10,10 +10,10 @@ import {
 } from '../../core/guessed-size.js';
 import { namesOf } from '../../core/names.js';
 import type { TypeName } from '../../core/types.js';
-import { Layout } from './layout.js';
+import { KeyColumns } from './key-columns.js';
 import type { Scanner } from './scanner.js';
 import { isEscapedString, isNull } from './value-check.js';
-import type { Piece } from './whole-lines.js';
+import type { Lines } from './whole-lines.js';
 import { type Widen, widenBy } from './widener.js';
 
 export interface InferredColumn extends SourceColumn {
@@ -24,7 +24,7 @@ export interface InferredColumn extends SourceColumn {
   readonly textSize?: TextSize;
 }
 
-interface Finding extends DecimalSize, TextSize {
+interface ColumnStats extends DecimalSize, TextSize {
   readonly name: string;
   type: TypeName | undefined;
 }
@@ -37,34 +37,34 @@ export interface Inference {
 }
 
 /** Widens columns to fit the good lines of a file. */
-export class Survey {
+export class ColumnInferrer {
   rows = 0;
   bytes = 0;
   private readonly scanner: Scanner;
   private readonly inference: Inference;
-  private readonly findings: Finding[];
-  private readonly layout: Layout;
+  private readonly stats: ColumnStats[];
+  private readonly keyColumns: KeyColumns;
 
-  constructor(scanner: Scanner, inference: Inference, settled: readonly InferredColumn[] = []) {
+  constructor(scanner: Scanner, inference: Inference, inferred: readonly InferredColumn[] = []) {
     const { chosen } = inference;
     this.scanner = scanner;
     this.inference = inference;
-    this.findings =
-      settled.length > 0
-        ? settled.map(({ name, type, onlyNull, seenWhole = 0, seenScale = 0, textSize }) => ({
-            ...unseen(name),
+    this.stats =
+      inferred.length > 0
+        ? inferred.map(({ name, type, onlyNull, seenWhole = 0, seenScale = 0, textSize }) => ({
+            ...emptyStats(name),
             ...textSize,
             type: onlyNull ? undefined : type,
             seenWhole,
             seenScale,
           }))
-        : (chosen ?? []).map(unseen);
-    this.layout = new Layout(namesOf(this.findings), chosen !== undefined, scanner);
+        : (chosen ?? []).map(emptyStats);
+    this.keyColumns = new KeyColumns(namesOf(this.stats), chosen !== undefined, scanner);
   }
 
   get columns(): InferredColumn[] {
-    const isWide = this.findings.length > WIDE_COLUMNS;
-    return this.findings.map(({ name, type, seenWhole, seenScale, seenLength, seenAscii }) => ({
+    const isWide = this.stats.length > WIDE_COLUMNS;
+    return this.stats.map(({ name, type, seenWhole, seenScale, seenLength, seenAscii }) => ({
       name,
       type: type ?? 'TEXT',
       cells: 'unchecked',
@@ -78,7 +78,7 @@ export class Survey {
     }));
   }
 
-  see(piece: Piece): void {
+  see(piece: Lines): void {
     this.bytes += piece.size;
     const isPlain = isAscii(piece.bytes.subarray(0, piece.size));
     for (this.scanner.load(piece); this.scanner.next(); this.rows++)
@@ -90,25 +90,25 @@ export class Survey {
     const { chosen, widen } = this.inference;
     for (let member = 0; member < count; member++) {
       const key = keys[member]!;
-      let column = this.layout.columnOf(key);
-      if (column < 0 && !chosen) column = key.column = this.findings.push(unseen(key.name)) - 1;
+      let column = this.keyColumns.columnOf(key);
+      if (column < 0 && !chosen) column = key.column = this.stats.push(emptyStats(key.name)) - 1;
       const start = values[2 * member]!;
       const end = values[2 * member + 1]!;
       if (column < 0 || isNull(bytes, start)) continue;
-      const finding = this.findings[column]!;
-      if (isPlain) finding.seenLength = Math.max(finding.seenLength, end - start);
-      else widenText(finding, bytes, start, end);
+      const stat = this.stats[column]!;
+      if (isPlain) stat.seenLength = Math.max(stat.seenLength, end - start);
+      else widenText(stat, bytes, start, end);
       // An escape may stand for any character.
-      if (isEscapedString(bytes, start)) finding.seenAscii = false;
+      if (isEscapedString(bytes, start)) stat.seenAscii = false;
       if (!widen) continue;
-      finding.type = widen(finding.type, bytes, start, end);
-      if (finding.type !== 'LONG' && finding.type !== 'DECIMAL') continue;
-      widenBy(finding, bytes, start, end);
-      if (!fitsEveryTarget(finding)) finding.type = 'JSON';
+      stat.type = widen(stat.type, bytes, start, end);
+      if (stat.type !== 'LONG' && stat.type !== 'DECIMAL') continue;
+      widenBy(stat, bytes, start, end);
+      if (!fitsEveryTarget(stat)) stat.type = 'JSON';
     }
   }
 }
 
-function unseen(name: string): Finding {
+function emptyStats(name: string): ColumnStats {
   return { name, type: undefined, seenWhole: 0, seenScale: 0, seenLength: 0, seenAscii: true };
 }

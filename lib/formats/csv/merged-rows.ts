@@ -3,7 +3,7 @@
 import { CR, LF, QUOTE } from '../../core/ascii.js';
 import type { Batch } from '../../core/batch.js';
 import type { CsvDialect } from './dialect.js';
-import { SWALLOWED_ROWS } from './faults.js';
+import { MERGED_ROWS } from './faults.js';
 import { splitRecords } from './split-records.js';
 import type { WriteRecords } from './writer.js';
 
@@ -14,7 +14,7 @@ export function isOftenUnquoted({ delimiter, quote }: CsvDialect): boolean {
 }
 
 /** Marks the records that could as well be several rows. `lineEnd` is the one that the file has between rows. */
-export async function* refusingSwallowedRows(
+export async function* refuseMergedRows(
   batches: AsyncIterable<Batch>,
   dialect: CsvDialect,
   lineEnd: string,
@@ -24,8 +24,7 @@ export async function* refusingSwallowedRows(
     const hasGaps = lines[rows - 1]! - lines[0]! >= rows;
     for (let row = hasGaps ? 0 : rows - 1; row < rows; row++) {
       if (row < rows - 1 && lines[row + 1] === lines[row]! + 1) continue;
-      if (couldBeRows(batch.originalText(row), width, dialect, lineEnd))
-        batch.faults.set(row, SWALLOWED_ROWS);
+      if (couldBeRows(batch.originalText(row), width, dialect, lineEnd)) batch.faults.set(row, MERGED_ROWS);
     }
     yield batch;
   }
@@ -41,19 +40,19 @@ function couldBeRows(record: string, width: number, dialect: CsvDialect, lineEnd
 }
 
 /** Makes a writer quote every cell of a record that could be taken for several rows. */
-export function guardingRows(write: WriteRecords, { delimiter, lineEnd }: CsvDialect): WriteRecords {
+export function quoteRowLikeRecords(write: WriteRecords, { delimiter, lineEnd }: CsvDialect): WriteRecords {
   return (batch) => {
     const bytes = write(batch);
     if (!bytes.includes(QUOTE) || count(bytes, LF) + count(bytes, CR) === batch.rows * lineEnd.length)
       return bytes;
-    const doubtful = new Set<number>();
+    const ambiguous = new Set<number>();
     for (let row = 0; row < batch.rows; row++) {
       let text = '';
       for (let column = 0; column < batch.width; column++)
         text += batch.text(2 * (row * batch.width + column)) ?? '';
-      if (text.includes(delimiter) && LINE_END.test(text)) doubtful.add(row);
+      if (text.includes(delimiter) && LINE_END.test(text)) ambiguous.add(row);
     }
-    return doubtful.size > 0 ? write(batch, doubtful) : bytes;
+    return ambiguous.size > 0 ? write(batch, ambiguous) : bytes;
   };
 }
 

@@ -30,7 +30,7 @@ interface Held {
  * Drops lines of spaces, the rows to skip, and rows of bare separators at the end. Elsewhere such a row has empty
  * cells, however many separators it has.
  */
-export async function* withoutOuterRows(
+export async function* trimRows(
   batches: AsyncIterable<Batch>,
   dialect: CsvDialect,
   { keepEmpty, skipAfterHeader = 0, skipFooter }: Trimming,
@@ -44,7 +44,7 @@ export async function* withoutOuterRows(
   let toSkip = skipAfterHeader;
   let totalsLine: number | undefined;
 
-  const isDropped = (batch: Batch, row: number): boolean => !keepEmpty && isBare(batch, row, dialect);
+  const isDropped = (batch: Batch, row: number): boolean => !keepEmpty && isEmptyRow(batch, row, dialect);
 
   async function* released({ before, row }: Held): AsyncGenerator<Batch> {
     if (before.length > 0) yield* interruptible(emptyRows(before, row, dialect), context.signal);
@@ -62,7 +62,7 @@ export async function* withoutOuterRows(
       yield parsed;
       continue;
     }
-    for (const row of parsed.faults.keys()) if (isBare(parsed, row, dialect)) parsed.faults.delete(row);
+    for (const row of parsed.faults.keys()) if (isEmptyRow(parsed, row, dialect)) parsed.faults.delete(row);
     let batch = (last = withoutBlankLines(parsed));
     const skipped = Math.min(toSkip, batch.rows);
     if (skipped > 0) batch = rowsOf(batch, skipped, batch.rows);
@@ -101,7 +101,7 @@ export async function* withoutOuterRows(
   }
 }
 
-function isBare(batch: Batch, row: number, { delimiter, isSpaced }: CsvDialect): boolean {
+function isEmptyRow(batch: Batch, row: number, { delimiter, isSpaced }: CsvDialect): boolean {
   const { cells, spans, width } = batch;
   const at = 2 * row * width;
   if (width === 1 || (cells[at] !== NULL && cells[at] !== cells[at + 1])) return false;

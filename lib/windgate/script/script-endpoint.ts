@@ -9,7 +9,7 @@ import type { ModelClasses } from './model-classes.js';
 
 type Side = 'source' | 'drain';
 
-interface ScriptEnd {
+interface ScriptEndpoint {
   readonly location: string;
   readonly options: SourceOptions | TargetOptions;
   /** The splits of a source to read at once. */
@@ -24,27 +24,27 @@ const FILE_KEYS = ['file', 'support', 'parameterNames'];
 const TABLE_KEYS = ['table', 'columns', 'jdbcSupport', 'support', 'options', 'parameterNames'];
 
 /** The source or drain of a process, as a location with its options. */
-export function endOf(
+export function endpointOf(
   process: Section,
   side: Side,
   classes: ModelClasses,
   scope: Scope,
-): ScriptEnd & { readonly resource: Resource } {
+): ScriptEndpoint & { readonly resource: Resource } {
   const name = process.literal(side) ?? process.missing(side);
   const resource = scope.resources?.get(name);
-  if (resource) return { resource, ...endIn(resource, name, process, side, classes, scope) };
+  if (resource) return { resource, ...endpointIn(resource, name, process, side, classes, scope) };
   const hint = didYouMean(name, [...(scope.resources?.keys() ?? [])]);
   throw process.refusal(side, `is ${name}, which is no resource of the profile${hint}`);
 }
 
-function endIn(
+function endpointIn(
   resource: Resource,
   name: string,
   process: Section,
   side: Side,
   classes: ModelClasses,
   scope: Scope,
-): ScriptEnd {
+): ScriptEndpoint {
   const section = process.section(side);
   switch (resource.kind) {
     case 'folder':
@@ -60,7 +60,7 @@ function endIn(
         options: { format: 'asakusa', ...(side === 'drain' && { className: process.literal('class') }) },
       };
     case 'database':
-      return tableEnd(section, side, name, resource, classes);
+      return tableEndpoint(section, side, name, resource, classes);
     default:
       return { location: `@${name}`, options: {} };
   }
@@ -87,13 +87,13 @@ function formatOf(section: Section, classes: ModelClasses, { formats }: Scope): 
   throw section.refusal('support', `must end in ${generated}, or be the name of a plug-in's format`);
 }
 
-function tableEnd(
+function tableEndpoint(
   section: Section,
   side: Side,
   name: string,
   { url, clearSqlFor, optimizations = [] }: Resource & { kind: 'database' },
   classes: ModelClasses,
-): ScriptEnd {
+): ScriptEndpoint {
   section.warnOfUnknownKeys([
     ...TABLE_KEYS,
     ...(side === 'source' ? ['condition'] : ['operation', 'customTruncate']),

@@ -8,12 +8,12 @@ import type { Respell } from '../../formats/respell.js';
 import { canonicalJson } from './canonical-json.js';
 
 /** What leaves each value one spelling, where its canonical text or a database's column allows several. */
-export function plainestSpelling(
+export function normalizersFor(
   { type, elementType }: TargetColumn,
   columns: readonly Column[],
   rules: Rules,
 ): Respell[] {
-  if (elementType) return [withPlainElements(elementType, rules)];
+  if (elementType) return [withNormalElements(elementType, rules)];
   if (type === 'DECIMAL') return [withoutTrailingZeros];
   if (isFloat(type)) return [withoutSignOfZero];
   if (type === 'JSON') return [(batch, at) => batch.rewrite(at, canonicalJson(batch.text(at)!))];
@@ -25,10 +25,10 @@ export function plainestSpelling(
 }
 
 /** Each element takes its turn as the cell's text, to be spelled as a value of its type is. */
-function withPlainElements(type: TypeName, rules: Rules): Respell {
+function withNormalElements(type: TypeName, rules: Rules): Respell {
   const targetColumn = { name: '', type, ...HOLDS_ANY_TEXT };
   const check = checkFor(targetColumn, rules);
-  const respells = plainestSpelling(targetColumn, [], rules);
+  const respells = normalizersFor(targetColumn, [], rules);
   return (batch, at) => {
     function plain(element: Elements[number]): Elements[number] {
       if (typeof element !== 'string') return element && element.map(plain);

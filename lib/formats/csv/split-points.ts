@@ -5,7 +5,7 @@ const QUOTES = repeated(QUOTE);
 const SENTINEL = Buffer.alloc(WORD, LF);
 
 /** The start of a record. */
-export interface Cut {
+export interface SplitPoint {
   readonly offset: number;
   readonly line: number;
 }
@@ -14,7 +14,7 @@ export interface Cut {
  * Finds where a file can be cut, by following its quotes from the start just as the scanner does. No look at the middle
  * of a file alone could tell a record from the text of a cell.
  */
-export class Cutter {
+export class SplitFinder {
   private readonly delimiter: string;
   private readonly step: number;
   /** The lines above the first record, whose quotes mean nothing. */
@@ -33,7 +33,7 @@ export class Cutter {
     this.next = this.step = step;
   }
 
-  cutsIn(block: Buffer): Cut[] {
+  pointsIn(block: Buffer): SplitPoint[] {
     const { offset, titleLines } = this;
     const delimiter = this.delimiter.charCodeAt(0);
     const bytes = Buffer.concat([block, SENTINEL]);
@@ -41,7 +41,7 @@ export class Cutter {
     const size = block.length;
     const first =
       offset === 0 && startsWithBytes(bytes, 0, size, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-    const cuts: Cut[] = [];
+    const points: SplitPoint[] = [];
     let { line, inQuotes, closedAt } = this;
     let lineStart = -1;
 
@@ -60,20 +60,20 @@ export class Cutter {
           offset + end >= this.next &&
           !inQuotes &&
           line > titleLines + 1 &&
-          this.mayCut(block, lineStart, end)
+          this.maySplit(block, lineStart, end)
         ) {
-          cuts.push({ offset: offset + end, line });
+          points.push({ offset: offset + end, line });
           this.next = offset + end + this.step;
         }
         lineStart = end;
       }
     }
     Object.assign(this, { line, inQuotes, closedAt, offset: offset + size, last: block.at(-1) });
-    return cuts;
+    return points;
   }
 
   /** Rows of bare separators are dropped at the end of a text, and so is a mark at its start. */
-  private mayCut(block: Buffer, lineStart: number, end: number): boolean {
+  private maySplit(block: Buffer, lineStart: number, end: number): boolean {
     if (
       lineStart < 0 ||
       end + BYTE_ORDER_MARK.length > block.length ||

@@ -5,13 +5,13 @@ import type { Layout } from './layout.js';
 import { splitRecords, type TextRecord } from './split-records.js';
 
 /** The empty fields that trailing separators put to the right of a table. */
-export interface Margin {
+export interface TrailingFields {
   /** The number of columns to its left. */
   readonly columns: number;
   /** The number of fields in a row, with those of the margin. */
   readonly width: number;
   /** The header reaches into it, so it may yet prove to be a column without a name. */
-  readonly isHeaded: boolean;
+  readonly isInHeader: boolean;
 }
 
 function usedFields({ fields }: TextRecord, { isSpaced }: CsvDialect): number {
@@ -19,22 +19,26 @@ function usedFields({ fields }: TextRecord, { isSpaced }: CsvDialect): number {
 }
 
 /** A separator that only some rows end in is no margin: it is as likely to come from a cell that lacks its quotes. */
-export function marginOf({ dialect, first, body }: Layout): Margin | undefined {
+export function trailingFieldsOf({ dialect, first, body }: Layout): TrailingFields | undefined {
   if (!dialect.header || !first) return undefined;
   const columns = Math.max(...[first, ...body].map((record) => usedFields(record, dialect)));
   const rows = body.filter((record) => usedFields(record, dialect) > 0);
-  const isHeaded = first.fields.length > columns;
-  const hasMargin =
-    isHeaded ||
+  const isInHeader = first.fields.length > columns;
+  const hasTrailing =
+    isInHeader ||
     (first.fields.length === columns &&
       rows.length > 0 &&
       rows.every(({ fields }) => fields.length > columns));
-  if (!hasMargin || columns === 0) return undefined;
-  return { columns, width: Math.max(2, columns, (rows[0] ?? first).fields.length), isHeaded };
+  if (!hasTrailing || columns === 0) return undefined;
+  return { columns, width: Math.max(2, columns, (rows[0] ?? first).fields.length), isInHeader };
 }
 
 /** Cuts the margin off, and marks the rows that have a value in it. */
-export function withoutMargin(batch: Batch, { columns, isHeaded }: Margin, dialect: CsvDialect): Batch {
+export function withoutTrailingFields(
+  batch: Batch,
+  { columns, isInHeader }: TrailingFields,
+  dialect: CsvDialect,
+): Batch {
   const { cells, rows, width, faults } = batch;
   for (let row = 0; row < rows; row++) {
     if (isAboutQuotes(faults.get(row))) continue;
@@ -48,9 +52,9 @@ export function withoutMargin(batch: Batch, { columns, isHeaded }: Margin, diale
     for (let at = 2 * (row * width + columns); at < 2 * (row + 1) * width; at += 2)
       isEmpty &&= cells[at] === NULL || cells[at] === cells[at + 1];
     if (isEmpty) continue;
-    const hint = isHeaded ? '; keepEmpty=true keeps columns that have no name' : '';
+    const hint = isInHeader ? '; keepEmpty=true keeps columns that have no name' : '';
     const reason = `the record has a value after its ${columns} columns${hint}`;
-    batch.refuse(row, { code: 'BAD_RECORD', reason, misguessed: isHeaded });
+    batch.refuse(row, { code: 'BAD_RECORD', reason, misguessed: isInHeader });
   }
   return batch.project(Array.from({ length: columns }, (_, index) => index));
 }
