@@ -5,7 +5,7 @@ export type Elements = (string | null | Elements)[];
 const TOKEN =
   /[ \t-\r]*(?:([{},])|"((?:[^"\\]|\\.)*)"|((?:[^ \t-\r"\\{},]|\\.)(?:[ \t-\r]*(?:[^ \t-\r"\\{},]|\\.))*))/sy;
 
-/** Nothing if the text is no array, or states its own bounds, as in `[0:1]={a,b}`. */
+/** Parses an array literal. Returns undefined for other text, or for a literal with explicit bounds such as `[0:1]={a,b}`. */
 export function parseArray(literal: string): Elements | undefined {
   const text = literal.trimEnd();
   const outer: Elements = [];

@@ -2,7 +2,7 @@ import { integerRange } from './checks/integer.js';
 import type { TargetColumn } from './target-column.js';
 import { hasDate, isInteger } from './types.js';
 
-/** Whether every canonical cell of `column` is one of `slot` too, so that none needs checking. */
+/** Whether every canonical value of `column` fits `targetColumn`, so that no cell needs checking. */
 export function isAssignable(targetColumn: TargetColumn, column: TargetColumn): boolean {
   if (isInteger(targetColumn.type) && isInteger(column.type)) {
     return contains(

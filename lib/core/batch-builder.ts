@@ -18,7 +18,7 @@ export class BatchBuilder {
   private at = 0;
   rows = 0;
 
-  /** `room` is for the first batches, if the source may well be small. */
+  /** `room` is the size in bytes of the first batch. Pass less for a source that is likely to be small; batches then grow. */
   constructor(origin: Origin, width: number, room = BATCH_BYTES) {
     this.room = room;
     this.origin = origin;
@@ -49,7 +49,7 @@ export class BatchBuilder {
     this.endCell(end - start);
   }
 
-  /** Keeps the text that the row being added was read from. It is called for every row, or for none. */
+  /** Stores the source text of the current row. Call it for every row or for none. */
   keepOriginal(text: Buffer): void {
     this.spans ??= new Int32Array(2 * this.lines.length);
     this.spans[2 * this.rows] = this.used;
@@ -62,7 +62,7 @@ export class BatchBuilder {
     if (!this.faults.has(this.rows)) this.faults.set(this.rows, fault);
   }
 
-  /** Cells not added are NULL. */
+  /** Ends the row. Any cells that were not added are NULL. */
   endRow(line: number): void {
     this.lines[this.rows++] = line;
     while (this.at < 2 * this.rows * this.width) this.add(null);

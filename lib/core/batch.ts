@@ -3,13 +3,13 @@ import type { Fault, Origin } from './fault.js';
 /** A batch is sent on once it holds this many bytes of cells. */
 export const BATCH_BYTES = 256 * 1024;
 
-/** Bounds the offsets of a batch whose cells are nearly empty. */
+/** The most cells in a batch. It limits the memory for offsets when cells are nearly empty. */
 const BATCH_CELLS = 64 * 1024;
 
 /** The start offset of a NULL cell. */
 export const NULL = -1;
 
-/** The rows to make room for in `size` bytes. Too few only costs another batch; too many cost memory. */
+/** Estimates the rows in `size` bytes. Too low an estimate only costs another batch; too high a one wastes memory. */
 export function likelyRows(size: number, bytesPerRow: number, width: number): number {
   return Math.min(Math.ceil(BATCH_CELLS / Math.max(width, 1)), Math.ceil((1.125 * size) / bytesPerRow) + 1);
 }
@@ -64,7 +64,7 @@ export class Batch {
     return start === NULL ? null : this.bytes.toString('utf8', start, this.cells[at + 1]);
   }
 
-  /** A row as its source had it, or, if that was not text, as a record of CSV. */
+  /** Returns the row's source text, or the row as CSV if the source was not text. */
   originalText(row: number): string {
     if (this.spans) return this.bytes.toString('utf8', this.spans[2 * row], this.spans[2 * row + 1]);
     const texts = Array.from({ length: this.width }, (_, column) =>
@@ -79,7 +79,7 @@ export class Batch {
     return this.bytes;
   }
 
-  /** Makes the bytes written from `used` to `end` the text of a cell. */
+  /** Points the cell at the bytes just written from `used` to `end`. */
   claim(at: number, end: number): void {
     this.cells[at] = this.used;
     this.cells[at + 1] = end;
@@ -98,7 +98,7 @@ export class Batch {
       if (this.cells[at] !== NULL) visit(this, at);
   }
 
-  /** The same rows, said to come from elsewhere. */
+  /** Returns the same rows with another origin. */
   from(origin: Origin): Batch {
     return this.with({ origin, faults: this.faults });
   }
@@ -108,7 +108,7 @@ export class Batch {
     return this.with({ cells: this.cells.slice(0, 2 * this.rows * this.width) });
   }
 
-  /** A row keeps its first fault. */
+  /** Marks a row as bad. Only the first fault of a row is kept. */
   refuse(row: number, fault: Fault): void {
     if (!this.faults.has(row)) this.faults.set(row, fault);
   }
@@ -137,7 +137,7 @@ export class Batch {
     });
   }
 
-  /** Closes the gaps in place, so this batch must not be used again. */
+  /** Removes the bad rows in place, so this batch must not be used again. */
   withoutFaults(): Batch {
     const step = 2 * this.width;
     let kept = 0;

@@ -1,4 +1,4 @@
-/** A substring keeps its parent alive, so this is also the most that one kept value can pin. */
+/** A substring keeps its parent alive, so this also limits the memory that one retained value can hold. */
 const WINDOW_BYTES = 1024;
 
 /**
@@ -17,7 +17,8 @@ export class CellStrings {
 
   ascii(start: number, end: number): string {
     if (start < this.from || end > this.to) {
-      // A rewritten cell lies far from its row; the cells after it still want the present window.
+      // A rewritten cell lies far from its row. Do not move the window for it, because the next cells still need the
+      // window.
       const isNext = start >= this.from && start <= this.to + WINDOW_BYTES;
       if (!isNext || end - start > WINDOW_BYTES) return this.bytes.toString('latin1', start, end);
       this.from = start;

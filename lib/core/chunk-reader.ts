@@ -1,4 +1,4 @@
-/** Takes runs of a given length from a sequence of chunks. */
+/** Reads exact numbers of bytes from a sequence of chunks. */
 export class ChunkReader {
   /** The number of bytes taken so far. */
   position = 0;
@@ -9,7 +9,7 @@ export class ChunkReader {
     this.chunks = chunks[Symbol.asyncIterator]();
   }
 
-  /** The run is shorter only at the end of the input. */
+  /** Returns fewer bytes than `length` only at the end of the input. */
   async take(length: number): Promise<Buffer> {
     const parts: Buffer[] = [];
     let missing = length;

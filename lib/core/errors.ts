@@ -46,7 +46,7 @@ export class WindlassError extends Error {
     this.name = code === 'ABORTED' ? 'AbortError' : 'WindlassError';
     this.code = code;
     Object.assign(this, position);
-    // A message may repeat that of its cause.
+    // The message may include its cause's message, which must then be redacted too.
     const own =
       redacted ??
       (cause instanceof WindlassError
@@ -56,7 +56,7 @@ export class WindlassError extends Error {
   }
 }
 
-/** One line with no terminal controls and no password of a URL, whatever a file or server put in it. */
+/** Makes a message one line, and removes terminal control characters and passwords in URLs. */
 export function printable(message: string): string {
   return message
     .replace(/(:\/\/[^\s:/@]*):\S*@/g, '$1:***@')
@@ -64,7 +64,7 @@ export function printable(message: string): string {
     .replace(/\p{Cc}+/gu, ' ');
 }
 
-/** Users' text as a message shows it: quoted, escaped and short. */
+/** Quotes, escapes and shortens a user's text for a message. */
 export function quoted(text: string): string {
   return text.length > 80 ? `${JSON.stringify(text.slice(0, 77))}...` : JSON.stringify(text);
 }
@@ -75,7 +75,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The message for a log. */
+/** Returns the message without row values, for a log. */
 export function redactedOf(error: unknown): string {
   return REDACTED.get(error as object) ?? messageOf(error);
 }
@@ -85,7 +85,7 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
 
-/** Says in a usage error which part of a file or job it is about. */
+/** Runs `work`, and prefixes any usage error with the part of the file or job that it concerns. */
 export function within<Result>(part: string, work: () => Result): Result {
   try {
     return work();

@@ -5,7 +5,7 @@ import { withoutQuoted } from './redaction.js';
 export interface Origin {
   readonly name: string;
   readonly unit: 'line' | 'row' | 'record';
-  /** Present if the rows come from many origins. Their lines are then only what this takes. */
+  /** Present if the rows come from several origins. A batch's line numbers then have meaning only as its argument. */
   locate?(line: number): Position;
 }
 
@@ -18,7 +18,7 @@ export function located(origin: Origin, line: number): Position {
   return origin.locate?.(line) ?? { origin, line };
 }
 
-/** What is wrong with one row. With a `value`, the reason continues a sentence that starts with it. */
+/** What is wrong with one row. If it has a `value`, messages show the reason after that value. */
 export interface Fault {
   readonly code: 'BAD_RECORD' | 'BAD_VALUE' | 'CONSTRAINT';
   readonly reason: string;
@@ -26,7 +26,7 @@ export interface Fault {
   readonly redacted?: string;
   readonly column?: string;
   readonly value?: string;
-  /** The row as text, if its cells no longer tell it. */
+  /** The row's text, if it can no longer be rebuilt from its cells. */
   readonly text?: string;
   /** The row does not fit columns that were inferred from a sample, but would fit wider ones. */
   readonly misguessed?: boolean;

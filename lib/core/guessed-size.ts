@@ -1,6 +1,6 @@
 import { countCharacters, MINUS, skipDigits } from './ascii.js';
 
-/** What Parquet and every database can hold. */
+/** The most digits that Parquet and every database can hold. */
 const MAX_DIGITS = 38;
 const MAX_SCALE = 30;
 /** The scale of a guessed time. Every database keeps microseconds. */
@@ -12,16 +12,19 @@ export interface DecimalSize {
   seenScale: number;
 }
 
-/** Text is measured only in a source with more columns than this, which a database may have to give short ones. */
+/**
+ * Text lengths are measured only in a source with more columns than this, where a database may need short columns to
+ * fit a row.
+ */
 export const WIDE_COLUMNS = 150;
 
-/** What the cells of a column have needed so far. */
+/** The longest text seen in a column, and whether all of it was ASCII. */
 export interface TextSize {
   seenLength: number;
   seenAscii: boolean;
 }
 
-/** Takes plain digits with perhaps a sign and a point. */
+/** Widens `size` to fit a number of plain digits, with an optional sign and point. */
 export function widenSize(size: DecimalSize, bytes: Buffer, start: number, end: number): void {
   const first = bytes[start] === MINUS ? start + 1 : start;
   const point = skipDigits(bytes, first, end);
@@ -29,12 +32,12 @@ export function widenSize(size: DecimalSize, bytes: Buffer, start: number, end: 
   size.seenScale = Math.max(size.seenScale, end - 1 - point);
 }
 
-/** Only such a column is guessed to be a DECIMAL, so that no target refuses the guess. */
+/** A column is guessed to be a DECIMAL only if this is true, so that no target refuses the guess. */
 export function fitsEveryTarget({ seenWhole, seenScale }: DecimalSize): boolean {
   return seenScale <= MAX_SCALE && seenWhole + seenScale <= MAX_DIGITS;
 }
 
-/** Takes a cell in UTF-8. */
+/** Widens `size` to fit a cell of UTF-8. */
 export function widenText(size: TextSize, bytes: Buffer, start: number, end: number): void {
   const characters = countCharacters(bytes, start, end);
   size.seenLength = Math.max(size.seenLength, characters);

@@ -7,7 +7,7 @@ import { WindlassError } from './errors.js';
 
 type Kernel = (...parameters: number[]) => unknown;
 
-/** Node's types leave this to the browser's. */
+/** Node's type definitions do not declare WebAssembly. */
 declare const WebAssembly: {
   Memory: new (limits: { initial: number }) => { buffer: ArrayBuffer; grow(pages: number): void };
   Module: new (bytes: Buffer) => object;
@@ -20,7 +20,7 @@ const VECTOR_BYTES = 16;
 let memory: InstanceType<typeof WebAssembly.Memory>;
 
 function reserveMemory(): typeof memory {
-  // Typed arrays and kernels would read each other's offsets backwards.
+  // WebAssembly is always little-endian, and typed arrays use the processor's byte order.
   if (endianness() !== 'LE') throw new WindlassError('USAGE', 'Windlass needs a little-endian processor');
   try {
     return new WebAssembly.Memory({ initial: 0 });
@@ -41,8 +41,8 @@ export function kernelFunction(url: URL, name: string): Kernel {
 }
 
 /**
- * Areas of the kernels' memory, good until the next call. An area's `byteOffset` is its address, and a kernel may
- * run one vector past its end.
+ * Allocates areas of the kernels' memory, valid until the next call. An area's `byteOffset` is its address, and a
+ * kernel may overrun its end by one vector.
  */
 export function areas<const Sizes extends readonly number[]>(
   ...sizes: Sizes

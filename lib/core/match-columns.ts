@@ -6,7 +6,10 @@ interface Named {
 }
 
 interface Given extends Named {
-  /** It comes from the name of a folder, so it has a name of its own, and may be left out. */
+  /**
+   * A partition column from a folder's name. It is matched by name even in a file without a header, and may be left
+   * unmatched.
+   */
   readonly fromPath?: boolean;
 }
 

@@ -2,7 +2,10 @@ import { located, type Origin, type Position } from './fault.js';
 
 const LINES_PER_ORIGIN = 2 ** 34;
 
-/** The origin of batches whose rows come from several. A row's line also carries the number of its own origin. */
+/**
+ * The origin of batches that mix rows from several origins. Each line number also encodes the index of the row's own
+ * origin.
+ */
 export class MixedOrigin implements Origin {
   readonly name = 'the rows';
   readonly unit = 'row';

@@ -26,8 +26,8 @@ export function nameFinder(names: readonly string[]): (wanted: string) => number
 }
 
 /**
- * The index in `names` of each wanted column, or -1. One that is not found by its name takes a column that no
- * other has, if that differs only in spaces and underscores, as `Order Date` does from `order_date`.
+ * Returns the index in `names` of each wanted column, or -1. If no name matches, an unmatched column that differs only
+ * in spaces and underscores does, so `Order Date` matches `order_date`.
  */
 export function columnIndexes(wanted: readonly string[], names: readonly string[]): number[] {
   const indexes = wanted.map(nameFinder(names));

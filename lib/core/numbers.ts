@@ -8,7 +8,7 @@ export const MOST_DIGITS = 100;
 
 const POWERS_OF_TEN = Float64Array.from({ length: SAFE_DIGITS + 2 }, (_, power) => Number(`1e${power}`));
 
-/** The value of a canonical BOOLEAN, which its length tells. */
+/** The value of a canonical BOOLEAN, decided by its length. */
 export function isTrue(start: number, end: number): boolean {
   return end - start === 4;
 }
@@ -58,7 +58,7 @@ export function doubleText(value: number): string {
 /** The canonical text of a FLOAT. */
 export function floatText(value: number): string {
   if (value === 0 || !Number.isFinite(value)) return doubleText(value);
-  // A normal float's shortest digits, if there are six or fewer, show when it is rounded to six.
+  // If a normal float's shortest form has at most six digits, rounding to six finds it.
   for (let digits = Math.abs(value) < 2 ** -126 ? 1 : 6; ; digits++) {
     const shortest = Number(value.toPrecision(digits));
     if (nearestFloat(shortest, () => String(shortest)) === value) return String(shortest);

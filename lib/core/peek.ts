@@ -1,4 +1,4 @@
-/** Shows `look` the first items, for as long as it returns true, and gives back the whole sequence. */
+/** Passes the first items to `look` until it returns false, then returns the whole sequence, including those items. */
 export async function peek<Item>(
   items: AsyncIterable<Item>,
   look: (item: Item) => boolean,

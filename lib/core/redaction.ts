@@ -1,16 +1,16 @@
-// A log outlives the data and has other readers, so it gives a bad row's place and cause but none of its values.
+// Logs outlive the data and have other readers, so they give a bad row's position and cause but none of its values.
 
 const HIDDEN = '<value>';
 
-/** What `quoted` gives. */
+/** Matches the output of `quoted`. */
 const QUOTED = /"(?:[^"\\]|\\.)*"(?:\.\.\.)?/g;
 
-/** A sentence about a row without its quoted text, which may be a value. */
+/** Hides all quoted text in a message about a row, because it may be a value. */
 export function withoutQuoted(sentence: string): string {
   return sentence.replace(QUOTED, HIDDEN);
 }
 
-/** A warning quotes names, and as an example at most a number or a date. A column's name may be one too. */
+/** Hides the quoted numbers and dates that a warning gives as examples. Quoted names stay, even a numeric column name. */
 export function withoutExamples(warning: string): string {
   return warning.replace(QUOTED, (text, at: number) => {
     const isExample = /\d/.test(text) && !/\p{L}/u.test(text) && !warning.endsWith('column ', at);
@@ -18,7 +18,7 @@ export function withoutExamples(warning: string): string {
   });
 }
 
-/** Another author's words, without these values wherever one stands by itself. */
+/** Hides the given values, and all quoted text, in a message from a server or from a user's code. */
 export function withoutValues(sentence: string, values: readonly string[]): string {
   const patterns = values
     .filter((value) => value.trim() !== '' && sentence.includes(value))

@@ -4,7 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, WindlassError } from './errors.js';
 
-/** Bytes that would not fit in memory. The file has no name, so not even a killed run leaves it behind. */
+/**
+ * A temporary file for data that does not fit in memory. It is unlinked at once, so even a killed run leaves nothing
+ * behind.
+ */
 export class SpillFile {
   size = 0;
   private readonly handle: FileHandle;
@@ -40,6 +43,6 @@ export class SpillFile {
 }
 
 function failed(cause: unknown): never {
-  const message = `cannot keep a temporary file in ${tmpdir()}, which TMPDIR chooses: ${messageOf(cause)}`;
+  const message = `cannot use a temporary file in ${tmpdir()} (set TMPDIR to change the folder): ${messageOf(cause)}`;
   throw new WindlassError('IO', message, { cause });
 }

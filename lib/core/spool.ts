@@ -5,7 +5,7 @@ import { SpillFile } from './spill-file.js';
 
 type Parts = Omit<ConstructorParameters<typeof Batch>[0], 'origin'>;
 
-/** Batches that wait on disk. */
+/** Stores batches in a temporary file to be read later. */
 export class Spool {
   private readonly file: SpillFile;
   private readonly held: { readonly origin: Origin; readonly start: number; readonly end: number }[] = [];

@@ -20,7 +20,7 @@ export interface Limits {
   readonly refusesNul?: boolean;
   /** It has no NaN and no infinities. */
   readonly finiteOnly?: boolean;
-  /** A last test of a canonical value that the server would change unasked: why it is refused, if it is. */
+  /** A final check for canonical values that the server would silently change. Returns the reason if the value is refused. */
   readonly validate?: (text: string) => string | undefined;
   /** Holds PostgreSQL's `infinity`, BC dates, years past 9999 and numeric NaN. */
   readonly extended?: boolean;
@@ -32,7 +32,7 @@ export interface Limits {
 export interface TargetColumn extends Column, Limits {
   /** The id that the source would give its next row, in digits, if the column generates ids there. */
   readonly nextId?: string;
-  /** Why it takes no NULL, if not because it is declared NOT NULL. */
+  /** Why the column refuses NULL, if the reason is not a NOT NULL declaration. */
   readonly nullReason?: string;
 }
 

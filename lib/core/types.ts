@@ -35,7 +35,7 @@ export interface Column {
   readonly scale?: number;
   /** The source database's own declaration, which a created table of that database reuses. */
   readonly native?: { readonly database: string; readonly declaration: string };
-  /** Its name in a table. If any column of a model has one, those without are in no table. */
+  /** The column's name in a table. If any column of a model has one, columns without one are not stored in tables. */
   readonly sqlName?: string;
   readonly csv?: FileField;
   readonly tsv?: FileField;
@@ -43,12 +43,12 @@ export interface Column {
 
 export const FIELD_ROLES = ['ignore', 'fileName', 'lineNumber', 'recordNumber'] as const;
 
-/** A column's place in one of WindGate's files. */
+/** How a column is stored in one of WindGate's files. */
 export interface FileField {
   /** Its name in the header. */
   readonly name?: string;
   readonly alwaysQuoted?: boolean;
-  /** It is not in the file. Reading leaves it NULL, or fills it with the record's position. */
+  /** Set for a column that is not stored in the file. Reading leaves it NULL, or fills it with the record's position. */
   readonly role?: (typeof FIELD_ROLES)[number];
 }
 
@@ -76,7 +76,7 @@ export interface Model {
   readonly columns: readonly Column[];
   /** The columns of the primary key. */
   readonly key?: readonly string[];
-  /** The table of a database location that names none. */
+  /** The table to use when a database location names none. */
   readonly table?: string;
   /** Present if its CSV files are in WindGate's dialect. */
   readonly csv?: CsvLayout;
@@ -89,7 +89,7 @@ export type Row = Record<string, Value>;
 
 export const MAX_COLUMNS = 32_768;
 
-/** Gives the name of a model's column in a table, or nothing for one that is in none. */
+/** Returns a function that gives a column's name in a table, or undefined if tables do not store the column. */
 export function sqlNamer({ columns }: Model): (column: Column) => string | undefined {
   return columns.some(({ sqlName }) => sqlName !== undefined) ? ({ sqlName }) => sqlName : ({ name }) => name;
 }

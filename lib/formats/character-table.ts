@@ -1,12 +1,13 @@
 import type { Charset } from '../core/contracts/charset.js';
 import { Scratch } from '../core/scratch.js';
 
-// Converts a character at a time by tables, which ask the charset's own functions about each character once. That is
-// several times faster than going through strings. Whatever a table has no plain answer for is left to those functions.
+// Converts a character at a time with lookup tables, which are filled from the charset's own functions on first use.
+// That is several times faster than converting through strings. Invalid, look-alike and four-byte characters fall back
+// to those functions.
 
-const NO_ANSWER = -1;
+const UNMAPPED = -1;
 
-/** The same charset, faster. Its characters must be `lengthOf` their first byte, whatever came before. */
+/** Adds lookup tables to a stateless charset. `lengthOf` must give a character's length from its first byte alone. */
 export function withTables(
   charset: Charset,
   lengthOf: (first: number) => number,
@@ -23,7 +24,7 @@ export function withTables(
       const iterator = chunks[Symbol.asyncIterator]();
       let rest: Buffer = Buffer.alloc(0);
       try {
-        // One byte that is left may be the start of a character.
+        // A single leftover byte may be the start of a character that continues in the next chunk.
         for (let next; rest.length < 2 && !(next = await iterator.next()).done;) {
           const converted = toUtf8(rest.length > 0 ? Buffer.concat([rest, next.value]) : next.value);
           rest = converted.rest;
@@ -41,7 +42,7 @@ export function withTables(
   };
 }
 
-/** Nothing, if the charset lacks a character of the text or has only a look-alike. */
+/** Encodes text. Returns undefined if the charset lacks one of its characters or has only a look-alike. */
 export function exactBytes(charset: Charset, text: string): Buffer | undefined {
   let isExact = true;
   try {
@@ -59,18 +60,18 @@ async function* followedBy(first: Buffer, others: AsyncIterator<Buffer>): AsyncG
 
 /** Up to three bytes and, in the top byte, their count. */
 function packed(bytes: Uint8Array | undefined): number {
-  if (!bytes || bytes.length > 3) return NO_ANSWER;
+  if (!bytes || bytes.length > 3) return UNMAPPED;
   return bytes.reduce((word, byte, at) => word | (byte << (8 * at)), bytes.length << 24);
 }
 
-/** The bytes of one character in the other encoding, or nothing if it has none or needs care. */
+/** Returns one character's bytes in the other encoding, or undefined if it has no exact equivalent. */
 type Lookup = (bytes: Buffer) => Uint8Array | undefined;
 
 /** `lengthOf` gives the bytes of a character, at most three, by its first. ASCII must be the same on both sides. */
 function characterTable(lengthOf: (first: number) => number, lookup: Lookup): (text: Buffer) => Converted {
   const lengths = Uint8Array.from({ length: 256 }, (_, byte) => lengthOf(byte));
-  // UTF-8 leaves four bits of its first byte and six of the others to a character of three bytes.
-  const answers = new Int32Array(2 << 16);
+  // The second half is for three-byte UTF-8, indexed by its 16-bit code point.
+  const table = new Int32Array(2 << 16);
   const scratch = new Scratch();
 
   return (text) => {
@@ -92,10 +93,10 @@ function characterTable(lengthOf: (first: number) => number, lookup: Lookup): (t
       else if (length === 3)
         key =
           0x1_0000 | ((first & 0x0f) << 12) | ((text[index + 1]! & 0x3f) << 6) | (text[index + 2]! & 0x3f);
-      const answer = (answers[key] ||= packed(lookup(text.subarray(index, index + length))));
-      if (answer === NO_ANSWER) break;
-      out.setInt32(next, answer, true);
-      next += answer >> 24;
+      const entry = (table[key] ||= packed(lookup(text.subarray(index, index + length))));
+      if (entry === UNMAPPED) break;
+      out.setInt32(next, entry, true);
+      next += entry >> 24;
       index += length;
     }
     return { bytes: scratch.take(next), rest: text.subarray(index) };
@@ -104,7 +105,7 @@ function characterTable(lengthOf: (first: number) => number, lookup: Lookup): (t
 
 interface Converted {
   readonly bytes: Buffer;
-  /** The text from the first character that is cut short or has no plain answer. */
+  /** The unconverted input, from the first character that is incomplete or not in the table. */
   readonly rest: Buffer;
 }
 

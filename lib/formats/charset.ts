@@ -14,8 +14,8 @@ const JAVA_NAMES: Record<string, string> = {
 const JAPANESE = new Set(['shift_jis', 'euc-jp', 'iso-2022-jp']);
 
 /** JIS and Microsoft give these bytes different characters; the library's tables are Microsoft's. */
-const JIS_TWINS = '〜‖−¢£¬—';
-const MICROSOFT_TWINS = '～∥－￠￡￢―';
+const JIS_VARIANTS = '〜‖−¢£¬—';
+const MICROSOFT_VARIANTS = '～∥－￠￡￢―';
 
 /** Written as the bytes of a backslash and a tilde, which Japanese fonts draw as these. */
 const ASCII_LOOK_ALIKES = '¥‾';
@@ -25,7 +25,7 @@ const HALF_WIDTH_KANA = /[\uff61-\uff9f]/;
 
 const INVALID_UTF8 = Buffer.of(0xff);
 
-/** Nothing for UTF-8, which needs no conversion. */
+/** Loads a charset by name. Returns undefined for UTF-8, which needs no conversion. */
 export async function findCharset(name: string | undefined): Promise<Charset | undefined> {
   if (name === undefined || /^utf-?8$/i.test(name)) return undefined;
   const label = JAVA_NAMES[name.toLowerCase()] ?? name.toLowerCase();
@@ -34,7 +34,7 @@ export async function findCharset(name: string | undefined): Promise<Charset | u
   if (encoding.startsWith('utf-16')) return utf16(name, label === 'utf-16' ? undefined : encoding);
   if (JAPANESE.has(encoding)) return japanese(name, encoding, /932|31j/.test(label));
   if (/^(?:windows|iso-8859)-\d+$/.test(encoding) && !label.includes('ascii')) {
-    // The web reads Latin-1 as Windows-1252, but a file that says Latin-1 means it.
+    // The WHATWG standard treats Latin-1 as Windows-1252, but here it means ISO-8859-1.
     const isLatin1 = encoding === 'windows-1252' && !label.includes('1252');
     return singleByte(name, isLatin1 ? 'iso-8859-1' : label.startsWith('iso-8859-') ? label : encoding);
   }
@@ -60,10 +60,10 @@ async function japanese(name: string, encoding: string, isMicrosoft: boolean): P
   const { createMultibyteDecoder, createMultibyteEncoder } = await import('@exodus/bytes/multi-byte.js');
   const encode = createMultibyteEncoder(encoding);
   const changed =
-    (isMicrosoft ? JIS_TWINS : MICROSOFT_TWINS) + (encoding === 'iso-2022-jp' ? '' : ASCII_LOOK_ALIKES);
+    (isMicrosoft ? JIS_VARIANTS : MICROSOFT_VARIANTS) + (encoding === 'iso-2022-jp' ? '' : ASCII_LOOK_ALIKES);
   const lookAlikes = new RegExp(`[${changed}]`, 'g');
-  const toJis = swapper(MICROSOFT_TWINS, JIS_TWINS);
-  const toMicrosoft = swapper(JIS_TWINS, MICROSOFT_TWINS);
+  const toJis = swapper(MICROSOFT_VARIANTS, JIS_VARIANTS);
+  const toMicrosoft = swapper(JIS_VARIANTS, MICROSOFT_VARIANTS);
   const asStated = (text: string): string => (isMicrosoft ? text : toJis(text));
   const charset: Charset = {
     name,

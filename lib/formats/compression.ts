@@ -29,7 +29,7 @@ const HADOOP_CODECS = new Map([
   ['org.apache.hadoop.io.compress.DeflateCodec', 'deflate'],
 ]);
 
-// Every file of a set takes a buffer of this size. Unpacked chunks become batches, while packed ones are only stored.
+// Each file of a set allocates one such buffer. Decompressed chunks become batches; compressed ones can be smaller.
 const UNPACKING = { chunkSize: BATCH_BYTES };
 const PACKING = { chunkSize: BATCH_BYTES / 4 };
 
@@ -48,7 +48,7 @@ export function codecFor(path: string, stated: string | undefined): Codec | unde
 
 export async function* compressed(chunks: AsyncIterable<Buffer>, codec: Codec): AsyncGenerator<Buffer> {
   const zlib = codec === 'gzip' ? createGzip(PACKING) : createDeflate(PACKING);
-  // A failure destroys the stream, and so is heard by reading it.
+  // A failure destroys the zlib stream, so the loop below throws it.
   pipeline(chunks, zlib).catch(() => {});
   yield* zlib;
 }

@@ -13,7 +13,7 @@ interface NamedFile {
   readonly formats?: ReadonlyMap<string, CustomFormat>;
 }
 
-/** How a file's bytes hold its records. */
+/** A file's format and whole-file compression. */
 export interface Encoding {
   readonly name: string;
   readonly format: FileFormat;

@@ -3,8 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 const MAX_BUSY_MS = 50;
 
 /**
- * Passes items on until the signal fires. It lets the event loop run now and then, since items that are ready at once
- * would keep a signal from arriving, and a consumer that drops them all would never meet a check of its own.
+ * Passes items on until the signal fires. It yields to the event loop regularly, because items that are always ready
+ * would keep the signal from being delivered.
  */
 export async function* interruptible<Item>(
   items: AsyncIterable<Item> | Iterable<Item>,

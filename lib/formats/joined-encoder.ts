@@ -1,6 +1,6 @@
 import type { Encoder, Piece, Piecewise } from '../core/contracts/format.js';
 
-/** An encoder whose files are pieces, joined. */
+/** Implements `encode` by joining the pieces of one `piecesOf` call. */
 export function joinedEncoder(piecewise: Piecewise): Pick<Encoder, 'encode' | 'piecewise'> {
   return {
     piecewise,

@@ -10,10 +10,10 @@ export const MAX_RECORD_CHARACTERS = 10_485_760;
 /** A JSON escape is the longest spelling of a byte. */
 const MAX_GROWTH = 6;
 
-/** How long a record of text may be. It keeps one that never ends from filling memory. */
+/** The maximum length of a text record, which keeps an endless record from filling memory. */
 export interface RecordLimit {
   readonly characters: number;
-  /** Of the record as it stands, in UTF-8. */
+  /** The limit on the raw record, in UTF-8. */
   readonly bytes: number;
   /** The limit and the way to raise it, for messages. */
   readonly description: string;
@@ -49,7 +49,7 @@ export function warnOfLongRecords(
     if (2 * MAX_GROWTH * cellBytes(batch, row) < limit.characters) continue;
     const record = write(batch.slice(row, row + 1));
     if (record.length <= limit.bytes && record.toString().length <= limit.characters) continue;
-    // Rounding up keeps the different warnings few.
+    // Round up, so that many long records give only a few distinct warnings.
     const size = Math.min(2 ** Math.ceil(Math.log2(record.length)), LARGEST_RECORD_BYTES);
     context.warn(
       record.length > size

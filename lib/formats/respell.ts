@@ -38,7 +38,8 @@ export function inSpelling(column: Column, spelling: Spelling, context: Context)
   }
   if (spelling.decimal && isNumber(column.type)) return withDecimalComma;
   if (column.type === 'DATE' && date) return inPattern(column, date, context);
-  // An offset would make an instant of a wall-clock time, and the lack of one the reverse.
+  // Use a pattern with an offset only for instants, and one without only for wall-clock times, or the meaning would
+  // change.
   const suits = column.type === (datetime?.hasOffset ? 'TIMESTAMPTZ' : 'DATETIME');
   return datetime && suits ? inPattern(column, datetime, context) : undefined;
 }

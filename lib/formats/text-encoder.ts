@@ -18,12 +18,12 @@ export interface TextStyle {
   readonly headingOf: ((column: Column, context: Context) => string) | undefined;
   /** The byte-order mark, where the charset has none of its own. */
   readonly mark?: string;
-  /** Adds what the format knows of a column. */
+  /** Adds the format's own attributes to a column. */
   readonly describe?: (column: Column) => Column;
   readonly respellOf: (column: Column, context: Context) => Respell | undefined;
   /** The longest record that the format's reader takes by default, if not the usual. */
   readonly limit?: RecordLimit;
-  /** Its reader drops rows of bare separators at the end. */
+  /** The format's reader drops rows at the end that have only delimiters, so writing such a row gets a warning. */
   readonly warnsOfEmptyEnd?: boolean;
   /** For the header, the cells are text whatever the columns' types. */
   readonly writerOf: (columns: readonly Column[], isHeader: boolean) => (batch: Batch) => Buffer;

@@ -38,14 +38,14 @@ function* split(chunk: Buffer): Generator<Buffer> {
     yield chunk.subarray(start, start + BATCH_BYTES);
 }
 
-/** Marks the rows that hold bytes which are no character of the charset. */
+/** Marks the rows that have bytes which are invalid in the charset. */
 export function refuseInvalidText(
   batch: Batch,
   names: readonly string[],
   charset: Charset | undefined,
 ): void {
   const { bytes, cells, width } = batch;
-  // Cells may lie end to end, where two broken halves could pass for one character.
+  // Test the source text and not the cells, because two broken halves in adjacent cells could form a valid character.
   if (batch.spans && isUtf8(bytes.subarray(0, batch.spans[2 * batch.rows - 1]))) return;
   for (let cell = 0; cell < batch.rows * width; cell++) {
     const start = cells[2 * cell]!;
@@ -56,7 +56,7 @@ export function refuseInvalidText(
       value: batch.text(2 * cell)!,
       reason: `is not valid ${charset?.name ?? 'UTF-8'}; give the file's character set with the charset option`,
     };
-    // Text in another charset breaks the record's shape too, and this is the better explanation.
+    // A wrong charset may also cause a wrong field count. Replace that fault, because this one gives the cause.
     const row = Math.floor(cell / width);
     if (batch.faults.get(row)?.code !== 'BAD_VALUE') batch.faults.set(row, fault);
   }

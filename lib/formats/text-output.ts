@@ -3,7 +3,7 @@ import type { Context } from '../core/contracts/context.js';
 import type { Batch } from '../core/batch.js';
 import { quoted, WindlassError } from '../core/errors.js';
 
-/** Writes batches in a charset. For a batch that has faults, or gains some on the way, it returns nothing. */
+/** Writes batches in a charset. Returns undefined if a batch has bad rows, including any found while writing it. */
 export function textOutput(
   writeUtf8: (batch: Batch) => Buffer,
   names: readonly string[],

@@ -5,7 +5,7 @@ const REGIONAL = /^[A-Z]\w+\/[\w/+-]+$/;
 /** The zone in which WindGate's JVM would have read and written times, if it has a name. */
 export function javaZone(): string | undefined {
   const given = /-Duser\.timezone=([^\s'"]+)/.exec(process.env.WINDGATE_OPTS ?? '')?.[1];
-  // The zone database counts hours the other way round.
+  // The sign in an Etc/GMT name is the opposite of Java's.
   const timeZone = given?.replace(
     /^GMT([+-])0?(\d{1,2}?)(?::?00)?$/,
     (_, sign: string, hours: string) => `Etc/GMT${sign === '+' ? '-' : '+'}${hours}`,

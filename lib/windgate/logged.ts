@@ -2,7 +2,7 @@ import { createLog, type LogOptions, type RunIds } from '../jobs/log/create-log.
 import type { Log } from '../jobs/log/log.js';
 import { codeOf, messageOf, printable, redactedOf } from '../core/errors.js';
 
-/** Gives `work` a log, which also takes what it throws. Tells whether it succeeded. */
+/** Runs `work` with a log, and logs any error that it throws. Returns whether it succeeded. */
 export async function logged(
   options: LogOptions,
   ids: RunIds,

@@ -9,7 +9,7 @@ function nearest(word: string, known: readonly string[]): string | undefined {
   return isNear ? known[folded.indexOf(best)] : undefined;
 }
 
-/** The end of a message about an unknown word. */
+/** Returns a suggestion to append to a message about an unknown word, or an empty string. */
 export function didYouMean(word: string, known: readonly string[], prefix = ''): string {
   const meant = nearest(word, known);
   return meant === undefined ? '' : `; did you mean ${prefix}${meant}?`;

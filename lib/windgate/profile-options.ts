@@ -10,7 +10,7 @@ import type { Section } from './section.js';
 
 export const OPTION_KEYS = ['in.', 'out.'];
 
-/** A flag as messages show it. A user's own text is in quotes there, and is matched only to be kept. */
+/** Matches a flag in a message. It also matches quoted text, which is the user's own and must stay unchanged. */
 const FLAG = /"(?:[^"\\]|\\.)*"|(?<=^|[ (])--(?:(in|out) (?=\w+=)|(mode|key) (?=\w)|allow-empty\b)/g;
 
 /** The options of a resource's sources and targets, with those that its section sets by name. */
@@ -25,7 +25,7 @@ export function withOptions(section: Section, own: Defaults): Defaults {
   return { in: read('in', SOURCE_OPTIONS), out: read('out', TARGET_OPTIONS) };
 }
 
-/** A log that shows, in place of a flag of `copy`, the key of the profile that has its effect. */
+/** Wraps a log so that messages suggest the equivalent profile key in place of a flag of `copy`. */
 export function showingProfileKeys(log: Log, { transfers }: Job): Log {
   let failed: string | undefined;
   const writer =

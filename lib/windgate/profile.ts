@@ -63,7 +63,7 @@ function declared<Item>(group: Section, read: (group: Section, name: string) => 
     if (!/^[\w-]+$/.test(name)) throw group.refusal(name, 'must be named with letters, digits, _ or -');
     if (!withProvider.includes(name)) {
       const hint = didYouMean(name, withProvider, group.fullKey(''));
-      throw new WindlassError('USAGE', `no line gives the provider of ${group.fullKey(name)}${hint}`);
+      throw new WindlassError('USAGE', `no key names the provider of ${group.fullKey(name)}${hint}`);
     }
   }
   return names.map((name) => [name, read(group, name)]);

@@ -6,9 +6,9 @@ import { codeOf, messageOf, WindlassError } from '../core/errors.js';
 /** In the order of the file. The last of a repeated key gives its value. */
 export type Properties = ReadonlyMap<string, { readonly value: string; readonly line: number }>;
 
-/** Java's format, in UTF-8 if the bytes are that and else in ISO-8859-1, whose accents are not valid UTF-8. */
+/** Parses Java's properties format, as UTF-8 if the bytes are valid UTF-8, and otherwise as ISO-8859-1. */
 export function parseProperties(bytes: Buffer): Properties {
-  // The parser knows a continued line by LF alone.
+  // dot-properties recognizes a continued line only if it ends in LF.
   const text = (isUtf8(bytes) ? new TextDecoder().decode(bytes) : bytes.toString('latin1')).replace(
     /\r\n?/g,
     '\n',
@@ -25,7 +25,7 @@ export function parseProperties(bytes: Buffer): Properties {
   );
 }
 
-/** `what` is how a message calls the file. */
+/** `what` names the file in messages. */
 export async function readProperties(path: string, what: string): Promise<Properties> {
   try {
     return parseProperties(await readFile(path));

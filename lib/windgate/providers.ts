@@ -18,7 +18,7 @@ export const RESOURCE_PROVIDERS = {
   'file.resource.FileResourceProvider': 'serialized',
 } as const;
 
-/** What a Java class name stands for. */
+/** Looks up a provider by its Java class name. */
 export function providerOf<Role>(className: string, providers: Record<string, Role>): Role | undefined {
   return Object.entries(providers).find(([name]) => PACKAGE + name === className)?.[1];
 }

@@ -59,7 +59,7 @@ export class Section {
     return this.expanded(key, this.raw(key));
   }
 
-  /** Divided at white space, then expanded, so a variable's value divides nothing. */
+  /** Splits at white space before expanding variables, so that spaces in a variable's value do not split it. */
   words(key: string): string[] {
     return (this.raw(key).match(/(?:\$\{[^}]*\}|[^ \t\r\n])+/g) ?? []).map((word) =>
       this.expanded(key, word),

@@ -19,7 +19,7 @@ function written(format: FormatName, options: EncodeOptions): Promise<Buffer> {
   );
 }
 
-/** Encodings that Windlass reads but does not write, in pages with no checksum to stop a change. */
+/** Encodings that Windlass reads but does not write. Their pages have no checksum, so mutations reach the decoders. */
 const FOREIGN_COLUMNS: Omit<ColumnSource, 'name'>[] = [
   { data: ['a', 'bb', null, 'a', 'a'], type: 'STRING', encoding: 'RLE_DICTIONARY' },
   { data: ['abc', 'abd', null, 'x', ''], type: 'STRING', encoding: 'DELTA_BYTE_ARRAY' },

@@ -24,7 +24,7 @@ joined j = a -> { k -> k; v -> w; } % k + b % k;
 summarized s = j => { any k -> k; sum w -> total; count t -> n; } % k;`,
 ];
 
-/** The names on which a matcher that backtracks does worst are among them. */
+/** These include the worst cases for a matcher that backtracks. */
 const PATHS = ['2024/a.csv', 'part-0001', 'a'.repeat(255), 'a/'.repeat(100), '日本/😀'];
 const PATH_WORDS = '* ** / { } | , . .. a *a {a|b} {a,b} [ ] ? \\ - ! ^ : ${ 😀'.split(' ');
 

@@ -1,9 +1,9 @@
 import type { Random } from './random.js';
 
-/** Long enough that quadratic work on it passes for a hang. */
+/** Long enough that quadratic work on it is reported as a hang. */
 const LONG_RUN_BYTES = 200_000;
 
-/** The edges of lengths, counts and UTF-8. */
+/** Boundary values of lengths, counts and UTF-8. */
 export const EDGE_BYTES =
   '00 01 7f 80 ff 0000 ffff ffffff7f ffffffff 00000080 ffffffff07 ffffffff0f eda080 efbbbf e381'
     .split(' ')
@@ -14,7 +14,7 @@ export interface Material {
   readonly samples: readonly (string | Buffer)[];
   /** Pieces that mean something to the parser. */
   readonly words: readonly (string | Buffer)[];
-  /** Most changes overwrite, since a shift would spoil every offset. */
+  /** Prefer overwriting to inserting and deleting, which would invalidate every offset in the file. */
   readonly hasOffsets?: boolean;
 }
 

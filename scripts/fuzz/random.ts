@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-/** Choices that follow from a text alone, so that any input can be made again. */
+/** A seeded random generator, so that any input can be reproduced. */
 export class Random {
   private state: number;
 

@@ -5,7 +5,7 @@ import { PARSERS } from './parsers.js';
 
 export type Verdict = 'accepted' | 'refused' | { readonly failure: string };
 
-/** Errors of the language itself are mistakes in the code, under whatever code they are passed on. */
+/** Errors thrown by the JavaScript engine are bugs, even when wrapped in a WindlassError. A wrapper may keep only the text. */
 const MISTAKE =
   /Maximum call stack|Cannot read propert|is not a function|is not iterable|Invalid (?:string|array) length/;
 

@@ -15,7 +15,7 @@ export function booleanCheck(given: Spelling | undefined): CellCheck {
     ...trueWords.map((word) => ({ word, canonical: TRUE })),
     ...falseWords.map((word) => ({ word, canonical: FALSE })),
   ]
-    // A word given as an option comes before a usual one that it contradicts.
+    // A word given as an option overrides a default word with the opposite meaning.
     .toSorted((a, b) => Number(b.word === spelling.false) - Number(a.word === spelling.false))
     .map((meaning) => ({ ...meaning, bytes: Buffer.from(meaning.word) }));
   const usual = spelling.true === undefined && spelling.false === undefined;
@@ -47,7 +47,7 @@ export function writeAsDigit(batch: Batch, at: number): undefined {
   return undefined;
 }
 
-/** Widens the check of an integer to the words of a BOOLEAN. A word that an option names may look like a number. */
+/** Extends an integer check to accept boolean words. They are tried first, because an option's word may look like a number. */
 export function orBoolean(integer: CellCheck, spelling: Spelling | undefined): CellCheck {
   const boolean = booleanCheck(spelling);
   return {

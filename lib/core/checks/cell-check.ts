@@ -3,11 +3,14 @@ import type { TargetColumn } from '../target-column.js';
 import type { DatePattern } from '../time/date-pattern.js';
 import type { Zone } from '../time/zone.js';
 
-/** Brings the non-NULL cells of one column to the canonical text of its type, within its limits. */
+/** Validates the non-NULL cells of one column and converts them to the canonical text of its type. */
 export interface CellCheck {
-  /** The common case, decided on bytes. It may say no to a good cell, but never yes to a bad one. */
+  /** The fast path, on bytes. It may return false for a good cell, but never true for a bad one. */
   readonly isCanonical: (bytes: Buffer, start: number, end: number) => boolean;
-  /** Rewrites any other cell, or leaves it and returns why it is refused, to follow the value in a message. */
+  /**
+   * Rewrites a cell as canonical text, or leaves it and returns why it is refused. Messages show the reason after the
+   * value.
+   */
   readonly repair: (batch: Batch, at: number) => string | undefined;
 }
 
@@ -19,7 +22,7 @@ export interface Spelling {
   readonly decimal?: ',';
   readonly date?: DatePattern;
   readonly datetime?: DatePattern;
-  /** The format's own reading of a declared column, in place of the usual one. */
+  /** A format's own check for a column, used in place of the default `checkFor`. */
   readonly checkFor?: (column: TargetColumn, rules: Rules) => CellCheck | undefined;
 }
 

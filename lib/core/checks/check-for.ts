@@ -7,7 +7,7 @@ import { integerCheck, integerRange } from './integer.js';
 import { temporalCheck } from './temporal.js';
 import { binaryCheck, jsonCheck, textCheck, uuidCheck } from './text.js';
 
-/** The check of a column, or none if it holds any text. */
+/** Returns the check for a column, or undefined if the column accepts any text. */
 export function checkFor(targetColumn: TargetColumn, rules: Rules): CellCheck | undefined {
   const { type } = targetColumn;
   switch (type) {

@@ -14,7 +14,7 @@ export const LAST_TIMESTAMP_YEAR = 294_276;
 
 const ZONE_HINT = 'name its zone, as in --out zone=Asia/Tokyo';
 
-/** Turns a moment as it was read, whose date is in the calendar, into a value of the column, or returns why it cannot be one. */
+/** Converts a parsed moment with a valid date to the column's zone and precision, in place. Returns the reason if it cannot. */
 export function fitMoment(
   moment: Moment,
   type: TemporalType,

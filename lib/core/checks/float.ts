@@ -41,7 +41,7 @@ export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck 
 
   function repair(text: string): Repair {
     const double = Number(text);
-    // The shortest digits of a computed double are too many to be judged on bytes, yet common.
+    // A computed double often has too many digits for `isCanonical`, so test for that common case first.
     if (!single && Number.isFinite(double) && String(double) === text) return { text };
     const parsed = parseDecimal(text);
     if (!parsed) {

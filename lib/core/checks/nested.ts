@@ -8,7 +8,7 @@ import { checkFor } from './check-for.js';
 // PostgreSQL's literals of arrays, ranges and records. Only their items are rewritten: what is not such a literal is
 // left for the server to refuse.
 
-/** Gives an item its canonical text, or null, or throws a Refusal. */
+/** Returns an item's canonical text or null, or throws a Refusal. */
 type Rewrite = (text: string) => string | null;
 
 class Refusal extends Error {}
@@ -21,7 +21,7 @@ const FIELD = new RegExp(String.raw`((?:${QUOTED}|\\.|[^,"\\])*)(,|$)`, 'gs');
 const RANGE = new RegExp(String.raw`[[(](?:${QUOTED}|\\.|[^\])"\\])*[\])]`, 'gs');
 const BRACKETED = /^(\s*[[(])(.*)([\])]\s*)$/s;
 
-/** Holds each date, time and decimal inside a cell to the rules of a column of its type. */
+/** Checks each date, time and decimal inside a cell as if it were in a column of its own type. */
 export function nestedCheck(nesting: Nesting, rules: Rules): CellCheck {
   const rewrite = rewriterOf(nesting, rules);
   return {
@@ -50,7 +50,9 @@ function rewriterOf(nesting: Nesting, rules: Rules): Rewrite {
   const bound: Rewrite = (text) => {
     const rewritten = inner(text);
     if (rewritten === null)
-      throw new Refusal(`has the bound ${quoted(text)}, without which it would have no end`);
+      throw new Refusal(
+        `has the bound ${quoted(text)}, which cannot become NULL without making the range unbounded`,
+      );
     return rewritten;
   };
   return fieldsRewriter([bound, bound]);
@@ -90,7 +92,7 @@ function quote(item: string | null): string | undefined {
   return /^[\w.:+-]+$/.test(item) ? item : `"${item.replace(/["\\]/g, String.raw`\$&`)}"`;
 }
 
-/** A file's date pattern comes first. ISO is read too, since that is how such a literal is written to any file. */
+/** Tries the file's date pattern first, then ISO, because Windlass writes such literals to any file in ISO. */
 function valueRewriter(targetColumn: TargetColumn, rules: Rules): Rewrite {
   const { date, datetime } = rules.spelling ?? {};
   const checks = [checkFor(targetColumn, { ...rules, spelling: rules.spelling && { date, datetime } })!];

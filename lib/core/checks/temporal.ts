@@ -20,7 +20,7 @@ export function temporalCheck(type: TemporalType, targetColumn: TargetColumn, ru
   const { date, datetime } = rules.spelling ?? {};
   const [ownPattern, otherPattern] =
     type === 'TIME' ? [] : type === 'DATE' ? [date, datetime] : [datetime, date];
-  // A pattern without an offset describes wall-clock times, so it leaves instants their ISO form.
+  // A pattern without an offset cannot describe an instant, so instants are still read as ISO.
   const readsIso = !ownPattern || (type === 'TIMESTAMPTZ' && !ownPattern.hasOffset);
   const hint =
     rules.spelling && type !== 'TIME'

@@ -19,7 +19,7 @@ export function textCheck({ length = Infinity, maxBytes = Infinity }: TargetColu
   };
 }
 
-/** Parsing only validates: the text itself travels. */
+/** Parses only to validate. The cell keeps its original text. */
 export const jsonCheck: CellCheck = {
   isCanonical: () => false,
   repair(batch, at) {

@@ -1,12 +1,12 @@
 import type { Context } from './context.js';
 import { ServerError } from './server-error.js';
 
-/** Cleaning up after a failed attempt is done under a signal of its own, so a store keeps none. */
+/** Passed to each call and never kept by a store, because cleanup after a failure runs under a different signal. */
 export type StoreContext = Pick<Context, 'signal' | 'warn'>;
 
 /**
- * A place that holds files. It knows bytes only, so every format works on every store.
- * Paths are separated by `/` and every character in them is itself.
+ * A store of files. It handles only bytes, so every format works on every store. Paths are separated by `/`, and no
+ * other character is special.
  */
 export interface FileStore {
   /** Fails with NOT_FOUND if there is no such file. */
@@ -20,7 +20,7 @@ export interface Access {
   readonly isPrivate?: boolean;
 }
 
-/** A file or a set changed while it was read. Like a lost race for a lock, it may not happen on another try. */
+/** A file or a set changed while it was read. The error is transient, so the transfer may be retried. */
 export class ChangedError extends ServerError {
   override readonly code = 'IO';
 
@@ -37,18 +37,19 @@ export interface OpenFile {
   /** What a listing gives as the file's `version`. Known for a file that can be read again. */
   readonly version?: string;
   /**
-   * Fails with ChangedError if the file has been written to since it was opened, as its writer may not have finished.
-   * Another file that has taken its name is no change. It works after `close`, and is absent if files never change in place.
+   * Fails with ChangedError if the file has been written to since it was opened, because its writer may not have
+   * finished. Replacing the file by a rename does not count. It works after `close`, and is absent if the store never
+   * changes files in place.
    */
   readonly checkUnchanged?: () => Promise<void>;
-  /** Exactly the bytes from `start` up to `end`, of the version that was opened. Present where it is cheap. */
+  /** Reads exactly the bytes from `start` up to `end` of the opened version. Present if the store has cheap random access. */
   readonly read?: (start: number, end: number) => Promise<Buffer>;
   /** May be called at any time and more than once, and never fails. */
   close(): Promise<void>;
 }
 
 export interface PendingFile {
-  /** Whether what is written stays out of sight until it is published. */
+  /** Whether the written bytes stay invisible to readers until `publish`. */
   readonly atomic: boolean;
   /** Resolves once every byte is safely stored, under a temporary name. It makes missing folders. */
   write(chunks: AsyncIterable<Buffer>): Promise<void>;
@@ -60,9 +61,9 @@ export interface PendingFile {
 
 /** A store that can hold sets of files. Each call takes many files, since a call may be costly. */
 export interface FolderStore extends FileStore {
-  /** What lies below a folder, in any order. A missing folder, or a file, has nothing below it. */
+  /** Lists the entries below a folder, in any order. A missing folder or a file gives an empty list. */
   list(folder: string, reach: Reach, context: StoreContext): Promise<Entry[]>;
-  /** The names in a folder that start with a prefix. Present where that is cheap however many others there are. */
+  /** Lists the names in a folder that start with a prefix. Present if that is cheap even in a large folder. */
   namesStartingWith?(folder: string, prefix: string, context: StoreContext): Promise<string[]>;
   /** Opens listed files in turn, where that is cheaper than `open`. Each is read to its end before the next is asked for. */
   openEach?(files: readonly ListedFile[], context: StoreContext): AsyncIterable<OpenFile>;
@@ -84,7 +85,7 @@ export interface FolderStore extends FileStore {
   moveEach(from: string, to: string, names: readonly string[], context: StoreContext): Promise<void>;
   /** Removes files, and folders with all that they hold. A missing one is no error, and no link is followed. */
   removeEach(paths: readonly string[], context: StoreContext): Promise<void>;
-  /** Why the store cannot keep a file under exactly this path, if it cannot. It follows the path in a message. */
+  /** Returns why the store cannot use exactly this path, if it cannot. Messages show the reason after the path. */
   refusalOf?(path: string): string | undefined;
 }
 
@@ -92,9 +93,9 @@ export interface FolderStore extends FileStore {
 export interface Reach {
   /** 1 for the folder's own entries; it may be Infinity. */
   readonly depth: number;
-  /** Whether a folder of this name may hold anything wanted. */
+  /** Whether the listing must descend into the folder of this name. */
   readonly enters?: (name: string) => boolean;
-  /** Whether a link is listed as what it leads to. Otherwise it is listed as a file. */
+  /** Whether a link is listed as its target. Otherwise it is listed as a file. */
   readonly followsLinks?: boolean;
 }
 

@@ -3,10 +3,10 @@ import { hostname } from 'node:os';
 import { posix } from 'node:path';
 import { codeOf } from '../errors.js';
 
-// Unfinished work is named for what it will become and for the run that owns it, so that a later run can clear it.
-// Hadoop's tools pass over names that start with a dot or an underscore.
+// The name of a temporary file or staging folder identifies its final name and the run that owns it, so that a later
+// run can clean it up. It starts with a dot or an underscore, which Hadoop's tools skip.
 
-/** After this long, work is given up even if its owner cannot be asked. */
+/** After this long, a temporary name counts as abandoned even if its owner is on another host. */
 const MAX_AGE_MS = 7 * 24 * 60 * 60 * 1000;
 
 const WORK_NAME = /^[._]windlass-[\da-f]{12}-([\da-f]{8})-(\d+)-([\da-z]+)-[\da-f]{8}(?:\.tmp)?$/;
@@ -25,12 +25,12 @@ function temporaryPrefix(path: string): string {
   return `.windlass-${hash(posix.basename(path), 12)}-`;
 }
 
-/** A new path beside a file's own, and short whatever the file is called. */
+/** Returns a new temporary path in the file's folder. The name has a fixed length, however long the file's is. */
 export function temporaryPathFor(path: string): string {
   return `${path.slice(0, path.lastIndexOf('/') + 1)}${temporaryPrefix(path)}${owner()}.tmp`;
 }
 
-/** Whether a name in a file's folder is what a killed run left of that file. */
+/** Whether `name` is a temporary file that a killed run left behind for `path`. */
 export function isLeftoverOf(path: string, name: string): boolean {
   return isAbandoned(name) && name.startsWith(temporaryPrefix(path));
 }
@@ -61,12 +61,12 @@ export function isExpired(workName: string): boolean {
   return Date.now() - startOf(workName) > MAX_AGE_MS;
 }
 
-/** The same for all work that is to become the same thing. */
+/** Returns the hash of the final name, which is equal for all attempts to write the same file or set. */
 export function subjectOf(workName: string): string {
   return workName.split('-')[1]!;
 }
 
-/** What is known of the run that began the work. */
+/** Returns the state of the run that owns a temporary name. */
 export function ownerOf(workName: string): 'this process' | 'running' | 'dead' | 'elsewhere' {
   const [, host, pid] = WORK_NAME.exec(workName)!;
   if (host !== hash(hostname(), 8)) return 'elsewhere';

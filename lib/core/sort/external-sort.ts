@@ -4,7 +4,7 @@ import { copyWords, viewOf } from '../words.js';
 import { compareKeys, HEADER_BYTES, sizeAt } from './entry.js';
 import { merged, type Run } from './merge.js';
 
-/** What is sorted in memory at a time. */
+/** The number of bytes sorted in memory at a time. */
 const RUN_BYTES = 16 * 1024 * 1024;
 
 /** The most runs that are merged at once. */

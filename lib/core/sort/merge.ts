@@ -3,7 +3,7 @@ import type { SpillFile } from '../spill-file.js';
 import { copyWords, viewOf } from '../words.js';
 import { compareKeys, HEADER_BYTES, sizeAt } from './entry.js';
 
-/** What is held of each run. */
+/** The size of the read buffer for each run. */
 const READ_BYTES = 64 * 1024;
 
 /** A sorted part of a spill file. */
@@ -30,7 +30,7 @@ class Cursor {
     return left >= HEADER_BYTES && left >= sizeAt(this.bytes, this.at);
   }
 
-  /** Tells whether the run has another entry. */
+  /** Reads until a whole entry is buffered. Returns false at the end of the run. */
   async fill(spill: SpillFile): Promise<boolean> {
     while (!this.hasEntry) {
       const known = this.bytes.length - this.at >= HEADER_BYTES ? sizeAt(this.bytes, this.at) : 0;
@@ -53,7 +53,7 @@ function compare(a: Cursor, b: Cursor): number {
 }
 
 /** Moves the top of a heap down to its place. */
-function settle(heap: Cursor[]): void {
+function siftDown(heap: Cursor[]): void {
   for (let at = 0, child = 1; child < heap.length; at = child, child = 2 * child + 1) {
     if (child + 1 < heap.length && compare(heap[child + 1]!, heap[child]!) < 0) child++;
     if (compare(heap[at]!, heap[child]!) < 0) return;
@@ -73,7 +73,7 @@ export async function* merged(
   let chunk = Buffer.alloc(0);
   let view = viewOf(chunk);
   let used = 0;
-  for (let top; (top = heap[0]); settle(heap)) {
+  for (let top; (top = heap[0]); siftDown(heap)) {
     const size = sizeAt(top.bytes, top.at);
     if (used + size > chunk.length) {
       signal.throwIfAborted();

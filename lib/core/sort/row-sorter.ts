@@ -13,7 +13,7 @@ const LENGTH_BYTES = 4;
 
 export interface Group {
   readonly group: number;
-  /** To be read to its end before the next group is asked for. */
+  /** The caller must read these to the end before asking for the next group. */
   readonly batches: AsyncIterable<Batch>;
 }
 
@@ -95,7 +95,7 @@ export class RowSorter {
     }
   }
 
-  /** The cells stay where the entries have them. */
+  /** Makes a batch that points into the entries, without copying cells. */
   private batchOf(bytes: Buffer, rows: number): Batch {
     const { width } = this;
     const cells = new Int32Array(2 * rows * width);

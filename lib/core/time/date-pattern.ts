@@ -29,7 +29,7 @@ export class DatePattern {
   readonly text: string;
   /** No value is written longer than this. */
   readonly maxBytes: number;
-  /** A later year would not read back. */
+  /** The last year that the pattern can write and read back. */
   readonly lastYear: number;
   private readonly parts: Part[];
   private readonly letters = new Set<string>();
@@ -138,7 +138,8 @@ function field(letter: string, count: number, beforeDigits: boolean): Part | und
       );
     }
     case 'h':
-      // Hours 1 to 12 and the marker add up in either order; any other hour is put out of range.
+      // The hour (1 to 12) and the AM/PM marker are added, so they may come in either order. Any other hour is forced
+      // out of range.
       return digits(
         flexible,
         widest,
@@ -172,7 +173,10 @@ function field(letter: string, count: number, beforeDigits: boolean): Part | und
   }
 }
 
-/** Seconds keep their width, since WindGate takes a third digit for a tail and Java for a part of them. */
+/**
+ * Returns a field with Java's lenient widths. Seconds stay strict, because WindGate ignores a third digit and Java
+ * reads it.
+ */
 function javaField(letter: string, count: number, isOpenEnded: boolean): Part | undefined {
   if (letter === 'y' && count === 2) {
     const first = new Date().getFullYear() - JAVA_YEARS_BACK;

@@ -14,7 +14,7 @@ export class Moment {
   minute = 0;
   second = 0;
   nanos = 0;
-  /** The fraction went on, not all zeros, after its ninth digit. */
+  /** The fraction has a non-zero digit after the ninth. */
   finerThanNanos = false;
   hasOffset = false;
   /** Seconds east of UTC. */

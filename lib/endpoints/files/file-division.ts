@@ -4,7 +4,7 @@ import type { Rows } from '../../core/contracts/source.js';
 import type { Division, SplitSize } from '../../core/contracts/split.js';
 import type { Origin } from '../../core/fault.js';
 
-/** Whole files of a set, or else the source's one file or a range of it. */
+/** One task's share of a source: some whole files of a set, or a single file, or a range of it. */
 export interface FileSplit {
   readonly files?: readonly ListedFile[];
   readonly range?: object;
@@ -40,7 +40,7 @@ export function divideFile(
   return [{}];
 }
 
-/** The source's own reader may have come to its end by now. */
+/** Opens the file again, because the source's own reader may have closed it by now. */
 async function* splitsOf(
   rangesOf: (file: OpenFile) => AsyncIterable<object> | Iterable<object>,
   open: () => Promise<OpenFile>,

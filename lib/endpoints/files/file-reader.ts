@@ -10,7 +10,7 @@ export interface SourceFile extends Pick<ListedFile, 'path'> {
   readonly origin: Origin;
   readonly codec: Codec | undefined;
   readonly range: DecodedFile['range'];
-  /** Opens it once more, while it is being read. */
+  /** Opens the file a second time while it is being read. */
   readonly reopen: () => Promise<OpenFile>;
 }
 
@@ -40,12 +40,12 @@ export class FileReader {
     this.context = context;
   }
 
-  /** The rows of the next file, if there is one. Those of the last must have been read. */
+  /** Returns the rows of the next file, if there is one. The previous file's rows must have been read. */
   async next(
     inferred: Pick<DecodedFile, 'columns' | 'inferOnly'>,
   ): Promise<(Rows & Pick<SourceFile, 'origin' | 'path'>) | undefined> {
     await this.closeCurrent();
-    // A store may learn only at the end that the files were not read whole.
+    // Ask even after the last file, because a store may report an incomplete read only at the end.
     const next = await this.opened.next();
     if (next.done) return undefined;
     const { chunks, size, read } = (this.current = next.value);

@@ -10,14 +10,14 @@ import { withColumns } from '../source-columns.js';
 import type { FileReader } from './file-reader.js';
 import { type Partitioning, withPartitions } from './partitions.js';
 
-/** How the first file described a source. */
+/** The origin and columns that a source got from its first file. */
 export interface FileDescription extends Pick<Source, 'origin' | 'columns'> {
   readonly inferred: readonly SourceColumn[] | undefined;
 }
 
 type Described = Pick<Source, 'origin' | 'columns'>;
 
-/** The rows of files in turn, under the columns of the first. */
+/** Reads files one after another, with every file's columns arranged like the first file's. */
 export class FileSequence {
   /** The inferred columns, for a format that has no header. */
   inferred: readonly SourceColumn[] | undefined;
@@ -46,7 +46,7 @@ export class FileSequence {
     return this.reader.bytesRead;
   }
 
-  /** Nothing, if no file has columns. */
+  /** Opens the source. Returns undefined if no file has columns. */
   async open(scanWholeSource: boolean): Promise<Source | undefined> {
     let lacksColumns = false;
     let first = await this.nextFile().catch((error: unknown) => {
@@ -63,7 +63,7 @@ export class FileSequence {
     return first && { ...first, batches: this.batches(first, first) };
   }
 
-  /** Opens some of a source's files, under the columns that it has already. */
+  /** Opens some of a source's files for a task, with the columns that the coordinator found. */
   async openAs({ origin, columns, inferred }: FileDescription): Promise<Source> {
     this.inferred = inferred;
     const first = await this.nextFile();
@@ -79,7 +79,7 @@ export class FileSequence {
     return this.reader.close();
   }
 
-  /** A file with no columns has no rows either, and is passed over. */
+  /** Opens the next file that has columns. A file without columns has no rows, and is skipped. */
   private async nextFile(): Promise<Source | undefined> {
     for (let rows; (rows = await this.reader.next({ columns: this.inferred }));) {
       if (rows.columns.length === 0) continue;
@@ -104,7 +104,7 @@ export class FileSequence {
   }
 }
 
-/** The columns of the first file describe the set, so they must know how a later one spells its values. */
+/** Registers a later file's notations with the first file's columns, which are the ones that the engine sees. */
 function shareNotations(first: Source, { columns, origin }: Source, indexes: readonly number[]): void {
   first.columns.forEach(({ notations }, at) => {
     const notation = columns[indexes[at]!]!.notations?.get(origin);
@@ -112,7 +112,7 @@ function shareNotations(first: Source, { columns, origin }: Source, indexes: rea
   });
 }
 
-/** Inferred columns that fit every row of every file. */
+/** Scans every row of every file, and returns columns that fit them all. */
 async function inferColumns(reader: FileReader): Promise<readonly SourceColumn[] | undefined> {
   let columns: readonly SourceColumn[] | undefined;
   try {

@@ -20,9 +20,9 @@ import { rethrowOrChanged, ListedFiles, SingleFile, type SourceFiles, type Versi
 
 type Options = FileSourceOptions & StoreOptions;
 
-/** What a task is told besides its split. */
+/** What every task receives in addition to its split. */
 interface TaskInfo extends FileDescription {
-  /** That of the source's one file. */
+  /** The version of a source that is a single file. */
   readonly version: Version | undefined;
   readonly folders: FolderColumns | undefined;
 }
@@ -30,7 +30,7 @@ interface TaskInfo extends FileDescription {
 /** A source's files, found and ready to be decoded. */
 interface Opened {
   readonly store: FileStore;
-  /** Nothing for one file. */
+  /** Undefined if the source is a single file. */
   readonly listed: readonly ListedFile[] | undefined;
   readonly set: FoundSet | undefined;
   readonly files: SourceFiles;
@@ -83,7 +83,7 @@ export function fileSource(endpoint: FileEndpoint, options: Options, model?: Mod
   };
 }
 
-/** The name that a file gives to a table. */
+/** Returns the default table name for a file: its name without extensions. */
 export function tableNameOf(path: string): string | undefined {
   return parse(withoutCodecExtension(path)).name || undefined;
 }
@@ -138,7 +138,7 @@ async function read(
   };
 }
 
-/** The batches end only if all were of one version of the files, so that every reader of a source learns of a change. */
+/** Fails at the end of the batches if a file changed while it was read, so that every consumer notices. */
 async function* checkingVersion(
   batches: AsyncIterable<Batch>,
   files: SourceFiles,
@@ -152,7 +152,7 @@ async function* checkingVersion(
   await files.checkUnchanged();
 }
 
-/** Those of the source's files that are still there, as they are now. */
+/** Lists the source's files that still exist, with their current versions. */
 async function listNow(
   { path }: FileEndpoint,
   { store, set }: Opened,

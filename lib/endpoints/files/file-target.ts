@@ -90,7 +90,7 @@ export function fileTarget(
   };
 }
 
-/** A file of no rows is wanted only if there is no other. */
+/** Yields the files that tasks made. An empty file is kept only if no file has rows. */
 async function* madeFiles(pieces: AsyncIterable<Piece>): AsyncGenerator<MadeFile> {
   let empty: MadeFile | undefined;
   let hasRows = false;
@@ -114,7 +114,7 @@ function targetColumnOf(column: SourceColumn, encoder: Encoder, isTyped: boolean
   );
 }
 
-/** Refuses bad options at once. Opening changes nothing. */
+/** Validates the options now, and returns a function that opens the output without changing anything. */
 function outputOf(
   endpoint: FileEndpoint,
   set: SetPath | undefined,

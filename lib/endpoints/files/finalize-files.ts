@@ -7,8 +7,8 @@ import { recover } from './sets/recovery.js';
 import { below, setPathOf, splitBefore } from './sets/set-path.js';
 
 /**
- * Completes the interrupted publishes in a set's base path, which the end names by itself or with its pattern, and
- * returns their number. It is run when nothing else is at work there, so it spares no owner's.
+ * Completes the interrupted publishes in a set's base path, and returns how many there were. The user runs it when no
+ * other run is active there, so it does not check whether their owners are alive.
  */
 export async function finalizeSet(
   endpoint: FileEndpoint,
@@ -27,7 +27,7 @@ export async function finalizeSet(
   );
 }
 
-/** Removes what killed runs left of one file. */
+/** Removes the temporary files that killed runs left for one file. */
 export async function removeLeftovers(
   endpoint: FileEndpoint,
   options: StoreOptions,

@@ -32,7 +32,7 @@ export interface FoundSet {
   readonly listAgain: () => Promise<readonly ListedFile[]>;
 }
 
-/** The files of a set, or nothing if the end names one file. */
+/** Finds the files of a set. Returns undefined if the endpoint names one file. */
 export async function findFiles(
   endpoint: FileEndpoint,
   options: FileSourceOptions,
@@ -78,7 +78,7 @@ async function matching(
   const enters = (name: string): boolean => wanted.enters(name) && !isWorkFolder(name, set.pattern);
   const pathOf = (name: string): string => absoluteOf(root, below(base, name));
 
-  /** The matches, and the paths in and above the base that bear on whether they may be read. */
+  /** Lists the matching files, and the staging folders and table logs in and above the base path. */
   async function list(prefixes: readonly string[]): Promise<{ files: ListedFile[]; nearbyPaths: string[] }> {
     const [entries, above] = await Promise.all([
       store.list(base, { depth: wanted.depth, enters, followsLinks: true }, context),
@@ -95,7 +95,7 @@ async function matching(
 
   const listAgain = async (): Promise<ListedFile[]> => (await list([STAGING_PREFIX])).files;
   const { files, nearbyPaths } = await list([STAGING_PREFIX, ...TABLE_LOGS.keys()]);
-  // A run that was staging files may have published them during the listing, which would then hold only some.
+  // A run that was staging files may have published them during the listing, leaving it incomplete.
   if (nearbyPaths.some(isStaging) && !areSame(files, await listAgain()))
     throw new ChangedError(endpoint.label);
   const inputs = withoutOwnOutputs(files, endpoint, set, context);

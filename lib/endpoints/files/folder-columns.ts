@@ -13,11 +13,11 @@ import { type Partitioning, partitioningOf, withoutNames } from './partitions.js
 
 /** The columns that a source takes from its folders. It can be cloned to another thread. */
 export interface FolderColumns extends Partitioning {
-  /** Those that the decoder would look for, and not find. */
+  /** The partition columns that the decoder would otherwise look for in the files, and not find. */
   readonly notInFiles: readonly { readonly name: string }[];
 }
 
-/** Nothing, if the source takes none. */
+/** Returns the partition columns that the source uses, or undefined if it uses none. */
 export async function folderColumnsOf(
   endpoint: FileEndpoint,
   set: FoundSet | undefined,

@@ -20,7 +20,7 @@ const TYPES: readonly Omit<Column, 'name'>[] = [
 
 /** The columns that a source's folders name. It can be cloned to another thread. */
 export interface Partitioning {
-  /** The level of a path from which folders count. */
+  /** The index of the first path segment that may be a partition. */
   readonly start: number;
   readonly columns: readonly Column[];
 }
@@ -33,8 +33,8 @@ export function tableFolderOf(folder: string): string {
 }
 
 /**
- * The columns of the folders below `base`, and of those partitions that `base` ends with. Each has the first type
- * that spells all of its values exactly as they are.
+ * Finds the partition columns in the folders below `base` and at the end of `base`. Each gets the first type for which
+ * all of its values are canonical.
  */
 export function partitioningOf(base: string, paths: readonly string[], guesses: boolean): Partitioning {
   const table = tableFolderOf(base);
@@ -54,14 +54,14 @@ export function partitioningOf(base: string, paths: readonly string[], guesses: 
   return { start, columns };
 }
 
-/** Adds the folders' columns that a file lacks, and keeps the `chosen` ones. */
+/** Adds the partition columns that a file lacks, then keeps only the `chosen` columns. */
 export function withPartitions(
   given: Source,
   path: string,
   { start, columns }: Partitioning,
   chosen: readonly string[] | undefined,
 ): Source {
-  // The chosen names of a file with no header are those of its own columns, and perhaps of its folders'.
+  // For a file without a header, `chosen` names its own columns and may also name partition columns.
   const namesAll = given.positional && chosen?.length === given.columns.length;
   const file =
     given.positional && chosen
@@ -71,7 +71,7 @@ export function withPartitions(
   const added = columns.filter((_column, at) => own[at]! < 0);
   const values = valuesIn(path, start);
   const isUntyped = file.columns.every(({ cells }) => cells === 'untyped');
-  // A pattern that is stated for the files' dates is not that of the folders' names.
+  // A date pattern given for the files does not apply to folder names.
   const hasPattern = ({ type }: Column): boolean =>
     (type === 'DATE' || type === 'DATETIME') &&
     (file.spelling?.date ?? file.spelling?.datetime) !== undefined;
@@ -88,13 +88,13 @@ export function withPartitions(
   return chosen && !namesAll ? withColumns(whole, chosen) : whole;
 }
 
-/** The names that are not those of the columns. */
+/** Returns the names that match none of the columns. */
 export function withoutNames(names: readonly string[], columns: readonly Pick<Column, 'name'>[]): string[] {
   const indexes = columnIndexes(names, namesOf(columns));
   return names.filter((_name, at) => indexes[at]! < 0);
 }
 
-/** By name in lower case. Of two folders with one name, the outer counts. */
+/** Returns a path's partition values by lower-case name. If two folders have the same name, the outer one wins. */
 function valuesIn(path: string, start: number): Map<string, { name: string; value: string | null }> {
   const values = new Map<string, { name: string; value: string | null }>();
   for (const level of path.split('/').slice(start, -1)) {
@@ -107,7 +107,7 @@ function valuesIn(path: string, start: number): Map<string, { name: string; valu
   return values;
 }
 
-/** A `%` that starts no escape of UTF-8 is itself. */
+/** Decodes percent escapes. A `%` that does not start valid UTF-8 stays as it is. */
 function unescaped(text: string): string {
   return text.replace(/(?:%[\da-f]{2})+/gi, (escapes) => {
     const bytes = Buffer.from(escapes.replaceAll('%', ''), 'hex');

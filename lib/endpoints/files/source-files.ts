@@ -16,7 +16,7 @@ const REMOVED = 'it was removed while it was read';
 
 export type Version = Pick<OpenFile, 'size' | 'version'>;
 
-/** The files that a source reads, each held to the version that was seen first. */
+/** The files that a source reads. Every later read of a file must find the version that was seen first. */
 export interface SourceFiles {
   /** Opens the files in turn. */
   openEach(): AsyncIterable<OpenFile>;
@@ -98,7 +98,7 @@ export class ListedFiles implements SourceFiles {
     );
   }
 
-  /** A file that has arrived since the listing is no change: it is the next run's to read. */
+  /** A file added since the listing does not count as a change. The next run will read it. */
   readonly checkUnchanged = throttled(async () => {
     if (!this.listAgain) return;
     const now = new Map((await this.listAgain()).map((file) => [file.path, file]));
@@ -114,7 +114,7 @@ export function isSameVersion(a: Version, b: Version): boolean {
   return a.size === b.size && a.version === b.version;
 }
 
-/** A pipe has no version. */
+/** Throws ChangedError unless the file has the expected version. A pipe has no version, and always passes. */
 async function requireVersion(file: OpenFile, expected: Version, label: string): Promise<OpenFile> {
   if (file.version === undefined || isSameVersion(file, expected)) return file;
   await file.close();
@@ -132,7 +132,7 @@ function throttled(check: () => Promise<void>): () => Promise<void> {
   };
 }
 
-/** Throws ChangedError if the files have changed, as a missing or damaged file then only follows from that. */
+/** Rethrows the error, or throws ChangedError if the files have changed, since that explains a missing or damaged file. */
 export async function rethrowOrChanged(
   files: SourceFiles,
   error: unknown,

@@ -7,7 +7,7 @@ export function streamStore(input: () => Readable, output: () => Writable): File
   return {
     async open(_path, { signal }) {
       const stream = addAbortSignal(signal, input());
-      // A reader hears of an error by iterating, and need not have begun.
+      // The reader gets any error when it iterates. Until then, the error must not crash the process.
       stream.on('error', () => {});
       return { chunks: stream, size: undefined, close: async () => void stream.destroy() };
     },
@@ -21,7 +21,7 @@ export function streamStore(input: () => Readable, output: () => Writable): File
           signal.addEventListener('abort', abort);
           stream.write(chunk, (cause) => {
             signal.removeEventListener('abort', abort);
-            // The callback tells of the error that the stream is about to emit.
+            // The stream will also emit this error, which must not crash the process.
             if (cause) stream.once('error', () => {});
             if (cause)
               reject(new WindlassError('IO', `cannot write the output: ${messageOf(cause)}`, { cause }));

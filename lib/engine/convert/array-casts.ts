@@ -20,7 +20,7 @@ export function jsonAsArray(elementType: TypeName, isJson: boolean): CellCheck {
       const elements = elementsOf(text, elementType === 'JSON', 1);
       const literal = elements && arrayText(elements);
       if (literal === undefined) return 'is nested in a way that an array column cannot hold';
-      if (!literal.isWellFormed()) return 'has half of a surrogate pair, which is no character';
+      if (!literal.isWellFormed()) return 'has half of a surrogate pair, which is not a character';
       batch.rewrite(at, literal);
       return undefined;
     },

@@ -30,7 +30,7 @@ export const binaryAsUuid: CellCheck = {
   },
 };
 
-/** What is no UUID is left for the check of the column. */
+/** A value that is not a UUID is left for the column's own check. */
 export const uuidAsBinary: CellCheck = {
   isCanonical: isBinary,
   repair(batch, at) {

@@ -10,7 +10,7 @@ import { binaryAsText, binaryAsUuid, UUID_BYTES, uuidAsBinary } from './binary-c
 /** A FLOAT holds every integer of this many digits. */
 const SAFE_FLOAT_DIGITS = 7;
 
-/** For the pairs of types whose canonical texts do not mean the same. It runs before the check of the second. */
+/** Returns the cast between two types whose canonical texts differ in meaning. It runs before the target column's check. */
 export function castFor(column: CastType, targetColumn: TargetColumn, rules: Rules): CellCheck | undefined {
   const { type: from } = column;
   const { type: to } = targetColumn;
@@ -27,7 +27,7 @@ export function castFor(column: CastType, targetColumn: TargetColumn, rules: Rul
   return isInteger(from) && isFloat(to) ? integerAsFloat(to, rules) : undefined;
 }
 
-/** Bytes that go to such a type can only be its text. Those of a number might be its bits. */
+/** Whether binary data for this type can only be its text. For a number, the bytes could also be its bits. */
 function isTextual(type: TypeName): boolean {
   return type !== 'BINARY' && type !== 'BOOLEAN' && !isNumber(type);
 }
@@ -65,7 +65,7 @@ function isShortFor(type: TypeName): CellCheck['isCanonical'] {
   return (_bytes, start, end) => end - start <= digits;
 }
 
-/** The shortest digits of a large float end in zeros that are not its own. */
+/** Writes a large float's exact integer value, because its shortest form ends in zeros that are only padding. */
 function floatAsInteger(type: TypeName): CellCheck {
   const valueOf = type === 'FLOAT' ? floatValue : doubleValue;
   return {

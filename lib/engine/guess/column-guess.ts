@@ -41,14 +41,14 @@ interface Cells {
 interface Candidate {
   readonly column: Column;
   readonly check: CellCheck;
-  /** A value that may be of the type, but cannot be read as one without being told how. */
+  /** Describes a value that may be of this type, but cannot be read without an option. */
   ambiguity?: string;
 }
 
 /** Shorter items would too often be in order by chance. */
 const MIN_ID_DIGITS = 3;
 
-/** The columns share their checks, of which a wide file would otherwise need hundreds of megabytes. */
+/** Makes a guess for each column. They share their checks, which would otherwise take hundreds of megabytes for a wide file. */
 export function columnGuesses(names: readonly string[], spelling: Spelling): ColumnGuess[] {
   const candidates = CANDIDATES.map((candidate) => {
     const column = { name: '', ...candidate };
@@ -57,7 +57,7 @@ export function columnGuesses(names: readonly string[], spelling: Spelling): Col
   return names.map((name) => new ColumnGuess(name, spelling, candidates, names.length > WIDE_COLUMNS));
 }
 
-/** The first candidate that every cell seen so far fits. */
+/** Guesses a column's type: the first candidate that fits every cell seen so far. */
 export class ColumnGuess {
   private readonly name: string;
   private readonly spelling: Spelling;
@@ -76,7 +76,7 @@ export class ColumnGuess {
     this.candidates = candidates.map(({ column, check }) => ({ column, check }));
   }
 
-  /** A column in doubt is TEXT, which changes no value. */
+  /** Returns the guessed column. An ambiguous column is TEXT, which changes no value. */
   conclude(warn: (message: string) => void): SourceColumn {
     const { name, size, textSize } = this;
     const candidates = this.sawValue && fitsEveryTarget(size) ? this.candidates : [];
@@ -110,7 +110,7 @@ export class ColumnGuess {
     return trial.candidates.length > 0;
   }
 
-  /** Codes all have the same number of groups, which amounts seldom do. */
+  /** Describes why the candidate is ambiguous, if it is. Values that all have the same number of digit groups may be codes. */
   private ambiguityOf({ column, ambiguity }: Candidate): string | undefined {
     const { codeLike, size, shortest } = this;
     const isUniform = size.seenScale === 0 && Math.ceil(shortest / 3) === Math.ceil(size.seenWhole / 3);
@@ -146,7 +146,7 @@ export class ColumnGuess {
       if (!measures || notation?.numbers.hasStatedGroups) continue;
       const text = batch.text(at)!.trim();
       this.codeLike ??= CODE_GROUPS.exec(text)?.[0];
-      // A file has semicolons because its commas are decimal ones.
+      // Semicolons as delimiters suggest decimal commas, so do not look for lists in such a file.
       if (notation && !notation.numbers.hasStatedMarks && notation.file.delimiter !== ';')
         this.lists.see(text);
     }
@@ -165,8 +165,8 @@ function measureText(size: TextSize, { batch: { bytes, cells, width }, index, fr
 }
 
 /**
- * Tells lists of ids, such as `101,102` and `2,7`, from numbers with commas in them. Each list has items of one length
- * in rising order, which the groups of a whole column of numbers do not.
+ * Distinguishes lists of ids, such as `101,102` and `2,7`, from numbers with commas. The items of a list have equal
+ * length and ascend, which is unlikely for every number in a column.
  */
 class ListDetector {
   private lists = 0;

@@ -13,15 +13,18 @@ interface Span {
   readonly to: number;
 }
 
-/** A cell, as the other rows of its column show it. A `word` stands among numbers or dates, and is no missing value. */
+/**
+ * A cell, classified against the rest of its column. A `word` is text, other than a missing value, in a column of
+ * numbers or dates.
+ */
 interface ClassifiedCell {
   readonly text: string;
   readonly kind: 'value' | 'word' | 'missing' | 'text';
 }
 
 /**
- * Shows rows to the guesses of their columns. The first and the last row of each file come after the others, and one
- * of units or totals is refused, since it would turn columns of numbers into text.
+ * Feeds rows to the column guesses. Each file's first and last rows are fed last, and refused if they look like units
+ * or totals, because such a row would turn numeric columns into text.
  */
 export class EdgeRows {
   private readonly guesses: readonly ColumnGuess[];
@@ -50,7 +53,7 @@ export class EdgeRows {
     this.last = { batch, columns, from: rows - 1, to: rows };
   }
 
-  /** Comes after the last batch. */
+  /** Checks and feeds the current file's first and last rows. Call it after the last batch. */
   endFile(): void {
     const { file, first, last } = this;
     this.first = this.last = undefined;
@@ -108,7 +111,7 @@ function textsOf(cells: readonly ClassifiedCell[], wanted: ClassifiedCell['kind'
   return cells.filter(({ kind }) => kind === wanted).map(({ text }) => text);
 }
 
-/** One odd value in a row that is otherwise like the rest is data. */
+/** Whether a row looks like totals or a note. A row with one odd value that otherwise resembles the rest is data. */
 function isFooter(cells: readonly ClassifiedCell[]): boolean {
   const words = textsOf(cells, 'word');
   if (cells.some(({ text }) => isTotalsLabel(text))) return true;

@@ -12,7 +12,7 @@ export async function asakusaEncoder(options: FileTargetOptions, model: Model | 
   const className = options.className ?? classNameOf(model?.name ?? 'record');
   if (Buffer.byteLength(className) > MAX_CLASS_NAME_BYTES)
     throw new WindlassError('USAGE', `a class name has at most ${MAX_CLASS_NAME_BYTES} bytes`);
-  // A model that no file can hold is refused before one is made.
+  // Refuse an unusable model before any file is created.
   if (model) propertiesOf(model);
   const declared = new Map(model?.columns.map((column) => [column.name, column]));
 
@@ -41,7 +41,7 @@ function targetColumnOf(column: Column): TargetColumn {
   return type === 'DATETIME' ? { name, type, scale: 0 } : { name, type };
 }
 
-/** A record has no names, so it holds every property, whichever of them were chosen for writing. */
+/** Records have no field names, so every property of the model is written, as NULL if its column was not chosen. */
 function fieldsOf(columns: readonly Column[], targetColumns: readonly TargetColumn[]): Field[] {
   const indexes = new Map(targetColumns.map(({ name }, index) => [name, index]));
   return columns.map((column, at) => {

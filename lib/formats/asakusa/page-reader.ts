@@ -17,7 +17,10 @@ const MAX_PAGE_BYTES = 64 * 1024 * 1024;
 
 const ZEROS = Buffer.alloc(64 * 1024);
 
-/** Unpacks the pages of a file. It accepts only what Asakusa's writer could have finished, which its reader does not check. */
+/**
+ * Decompresses the pages of a file. It is stricter than Asakusa's reader, and refuses a file that Asakusa's writer did
+ * not finish.
+ */
 export class PageReader {
   private readonly input: ChunkReader;
   private readonly name: string;
@@ -75,7 +78,7 @@ export class PageReader {
     while (input.position < end) {
       const length = Math.min(end - input.position, ZEROS.length);
       const padding = await input.take(length);
-      // Otherwise a length that was wiped would hide the rest of its block.
+      // The padding must be zeros. Otherwise a length that was overwritten with zeros would hide the rest of its block.
       if (!padding.equals(ZEROS.subarray(0, padding.length)))
         throw this.corrupt(start, 'data after the end of a block');
       if (padding.length < length) throw this.truncated("a block's padding");

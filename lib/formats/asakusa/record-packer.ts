@@ -7,7 +7,7 @@ import { MOST_EXTRA_BYTES, nullFlagOf, writeValue } from './value-writer.js';
 /** As in Asakusa, a page ends with the record that brings it to this size. */
 const PAGE_BYTES = 256 * 1024;
 
-/** The text of a record that, with the rest of its page and Snappy at its worst, still fits a length of three bytes. */
+/** The longest record for which a page still fits its three-byte length, even if Snappy expands it. */
 const MAX_RECORD_BYTES = 13 * 1024 * 1024;
 
 export interface Field {
@@ -28,7 +28,7 @@ export class RecordPacker {
     this.pages = pages;
   }
 
-  /** Marks the rows that are too long, and makes room for the others. It comes before `write`. */
+  /** Marks the rows that are too long, and reserves room for the others. Call it before `write`. */
   reserveFor(batch: Batch): void {
     const { rows } = batch;
     let longest = 0;

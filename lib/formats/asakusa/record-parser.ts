@@ -31,7 +31,7 @@ export class RecordParser {
     this.values.start(page);
   }
 
-  /** Reads on in the page, and gives a batch if one fills before the page ends. */
+  /** Continues reading the page. Returns a batch if one fills before the page ends. */
   nextFull(): Batch | undefined {
     const { properties, builder, values } = this;
     let index = 0;
@@ -63,7 +63,10 @@ export class RecordParser {
   }
 }
 
-/** Cells lie end to end, so if they are valid together, one is broken only where another starts inside a character. */
+/**
+ * Marks cells that are not UTF-8. They are contiguous, so if they are valid as a whole, only their boundaries need
+ * checking.
+ */
 function refuseInvalidText(batch: Batch, column: number, name: string, isValidJoined: boolean): void {
   const { bytes, cells, used } = batch;
   const isInside = (offset: number): boolean => offset < used && (bytes[offset]! & 0xc0) === 0x80;

@@ -7,12 +7,12 @@ import { epochDay, Moment } from '../../core/time/moment.js';
 import { viewOf } from '../../core/words.js';
 import { DAY_SECONDS, FIRST_DAY, FLAG, type Property, TOP_BIT } from './layout.js';
 
-/** The bytes are no value of the type, so the start of the next one is lost too. */
+/** The bytes are not a value of the expected type, so the rest of the file cannot be read either. */
 export class InvalidValue extends Error {}
 
 const END_SECONDS = (epochDay(10_000, 1, 1) - FIRST_DAY) * DAY_SECONDS;
 
-/** As for a decimal in text, so that a few bytes cannot become a huge cell. */
+/** The same limit as for a decimal in text, so that a few bytes cannot become a huge cell. */
 const MIN_SCALE = -MAX_EXPONENT;
 const MAX_MAGNITUDE_BYTES = Math.ceil((MAX_WHOLE_DIGITS + MAX_SCALE) / Math.log10(256));
 
@@ -80,7 +80,7 @@ export class ValueReader {
     throw new InvalidValue(`no ${type} starts with the byte 0x${flag.toString(16).padStart(2, '0')}`);
   }
 
-  /** Passes over bytes, and returns where they start. */
+  /** Skips bytes, and returns the offset where they start. */
   private skip(length: number): number {
     const { at } = this;
     if (length > this.page.length - at) throw new InvalidValue('the record runs past the end of its page');

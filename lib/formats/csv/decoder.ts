@@ -75,7 +75,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
 
     async function* batchesIn({ start, end, line }: ByteRange): AsyncGenerator<Batch> {
       const bytes = blocksOf(read!, start, end);
-      // The warnings are about the end of the file.
+      // Only the last range warns, because the warnings concern the end of the file.
       const listener =
         end === size ? context : { ...silent, count: (message: string): void => context.count(message) };
       const own = { ...reading(), skipFooter: end === size ? skipFooter : 0 };

@@ -16,11 +16,14 @@ export interface CsvDialect {
   readonly width?: number;
   /** The number in the file of the text's first line, if not 1. */
   readonly firstLine?: number;
-  /** A space after a delimiter is a part of it. */
+  /** A space after a delimiter belongs to the delimiter. */
   readonly isSpaced?: boolean;
-  /** Blank lines before the first record are no records. */
+  /** Blank lines before the first record are skipped. */
   readonly skipsFirstBlanks: boolean;
-  /** A cell is quoted if a reader would take it for a mark, or its line for another layout. */
+  /**
+   * The writer quotes a cell that a reader could mistake for a byte-order mark, or that could mislead its guess of the
+   * layout.
+   */
   readonly guardsLineStart: boolean;
   /** Text after a closing quote joins its cell, as in WindGate. */
   readonly joinsTextAfterQuote?: boolean;
@@ -65,7 +68,7 @@ export function csvDialect(options: FileSourceOptions & FileTargetOptions): CsvD
   };
 }
 
-/** Whether the byte scanner and writer serve the dialect. */
+/** Whether the fast scanner and writer support the dialect. Other dialects use csv-parse and csv-stringify. */
 export function isPlain({ delimiter, quote, escape, comment, isSpaced }: CsvDialect): boolean {
   return (
     !isSpaced &&

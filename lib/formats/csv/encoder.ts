@@ -19,7 +19,7 @@ export async function csvEncoder(options: FileTargetOptions): Promise<Encoder> {
   return textEncoder({
     wantsTypes: !isCanonicalSpelling(spelling),
     charset: await findCharset(options.charset),
-    // Without the mark, Excel reads a file in the code page of its machine.
+    // Without a byte-order mark, Excel reads a file in its machine's code page.
     mark: spreadsheet && /^utf/i.test(options.charset ?? 'utf-8') ? '\ufeff' : undefined,
     headingOf: dialect.header
       ? ({ name }, context) => (spreadsheet ? escapeFormula(name, 'the header', context) : name)
@@ -43,7 +43,7 @@ export async function csvWriterOf(dialect: CsvDialect, spelling: Spelling): Prom
   };
 }
 
-/** Text that needs quotes only so that a reader which guesses the layout finds the one that was written. */
+/** Returns a test for text that must be quoted only so that a reader guesses the right layout. */
 function ambiguityTest(
   dialect: CsvDialect,
   columns: readonly Column[],
@@ -51,7 +51,7 @@ function ambiguityTest(
 ): ((text: string) => boolean) | undefined {
   if (!dialect.guardsLineStart || !dialect.quote) return undefined;
   if (!isHeader) return columns.length === 1 ? (text) => /[;|\t]|^sep=/i.test(text) : undefined;
-  // In one column any line could be a row, so only the name can show that a cell of several lines is one cell.
+  // With one column, any line could be a row. A quoted header shows the reader that the file uses quotes.
   const { type } = columns[0]!;
   if (columns.length === 1 && isOftenUnquoted(dialect) && (type === 'TEXT' || type === 'JSON'))
     return () => true;

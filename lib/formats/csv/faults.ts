@@ -20,7 +20,7 @@ export const UNCLOSED_QUOTE: Fault = {
 
 export const STRAY_QUOTE: Fault = {
   code: 'BAD_RECORD',
-  reason: `a quote stands in the middle of a cell; ${QUOTING}`,
+  reason: `there is a quote in the middle of a cell; ${QUOTING}`,
 };
 
 export const MERGED_ROWS: Fault = {

@@ -25,7 +25,7 @@ export function isValue(cell: string): boolean {
   return VALUE.test(cell.trim());
 }
 
-/** The names that are values, but for years next to each other, which head the columns of many a report. */
+/** Returns the names that look like values. Consecutive years do not count, because reports often use them as headings. */
 function valuesAmong(names: readonly string[]): string[] {
   const isInRun = (name: string, at: number): boolean =>
     YEAR.test(name) &&
@@ -33,7 +33,7 @@ function valuesAmong(names: readonly string[]): string[] {
   return names.filter((name, at) => isValue(name) && !isInRun(name, at));
 }
 
-/** The index of a header that stands below titles, if the records leave no doubt that they are titles. */
+/** Returns the index of the header, if the records above it are clearly titles. */
 export function headerBelowTitles(
   records: readonly TextRecord[],
   mayBeOneColumn: boolean,
@@ -64,9 +64,9 @@ export function headerBelowTitles(
     });
     const arePairs = above.some((record) => filled(record).length > 1 && !isComment(record));
     if (arePairs && !headsValues) continue;
-    // One column may have a name, and below it values that hold the delimiter.
+    // The first line may instead be the header of a single column whose values contain the delimiter.
     const isWord = /^[\p{L}\p{N}_]+$/u.test(filled(above[0]!)[0]!);
-    // Above text alone, a line is a title if the table is too wide or the line too wordy for it to be a name.
+    // If all rows are text, the first line is a title only if the table is wide or the line is more than one word.
     const isTitled =
       rows.length > 0 &&
       rows.length === below.length &&
@@ -82,20 +82,20 @@ export function headerBelowTitles(
   return undefined;
 }
 
-/** A space after a delimiter is a sign of prose, as in `Lee, Ann`. */
+/** Whether every cell looks like a name. A space after a delimiter suggests prose, as in `Lee, Ann`. */
 function isWholeHeader({ cells }: TextRecord): boolean {
   return cells.every((cell) => /^\S/.test(cell) && !isValue(cell));
 }
 
 /**
- * A header may leave columns unnamed. It is then as wide as the rows, and names most columns or the last one, while
- * a title, or a name for a group of columns, stands to the left.
+ * Whether a record is a header with unnamed columns: it is as wide as the rows, and names most columns or the last one.
+ * A title or a group heading fills only the left.
  */
 function isHeaderWithGaps(record: TextRecord, row: TextRecord): boolean {
   const names = filled(record);
   const width = row.cells.findLastIndex((cell) => cell.trim() !== '') + 1;
   if (record.cells.length !== row.cells.length || isComment(record)) return false;
-  // Such a line tells of the export, as in `Page 1` or `Author:,Ann`.
+  // A line such as `Page 1` or `Author:,Ann` describes the export, and is not a header.
   if (names.some((name) => isValue(name) || /:|\s\d/.test(name))) return false;
   return 2 * names.length > width || record.cells[width - 1]!.trim() !== '';
 }
@@ -104,7 +104,7 @@ function isComment({ fields }: TextRecord): boolean {
   return fields[0]!.startsWith('# ');
 }
 
-/** A header is never this much emptier than a row of its table. */
+/** Whether a record has too few filled cells, compared with `header`, to be a header itself. */
 function isTitle(record: TextRecord, header: TextRecord): boolean {
   const count = filled(record).length;
   const { length } = filled(header);
@@ -112,7 +112,7 @@ function isTitle(record: TextRecord, header: TextRecord): boolean {
   return count === 1 || (!isValue(filled(record)[0]!) && (count === 2 ? length > 2 : 2 * count <= length));
 }
 
-/** Names with values below them are data, however narrow. */
+/** Whether the records are names with values below them. Those are data, however narrow, and not titles. */
 function isTable([first, ...rest]: readonly TextRecord[]): boolean {
   return (
     rest.length > 1 &&

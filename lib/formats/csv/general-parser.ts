@@ -123,7 +123,7 @@ export async function* parseGeneral(
       if (error) break;
     }
     yield* take(error);
-    // To csv-parse a comment is no record, and may be of any length.
+    // csv-parse does not limit the length of a comment, so that is checked here.
     if (unread.comments < parser.info.comment_lines) dropComments();
     if (unread.text.length > limit.bytes + PIECE_BYTES)
       throw faultError(origin, nextLine(), recordTooLong(limit));
@@ -150,9 +150,9 @@ function faultOf(error: CsvError, limit: RecordLimit): Fault {
 }
 
 /**
- * Makes a function that gives the text of each quoted cell of a record that csv-parse has accepted, or nothing if text
- * follows a closing quote. csv-parse drops an escape before any character, where it must go only before a quote or
- * itself, and it joins a comment mark or a NUL after a closing quote to the cell.
+ * Returns a function that re-reads the quoted cells of a record that csv-parse accepted. It returns undefined if text
+ * follows a closing quote. This corrects two faults of csv-parse: it drops an escape before any character, and it
+ * appends a comment mark or NUL after a closing quote to the cell.
  */
 function quotedCellReader({
   delimiter,

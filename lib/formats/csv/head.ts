@@ -6,7 +6,7 @@ import { peek } from '../../core/peek.js';
 const HEAD_LINES = 64;
 const HEAD_BYTES = 256 * 1024;
 
-/** A chunk that stands for a wait. The head ends there, if it has a header and a row. */
+/** An empty chunk that signals that the input is slow. `headOf` stops there if it has a header and a row. */
 export const PAUSE = Buffer.alloc(0);
 
 const SIGNATURE_BYTES = 5;
@@ -25,11 +25,11 @@ const SIGNATURES = [
 
 export interface Head {
   readonly text: string;
-  /** The text goes on, so its last record may be a part of one. */
+  /** More text follows, so the last record may be incomplete. */
   readonly isTruncated: boolean;
 }
 
-/** Refuses a file of a well-known other kind. */
+/** Refuses a file that starts with the signature of another well-known format. */
 export async function* refuseOtherFormats(
   chunks: AsyncIterable<Buffer>,
   { name }: Origin,
@@ -44,7 +44,7 @@ export async function* refuseOtherFormats(
   yield* all;
 }
 
-/** The first whole lines of a text, however it is cut into chunks, and the whole text again. */
+/** Reads the first whole lines of a text. Returns them, and the whole text to be read from its start. */
 export async function headOf(
   chunks: AsyncIterable<Buffer>,
 ): Promise<{ head: Head; text: AsyncIterable<Buffer> }> {

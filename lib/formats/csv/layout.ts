@@ -12,13 +12,13 @@ const DELIMITERS = [',', ';', '\t', '|'];
 /** Excel's way to name the delimiter. It pads the line when it saves the file again. */
 const SEP_LINE = /^sep=([^\p{L}\p{N}"\r\n])\1*(?:\r\n?|\n|$)/iu;
 
-/** Where the table lies in a file. */
+/** The guessed structure of a CSV file: its dialect, and where its table starts. */
 export interface Layout {
   readonly dialect: CsvDialect;
   readonly isDelimiterGuessed: boolean;
   /** Every cell is in quotes, so the file has no way to tell NULL from empty text. */
   readonly quotesAll: boolean;
-  /** Nothing shows that quotes enclose cells, in a dialect where they often do not. */
+  /** The delimiter is one that is often used without quoting, and the header does not show that this file uses quotes. */
   readonly mayBeUnquoted: boolean;
   /** The first line end of the file. */
   readonly lineEnd: string;
@@ -39,11 +39,11 @@ type LayoutOptions = Pick<
 interface Table extends Pick<Layout, 'dialect' | 'first' | 'body'> {
   readonly titles: readonly TextRecord[];
   readonly width: number;
-  /** The share of the body that has the width, but for a separator at the end. */
+  /** The fraction of body rows that have `width` fields, ignoring a trailing delimiter. */
   readonly fit: number;
 }
 
-/** Judges a file by its first lines. With `isOneColumn`, it is known to have no delimiter to look for. */
+/** Guesses a file's layout from its first lines. With `isOneColumn`, it does not look for a delimiter. */
 export function layoutOf(
   head: Head,
   stated: CsvDialect,
@@ -122,7 +122,7 @@ function tableOf(
   return { dialect, titles: records.slice(0, start), first, body, width, fit };
 }
 
-/** Whether a lone name stands above rows that have, or could all be split into, several values. */
+/** Whether the first record is a single cell above rows that have, or could all be split into, several values. */
 function mayBeTitle({ first, body, width }: Table, delimiters: readonly string[]): boolean {
   if (!first?.cells[0] || first.fields.slice(1).some(Boolean) || body.length < 2) return false;
   if (width > 1) return body[0]!.fields.filter(Boolean).length > 1;
@@ -139,7 +139,7 @@ function isBetter(next: Table, best: Table): boolean {
   if (next.width === 1 || 2 * splitRows < next.body.length) return false;
   if (cutsQuotes(next) !== cutsQuotes(best)) return cutsQuotes(best);
   if (best.width === 1) return true;
-  // What reads well from its first line has no titles.
+  // If the best table so far fits from its first line, do not prefer one that needs titles.
   if (next.titles.length > best.titles.length && best.fit === 1) return false;
   // A bad row or two are likelier than a header that is a title above a narrower table.
   if (next.titles.length < best.titles.length && next.width > best.width && next.fit > 0.5) return true;

@@ -13,7 +13,7 @@ export function isOftenUnquoted({ delimiter, quote }: CsvDialect): boolean {
   return quote === '"' && (delimiter === '\t' || delimiter === '|');
 }
 
-/** Marks the records that could as well be several rows. `lineEnd` is the one that the file has between rows. */
+/** Marks records that could also be read as several unquoted rows. `lineEnd` is the file's own line end. */
 export async function* refuseMergedRows(
   batches: AsyncIterable<Batch>,
   dialect: CsvDialect,

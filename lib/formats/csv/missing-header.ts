@@ -18,11 +18,11 @@ const CURRENCY_OR_EXPONENT = /^[-+]?\p{Sc}?\d*[.,]?\d+(?:e[-+]?\d+)?$/iu;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const NEEDS_QUOTES = /[,;|\t\r\n]/;
 
-/** So many numbers in a row that count up are names, such as those of months or of pandas's columns. */
+/** This many consecutive numbers in a header are names, such as months or pandas's column numbers. */
 const LONG_COUNT = 6;
 
-/** This share of a column's cells decides its kind, which leaves room for a footer or a bad row. */
-const MOST = 0.6;
+/** A column's kind is that of at least this fraction of its cells, which tolerates a footer or a bad row. */
+const MAJORITY = 0.6;
 
 type Kind = 'number' | 'date' | 'time' | 'boolean' | 'uuid' | 'text';
 
@@ -31,7 +31,7 @@ interface Sample {
   readonly name: string;
   readonly cells: readonly string[];
   readonly kind: Kind | undefined;
-  /** The name is in quotes that it does not need, and no value is. */
+  /** The name is quoted without need and the values are not, which marks it as a name. */
   readonly isNeedlesslyQuoted: boolean;
 }
 
@@ -43,7 +43,7 @@ function kindOf(cell: string): Kind {
   return isValue(cell) || CURRENCY_OR_EXPONENT.test(cell) ? 'number' : 'text';
 }
 
-/** Whether a name would make a reader doubt the header, unless it is in quotes. */
+/** Whether a name must be quoted so that a reader does not mistake the header for data. */
 export function looksLikeData(name: string): boolean {
   const kind = kindOf(name);
   return kind !== 'text' && kind !== 'date' && !PERIOD.test(name);
@@ -77,7 +77,7 @@ function samplesOf(layout: Layout): Sample[] {
     return {
       name: name.trim(),
       cells,
-      kind: [own, ...new Set(kinds)].find((kind) => share(kind) >= MOST),
+      kind: [own, ...new Set(kinds)].find((kind) => share(kind) >= MAJORITY),
       isNeedlesslyQuoted:
         isQuoted(first!.fields[at]) &&
         !/\d,\d/.test(name) &&
@@ -86,7 +86,7 @@ function samplesOf(layout: Layout): Sample[] {
   });
 }
 
-/** Years or months in order, above values that are none. */
+/** Whether the names are years or months in order, above values that are not. */
 function namesPeriods(typed: readonly Sample[], hasLabel: boolean): boolean {
   const names = namesOf(typed);
   if (!names.every((name) => PERIOD.test(name)) || !(hasLabel || names.length > 2)) return false;
@@ -99,7 +99,7 @@ function namesPeriods(typed: readonly Sample[], hasLabel: boolean): boolean {
   return (isRising || isFalling) && !typed.every(({ cells }) => cells.every((cell) => PERIOD.test(cell)));
 }
 
-/** Names that count from 0 or 1. A short count could be data, unless it stands above other things than whole numbers. */
+/** Whether the names count up from 0 or 1. A short count could be data, unless the values below it are not integers. */
 function namesCount(columns: readonly Sample[]): boolean {
   const start = Number(columns[0]!.name);
   const counts = columns.every(({ name }, at) => /^\d+$/.test(name) && Number(name) === start + at);

@@ -3,16 +3,16 @@ import { type DecimalMark, otherMark } from '../../core/checks/local/local-numbe
 import type { Notation } from '../../core/checks/local/notation.js';
 import type { Layout } from './layout.js';
 
-/** How far a stream is read ahead for a value that settles a doubt. */
+/** How far to read ahead for a value that resolves an ambiguous notation. */
 const AHEAD_ROWS = 10_000;
 const AHEAD_BYTES = 4 * 1024 * 1024;
 
 type Separation = Pick<Layout, 'dialect' | 'isDelimiterGuessed' | 'body'>;
 
 /**
- * Passes batches on once the notations of their columns have learnt from them. A batch with a value that has two
- * readings waits for the rows after it, and then for a pass over the whole file if there can be one.
- * With `isPartial`, the batches are only some of the file's. Nothing in place of a batch ends the wait.
+ * Passes batches on after the columns' notations have learned from them. A batch with an ambiguous value is held until
+ * later rows resolve it, or else a scan of the whole file if it can be read again. With `isPartial`, the batches are
+ * one split of the file. An undefined batch means that the input is slow, and releases the held ones.
  */
 export async function* learningNotations(
   batches: AsyncIterable<Batch | undefined>,
@@ -27,7 +27,7 @@ export async function* learningNotations(
   let lastLine: number | undefined;
   let hasScannedForDecimals = false;
 
-  /** Tells whether a doubt remains. */
+  /** Returns whether any column is still ambiguous. */
   function learn(batch: Batch): boolean {
     notations.forEach((notation, index) => notation.see(batch, index));
     assumeDecimalPoints(notations, separation.dialect.delimiter);
@@ -35,7 +35,7 @@ export async function* learningNotations(
   }
 
   async function learnFromFile(): Promise<void> {
-    // The first batch may be the header alone, which settles nothing.
+    // The first batch may hold only the header, so always read a second.
     let count = 0;
     for await (const again of reread?.() ?? []) if (!learn(again) && count++ > 0) break;
   }
@@ -45,7 +45,7 @@ export async function* learningNotations(
     lastLine = batch?.lines[batch.rows - 1] ?? lastLine;
     let isAmbiguous = batch && learn(batch);
     if (isPartial && !hasScannedForDecimals && notations.some(({ numbers }) => numbers.mayBeLists)) {
-      // What made the guess take these commas for decimal ones lies near the start of the file.
+      // The value that proved these commas to be decimal marks is near the start of the file, outside this split.
       hasScannedForDecimals = true;
       for (const { numbers } of notations) numbers.pairs = 0;
       await learnFromFile();
@@ -80,7 +80,7 @@ function hasDecimalCommas(notations: readonly Notation[]): boolean {
   return numeric(notations).some(({ evidence }) => evidence.chosen === ',');
 }
 
-/** `1.234` is a plain decimal, but for signs of a country that writes a thousand so: semicolons or decimal commas. */
+/** Reads `1.234` as a plain decimal, unless semicolons or decimal commas suggest that the point marks thousands. */
 function assumeDecimalPoints(notations: readonly Notation[], delimiter: string): void {
   const ambiguous = notations.filter(hasAmbiguousPoint);
   if (ambiguous.length === 0 || delimiter === ';' || (delimiter !== ',' && hasDecimalCommas(notations)))
@@ -88,7 +88,7 @@ function assumeDecimalPoints(notations: readonly Notation[], delimiter: string):
   for (const { numbers } of ambiguous) numbers.evidence.assume('.');
 }
 
-/** Settles what the columns' own values could not, where the rest of the file can. */
+/** Resolves the columns that are still ambiguous, where the other columns or the delimiter allow it. */
 function conclude(notations: readonly Notation[], { isDelimiterGuessed, body }: Separation): void {
   for (const [index, notation] of notations.entries()) {
     const { numbers, dates, isAmbiguous } = notation;
@@ -103,7 +103,8 @@ function conclude(notations: readonly Notation[], { isDelimiterGuessed, body }: 
     if (shown.has(mark) !== shown.has(otherMark(mark))) {
       numbers.evidence.assume(shown.has(mark) ? mark : otherMark(mark));
     } else if (mark === '.' && !isDelimiterGuessed && !hasDecimalCommas(notations)) {
-      // Windlass writes such a file itself, given the same delimiter. But beside `850`, `1.234` may well be more.
+      // Windlass itself writes such files when given this delimiter. But in a column that also has `850`, `1.234` may
+      // mean 1234.
       if (body.some(({ cells }) => /^-?\d{1,3}$/.test(cells[index] ?? ''))) continue;
       numbers.evidence.assume('.');
       numbers.assumesPoint = true;

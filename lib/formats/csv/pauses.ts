@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 
-/** How long a glance waits for a stream to give more. */
+/** How long a preview waits for more input from a stream. */
 export const PATIENCE_MS = 500;
 
-/** Gives `pause` as well, once before each item that is slow to come. */
+/** Passes items on, and yields `pause` once before each item that is slow to arrive. */
 export async function* withPauses<Item, Pause>(
   items: AsyncIterable<Item>,
   pause: Pause,

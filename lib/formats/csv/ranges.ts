@@ -5,20 +5,20 @@ import type { SplitPoint, SplitFinder } from './split-points.js';
 import { type CsvDialect, isPlain } from './dialect.js';
 import type { Trimming } from './trim-rows.js';
 
-/** A request to a store may be costly. */
+/** Blocks are large because each request to a store may be slow. */
 const BLOCK_BYTES = 2 * 1024 * 1024;
 
-/** No byte of a character of Shift_JIS is below this. */
+/** No byte of a multi-byte Shift_JIS character is below this. */
 const FIRST_TRAIL_BYTE = 0x40;
 
 type Read = NonNullable<OpenFile['read']>;
 
-/** Whole records of a file. */
+/** A range of whole records. A resume compares it with the stored one, so its property names must not change. */
 export interface ByteRange {
   readonly start: number;
   readonly end: number;
   readonly line: number;
-  /** What was decided about a trailing separator, which may have taken a pass over the file. */
+  /** Whether trailing empty fields are dropped. The coordinator decides, because that may take a scan of the whole file. */
   readonly hasMargin: boolean;
 }
 
@@ -28,7 +28,7 @@ export function isSplittable(dialect: CsvDialect, charset: Charset | undefined):
   return !charset || (charset.keepsAscii && dialect.delimiter.charCodeAt(0) < FIRST_TRAIL_BYTE);
 }
 
-/** A row stands before each cut, so passing over cuts leaves the rows to skip within the first or the last range. */
+/** Divides a file into ranges. It omits enough split points that the rows to skip all fall in the first or the last range. */
 export async function* rangesOf(
   { read, size }: { read: Read; size: number },
   splitFinder: SplitFinder,
@@ -49,7 +49,7 @@ export async function* rangesOf(
   yield { start: from.offset, end: size, line: from.line, hasMargin };
 }
 
-/** It fetches one block ahead. */
+/** Reads a range in blocks, fetching one block ahead. */
 export async function* blocksOf(read: Read, start: number, end: number): AsyncGenerator<Buffer> {
   let previous: Promise<Buffer> | undefined;
   for (let at = start; at < end; at += BLOCK_BYTES) {

@@ -48,7 +48,7 @@ export function rowsOf(
   );
 }
 
-/** The rows in bytes from the middle of a file, of which the first is on that line. */
+/** Reads the rows of a range that starts in the middle of a file, at `firstLine`. */
 export async function* laterRowsOf(
   bytes: AsyncIterable<Buffer>,
   firstLine: number,
@@ -90,5 +90,5 @@ function titlesHint({ dialect, first, body }: Layout): string | undefined {
   const widerRows = body.filter(({ fields }) => fields.length > first!.fields.length);
   if (!dialect.header || 2 * widerRows.length <= body.length) return undefined;
   const orOneColumn = first!.fields.length === 1 ? ', or if there is one column, another delimiter' : '';
-  return `if lines stand above the header, set skip${orOneColumn}`;
+  return `if there are lines above the header, set skip${orOneColumn}`;
 }

@@ -29,7 +29,7 @@ export interface Scan {
   readonly lines: Float64Array;
   readonly spans: Int32Array;
   readonly faults: Map<number, Fault>;
-  /** The cells that are not their text as it stands. Their offsets include the opening quote. */
+  /** The cells that need unescaping. Their offsets include the opening quote. */
   readonly escaped: number[];
   /** The number of fields in the last whole record. */
   readonly fields: number;

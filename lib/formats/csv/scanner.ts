@@ -9,10 +9,13 @@ import { type Scan, scanRecords } from './scan-records.js';
 
 const QUOTES = repeated(QUOTE);
 
-/** An unfinished record is scanned again with more text. Past this size it waits to have doubled, which keeps the work linear. */
+/**
+ * An unfinished record is rescanned when more text arrives. Past this size, that waits until the text has doubled,
+ * which keeps the work linear.
+ */
 const RESCAN_BYTES = 4096;
 
-/** It never waits for more than this share of the limit, so that a record past it is refused soon. */
+/** The wait is at most this fraction of the record limit, so that a record that is too long is refused soon. */
 const MAX_WAIT = 1 / 8;
 
 /**
@@ -137,7 +140,7 @@ export class Scanner {
     batch.claim(at, next);
   }
 
-  /** Refuses a record, whole or begun, that is past a limit. */
+  /** Refuses a complete or partial record that exceeds a limit. */
   private checkLimits(bytes: Buffer, start: number, end: number, line: number): void {
     const { limit } = this.dialect;
     if (end - start < MAX_COLUMNS && end - start <= limit.bytes) return;

@@ -11,8 +11,8 @@ export interface SplitPoint {
 }
 
 /**
- * Finds where a file can be cut, by following its quotes from the start just as the scanner does. No look at the middle
- * of a file alone could tell a record from the text of a cell.
+ * Finds where a file can be split, by tracking its quotes from the start as the scanner does. From the middle of a
+ * file, a record boundary cannot be distinguished from a line break in a quoted cell.
  */
 export class SplitFinder {
   private readonly delimiter: string;
@@ -26,7 +26,7 @@ export class SplitFinder {
   private inQuotes = false;
   private closedAt = -2;
 
-  /** Cuts are at least `step` bytes apart. */
+  /** Split points are at least `step` bytes apart. */
   constructor(delimiter: string, titleLines: number, step: number) {
     this.delimiter = delimiter;
     this.titleLines = titleLines;
@@ -72,7 +72,7 @@ export class SplitFinder {
     return points;
   }
 
-  /** Rows of bare separators are dropped at the end of a text, and so is a mark at its start. */
+  /** Do not split after an empty row or before a byte-order mark: a reader drops those at the end and start of its input. */
   private maySplit(block: Buffer, lineStart: number, end: number): boolean {
     if (
       lineStart < 0 ||

@@ -1,7 +1,7 @@
 import type { CsvDialect } from './dialect.js';
 
 export interface TextRecord {
-  /** Without their quotes, but otherwise as they stand. */
+  /** The fields without their enclosing quotes, and not unescaped. */
   readonly cells: readonly string[];
   /** The same with their quotes. */
   readonly fields: readonly string[];
@@ -9,7 +9,7 @@ export interface TextRecord {
   readonly linesBefore: number;
 }
 
-/** A rough reading of a few lines, of any widths, that serves to judge their shape. It never fails. */
+/** A lenient parser for guessing the layout of a few lines. Records may have any width, and it never fails. */
 export function splitRecords(text: string, { delimiter, quote, escape, comment }: CsvDialect): TextRecord[] {
   const records: TextRecord[] = [];
   const lineEnd = /\r\n?|\n|$/g;

@@ -4,13 +4,13 @@ import { isAboutQuotes } from './faults.js';
 import type { Layout } from './layout.js';
 import { splitRecords, type TextRecord } from './split-records.js';
 
-/** The empty fields that trailing separators put to the right of a table. */
+/** The empty fields that trailing delimiters add to the right of a table. */
 export interface TrailingFields {
-  /** The number of columns to its left. */
+  /** The number of real columns. */
   readonly columns: number;
-  /** The number of fields in a row, with those of the margin. */
+  /** The number of fields in a row, including the trailing ones. */
   readonly width: number;
-  /** The header reaches into it, so it may yet prove to be a column without a name. */
+  /** The header has trailing fields too, so they may yet turn out to be unnamed columns. */
   readonly isInHeader: boolean;
 }
 
@@ -18,7 +18,7 @@ function usedFields({ fields }: TextRecord, { isSpaced }: CsvDialect): number {
   return fields.findLastIndex((field) => (isSpaced ? field.trim() : field) !== '') + 1;
 }
 
-/** A separator that only some rows end in is no margin: it is as likely to come from a cell that lacks its quotes. */
+/** Detects trailing fields. A delimiter that ends only some rows does not count, because it may come from an unquoted cell. */
 export function trailingFieldsOf({ dialect, first, body }: Layout): TrailingFields | undefined {
   if (!dialect.header || !first) return undefined;
   const columns = Math.max(...[first, ...body].map((record) => usedFields(record, dialect)));
@@ -33,7 +33,7 @@ export function trailingFieldsOf({ dialect, first, body }: Layout): TrailingFiel
   return { columns, width: Math.max(2, columns, (rows[0] ?? first).fields.length), isInHeader };
 }
 
-/** Cuts the margin off, and marks the rows that have a value in it. */
+/** Removes the trailing fields, and marks the rows that have a value in them as bad. */
 export function withoutTrailingFields(
   batch: Batch,
   { columns, isInHeader }: TrailingFields,

@@ -6,29 +6,32 @@ import { viewOf, WORD } from '../../core/words.js';
 import { interruptible } from '../interruptible.js';
 import type { CsvDialect } from './dialect.js';
 
-/** What is left out around the rows of a table. */
+/** The options that drop rows at the start and end of a table. */
 export interface Trimming {
   readonly keepEmpty: boolean;
   readonly skipAfterHeader: number | undefined;
-  /** Rows of bare separators do not count. */
+  /** Empty rows do not count towards it. */
   readonly skipFooter: number | undefined;
 }
 
-/** Rows of bare separators on successive lines. A spreadsheet may end in a million, so only their lines are kept. */
+/**
+ * Consecutive empty rows, which have only delimiters. A spreadsheet may end in a million, so only their line numbers
+ * are kept.
+ */
 interface Run {
   readonly line: number;
   rows: number;
 }
 
-/** A row that may be of the footer, and the rows of bare separators before it. */
+/** A row that may belong to the footer, and the empty rows before it. */
 interface Held {
   readonly before: Run[];
   readonly row: Batch;
 }
 
 /**
- * Drops lines of spaces, the rows to skip, and rows of bare separators at the end. Elsewhere such a row has empty
- * cells, however many separators it has.
+ * Drops blank lines, the rows that options skip, and empty rows at the end. An empty row elsewhere is kept, however
+ * many delimiters it has.
  */
 export async function* trimRows(
   batches: AsyncIterable<Batch>,
@@ -136,7 +139,7 @@ function rowsOf(batch: Batch, from: number, to: number): Batch {
   return part;
 }
 
-/** It has bytes of its own, since the rows before it will be rewritten before it is. */
+/** Copies a row into its own buffer, because the batch's buffer will be rewritten while the row is held. */
 function copyOfRow(batch: Batch, row: number): Batch {
   const { origin, width, bytes, cells, spans, faults } = batch;
   const original = bytes.subarray(spans![2 * row], spans![2 * row + 1]);
@@ -152,7 +155,7 @@ function copyOfRow(batch: Batch, row: number): Batch {
   return builder.take();
 }
 
-/** Only a file of several columns has a fault in such a line. */
+/** Drops lines of white space. They have a fault only in a file of several columns; with one column they are rows. */
 function withoutBlankLines(batch: Batch): Batch {
   const { faults } = batch;
   if (faults.size === 0) return batch;

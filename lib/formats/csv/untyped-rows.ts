@@ -8,7 +8,7 @@ import { peek } from '../../core/peek.js';
 import { refuseInvalidText } from '../text-input.js';
 import type { CsvDialect } from './dialect.js';
 
-/** Describes records by the first of them, which must come in a batch of its own. */
+/** Takes the column names or count from the first record, which must come in a batch of its own. */
 export async function untypedRows(
   parsed: AsyncIterable<Batch>,
   dialect: Pick<CsvDialect, 'header' | 'nullWord'>,

@@ -24,7 +24,7 @@ export function plainWriter(
 ): WriteRecords {
   const nullWord = Buffer.from(dialect.nullWord);
   const lineEnd = Buffer.from(dialect.lineEnd);
-  // No canonical number, date or boolean misleads in a usual dialect.
+  // With a usual delimiter and no NULL word, a canonical number, date or boolean never needs quotes.
   const isUsual = ',;|\t'.includes(dialect.delimiter) && nullWord.length === 0;
   const isCanonical = isCanonicalSpelling(spelling);
 

@@ -62,7 +62,7 @@ export class Elements {
 
 export type Attributes = ReadonlyMap<AttributeName, Elements>;
 
-/** Checks the attributes of a model or a property. `skip` hears of each that belongs to another tool. */
+/** Checks the attributes of a model or a property. It calls `skip` for each that belongs to another tool. */
 export function readAttributes(
   attributes: readonly Attribute[],
   on: AttributeRule['on'],

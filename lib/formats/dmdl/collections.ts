@@ -37,7 +37,7 @@ export function resolveCollections(
     return resolved.get(member) ?? resolved.set(member, collectionOf(member, depth)).get(member)!;
   }
 
-  // Any number of members may refer to one long list.
+  // Cached, because any number of members may refer to one long list.
   const checked = new Map<readonly Name[], TypeName[]>();
   function typesOf(items: readonly Name[]): TypeName[] {
     if (!checked.has(items))

@@ -18,7 +18,7 @@ export function filesIn(folder: string): string[] {
 }
 
 export function filesUnder(folder: string, visited = new Set<string>()): string[] {
-  // A link may lead back up.
+  // A symbolic link may form a cycle.
   if (visited.size === visited.add(reading(folder, () => realpathSync(folder))).size) return [];
   const subfolders = entriesOf(folder).filter((path) => statOf(path)?.isDirectory());
   return [...filesIn(folder), ...subfolders.flatMap((path) => filesUnder(path, visited))];

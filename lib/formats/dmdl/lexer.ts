@@ -9,7 +9,7 @@ export interface Token {
   readonly at: Position;
 }
 
-/** Room for a model of the most columns, each with several attributes. */
+/** Enough for a model with the maximum number of columns, each with several attributes. */
 const MAX_TOKENS = 1_000_000;
 
 const BASIC_TYPE = /^(?:BOOLEAN|BYTE|SHORT|INT|LONG|FLOAT|DOUBLE|DECIMAL|TEXT|DATE|DATETIME)$/;
@@ -59,7 +59,8 @@ export function tokenize(source: string, file: string): Token[] {
     for (offset++; source[offset] !== '"';) {
       if (offset >= source.length) throw dmdlError(at, 'this string is never closed');
       const piece = take(PLAIN_TEXT) ?? unescaped(take(ESCAPE));
-      if (piece === undefined) throw dmdlError(here(), `${source.slice(offset, offset + 2)} is no escape`);
+      if (piece === undefined)
+        throw dmdlError(here(), `${source.slice(offset, offset + 2)} is not a valid escape`);
       text += piece;
     }
     offset++;

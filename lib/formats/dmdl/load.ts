@@ -40,7 +40,7 @@ export async function findModel(location: string, warn: (message: string) => voi
   throw new WindlassError('USAGE', `${path} has no data model ${quoted(name!)}${suggestion(name!, names)}`);
 }
 
-/** Reads the files beside one only if it refers to a model that it lacks. */
+/** Finds a definition in the other files of the folder, which it reads only on first use. */
 function siblingFinder(file: string): (name: Name) => Definition | undefined {
   let siblings: Definition[] | undefined;
   return ({ text }) => {

@@ -96,7 +96,7 @@ function keys(tokens: Tokens): Name[] {
   return tokens.skips('%') ? tokens.separated(',', () => tokens.name()) : [];
 }
 
-/** Passes over the description, and returns the attributes. */
+/** Skips the description, and returns the attributes. */
 function leadingAttributes(tokens: Tokens): Attribute[] {
   if (tokens.peek().kind === 'string') tokens.next();
   const attributes = [];

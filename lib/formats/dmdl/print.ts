@@ -47,7 +47,7 @@ function propertyLines(column: DmdlColumn, property: string): string[] {
   ];
 }
 
-/** A limit that DMDL cannot state gives way to the nearest that holds the same values. */
+/** Replaces a limit that DMDL cannot state with the nearest one that holds the same values. */
 function limitsOf({ type, length, precision, scale }: DmdlColumn): Limits {
   if (type === 'TEXT' || type === 'BINARY')
     return length !== undefined && length >= 0 && length <= MAX_INTEGER ? { length } : {};
@@ -61,13 +61,14 @@ function limitsOf({ type, length, precision, scale }: DmdlColumn): Limits {
 
 function literal(value: string | number | boolean): string {
   if (typeof value !== 'string') return String(value).toUpperCase();
-  // JSON's escapes are all DMDL's too. It leaves some characters that a terminal or an editor would act on.
+  // DMDL accepts all of JSON's escapes. JSON leaves some control and formatting characters unescaped, so escape those
+  // too.
   return JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
     character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),
   );
 }
 
-/** A name that DMDL can spell is kept, even if an earlier one folds to it. */
+/** Makes unique DMDL names. A name that is already valid is kept, even if an earlier name converts to it. */
 function propertyNames(names: readonly string[]): string[] {
   const folded = names.map((name, at) => dmdlName(name, 'column') ?? `column${at + 1}`);
   const taken = new Set(names.filter((name, at) => name === folded[at]));

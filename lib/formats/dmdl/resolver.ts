@@ -5,7 +5,7 @@ import type { FindStructure, Structure } from './structure.js';
 import type { Definition, Name } from './syntax.js';
 import { MAX_DEPTH } from './tokens.js';
 
-/** A few words can include a whole model, so a small file could otherwise ask for any amount of work. */
+/** One reference includes a whole model, so without this limit a small file could demand unbounded work. */
 const MAX_MEMBERS = 2_000_000;
 
 /** Follows references among definitions. `findElsewhere` is asked for a name that none of them has. */

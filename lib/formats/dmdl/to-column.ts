@@ -24,7 +24,7 @@ const ROLES: Record<string, { readonly role: FileField['role']; readonly types?:
   record_number: { role: 'recordNumber', types: ['INT', 'LONG'] },
 };
 
-/** `csvFamily` says whose CSV attributes count. Those of the other are only checked. */
+/** `csvFamily` selects which tool's CSV attributes apply. The other's are only checked. */
 export function toColumn(
   property: Property,
   attributes: Attributes,

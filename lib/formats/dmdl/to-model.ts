@@ -23,7 +23,7 @@ export function skipNotifier(warn: (message: string) => void): (attribute: Name)
   };
 }
 
-/** Applies the attributes. `skip` hears of each that belongs to another tool. */
+/** Applies the attributes. It calls `skip` for each that belongs to another tool. */
 export function toModel(
   { name, attributes: declared }: Definition,
   { properties }: Structure,

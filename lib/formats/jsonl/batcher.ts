@@ -10,7 +10,7 @@ import type { Inference } from './infer-columns.js';
 import { isNull, isPlainString } from './value-check.js';
 import type { Lines } from './whole-lines.js';
 
-/** Puts the values of each line into settled columns, and marks the lines that do not fit them. */
+/** Puts the values of each line into the inferred columns, and marks the lines that do not fit them. */
 export class Batcher {
   private readonly scanner: Scanner;
   private readonly origin: Origin;
@@ -56,7 +56,7 @@ export class Batcher {
       spans[2 * rows + 1] = scanner.end;
     }
     if (rows > 0) this.bytesPerRow = (scanner.end + 1 - spans[0]!) / rows;
-    // Only a piece's last batch may rewrite cells into its spare room.
+    // Batches share the buffer, so only the last one may use its spare room for rewritten cells.
     const own = scanner.hasMore ? bytes.subarray(0, scanner.end) : bytes;
     return new Batch({ origin, width, rows, bytes: own, used: scanner.end, cells, lines, spans, faults });
   }

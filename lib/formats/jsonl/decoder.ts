@@ -44,7 +44,8 @@ export async function jsonlDecoder(options: FileSourceOptions, model: Model | un
       const inferrer = new ColumnInferrer(scanner, inference, columns);
       const see = (piece: Lines): boolean => {
         inferrer.see(piece);
-        // If most lines bring a new key, the limit on keys is met here, before any row of that width is made.
+        // If most lines add a key, sampling goes on until the limit on keys refuses the file, before any very wide row
+        // is built.
         const rows = Math.max(SAMPLE_ROWS, 2 * scanner.known.size);
         return isInferred ? inferrer.rows < rows && inferrer.bytes < SAMPLE_BYTES : inferrer.rows === 0;
       };
@@ -69,12 +70,12 @@ export async function jsonlDecoder(options: FileSourceOptions, model: Model | un
 
 async function* noBatches(): AsyncGenerator<Batch> {}
 
-/** Rows without columns must not pass for an empty file. */
+/** Refuses rows that have no keys, so that they are not mistaken for an empty file. */
 function refuseKeyless({ origin, lines, faults }: Batch): never {
   throw new NoColumnsInSample(faultError(origin, lines[0]!, faults.get(0) ?? NO_KEYS));
 }
 
-/** Only at its end does a file show which keys it has, as a header does at once. */
+/** Warns of missing and skipped keys. Without a header, they are known only at the end of the file. */
 function compareKeys(
   { known }: Scanner,
   columns: readonly SourceColumn[],

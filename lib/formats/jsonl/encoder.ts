@@ -38,7 +38,7 @@ function countNulls({ name }: Column, context: Context): Respell {
   };
 }
 
-/** Escapes the characters that a charset lacks or would change. One look-alike is the backslash. */
+/** Escapes the characters that a charset lacks or would change. This matters for ¥, whose look-alike is the backslash. */
 function withEscapes(charset: Charset): Charset {
   const exactly = (text: string): Buffer | undefined => exactBytes(charset, text);
   const spellings = new Map<string, string>();

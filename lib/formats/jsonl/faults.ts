@@ -23,7 +23,7 @@ export const UNFINISHED = badRecord(
 export const NOT_AN_OBJECT = badRecord(`the line is not a JSON object; ${ONE_A_LINE}`);
 export const HAS_NUL = badRecord('the line has NUL bytes; if the file is UTF-16, set the charset option');
 export const NO_KEYS = badRecord('the first objects have no keys, so there are no columns; give a model');
-export const LONE_SURROGATE = 'has half of a surrogate pair, which is no character';
+export const LONE_SURROGATE = 'has half of a surrogate pair, which is not a character';
 export const BROKEN_KEY = badRecord(`a key ${LONE_SURROGATE}`);
 
 export function lineTooLong({ description }: RecordLimit): Fault {

@@ -17,10 +17,10 @@ import type { Lines } from './whole-lines.js';
 import { type Widen, widenBy } from './widener.js';
 
 export interface InferredColumn extends SourceColumn {
-  /** It is TEXT only for want of a value, so the next file may give it any type. */
+  /** The column is TEXT only because all its values were null, so a later file may give it any type. */
   readonly onlyNull?: boolean;
   readonly seenWhole?: number;
-  /** Kept for a later file, which may make the source a wide one. */
+  /** Kept in case a later file takes the source past `WIDE_COLUMNS`. */
   readonly textSize?: TextSize;
 }
 

@@ -1,7 +1,7 @@
 import { nameFinder } from '../../core/names.js';
 import type { Key, Scanner } from './scanner.js';
 
-/** Which column takes each key of one file. */
+/** Maps the keys of one file to columns. */
 export class KeyColumns {
   private readonly indexes: Map<string, number>;
   private readonly names: readonly string[];
@@ -16,7 +16,7 @@ export class KeyColumns {
     this.scanner = scanner;
   }
 
-  /** -1 if none does. */
+  /** Returns -1 if the key has no column. */
   columnOf(key: Key): number {
     return (key.column ??= this.find(key.name));
   }

@@ -18,8 +18,8 @@ import {
 import type { Lines } from './whole-lines.js';
 
 /**
- * Finds the members of the object on each line of one file, and throws for what spoils the whole file. It does
- * no I/O and copies no value.
+ * Finds the members of the object on each line of one file. It throws for errors that make the whole file unreadable.
+ * It does no I/O and copies no value.
  */
 export class Scanner {
   /** Every key so far, by name. */
@@ -122,7 +122,7 @@ export class Scanner {
         index = end + 1;
       } else end = index = skipStringRest(bytes, view, end);
       if (index < 0) return index;
-      // A line of one key over and over must not fill the lists.
+      // Overwrite the last member, so that a line that repeats one key endlessly cannot grow the lists.
       if (this.fault && count > 0) count--;
       keys[count] = key;
       values[2 * count] = start;
@@ -184,7 +184,7 @@ export class Key {
   readonly length: number;
   /** It has a lone surrogate. */
   readonly isBroken: boolean;
-  /** The key that last came after it, and so is likely to again. */
+  /** The key that followed this one last time, which the scanner tries first. */
   next: Key | undefined = undefined;
   /** The last line that had it. */
   line = 0;

@@ -1,5 +1,5 @@
-// Each function takes text that has a line end and then a word to spare, which saves the bounds tests. It
-// returns the offset after what it skips, or the complement of the offset of the first byte that is wrong.
+// Each function takes text that ends in a line end and four spare bytes, which saves the bounds tests. It returns the
+// offset after what it skips, or the bitwise complement of the offset of the first wrong byte.
 import { COLON, COMMA, isDigit, MINUS, PLUS, POINT, QUOTE, SPACE, TAB, ZERO } from '../../core/ascii.js';
 import { skipStringRest } from './strings.js';
 

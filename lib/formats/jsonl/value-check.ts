@@ -1,5 +1,5 @@
-// A cell is a JSON value where it stands in its line, and only a string with no escapes has lost its quotes.
-// It stays so until the type of its column is known, since a JSON column wants a string as it was written.
+// A cell points at a JSON value in its line, without the quotes if it is a string with no escapes. It is not unescaped
+// until the column's type is known, because a JSON column needs the string as it was written.
 import { QUOTE } from '../../core/ascii.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import type { CellCheck, Rules } from '../../core/checks/cell-check.js';

@@ -5,7 +5,7 @@ import { WORD } from '../../core/words.js';
 export interface Lines {
   readonly bytes: Buffer;
   readonly size: number;
-  /** The last line end is not the file's own. */
+  /** The file did not end in a line end, so one was added. */
   readonly lacksLineEnd: boolean;
 }
 

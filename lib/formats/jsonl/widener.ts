@@ -16,7 +16,7 @@ const RULES = { onLoss: (): void => {} };
 const isLong = integerCheck(integerRange('LONG'), RULES).isCanonical;
 const isPlainDecimal = decimalCheck({ name: '', type: 'DECIMAL' }, RULES).isCanonical;
 
-/** The narrowest type that keeps both the values of `type`, if there were any, and one more that is not null. */
+/** Returns the narrowest type that fits both the earlier values, of `type`, and one more value that is not null. */
 export type Widen = (type: TypeName | undefined, bytes: Buffer, start: number, end: number) => TypeName;
 
 export function widener(spelling: Spelling): Widen {

@@ -1,6 +1,6 @@
 import { viewOf } from '../../core/words.js';
 
-/** The same memory under both of its interfaces. */
+/** The same memory as a Buffer and as a DataView. */
 export interface Bytes {
   readonly bytes: Buffer;
   readonly view: DataView;

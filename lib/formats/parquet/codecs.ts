@@ -4,7 +4,7 @@ import type { CompressionCodec } from 'hyparquet';
 import { compress, compressSync, uncompress, uncompressSync } from 'snappy';
 import { snappySize } from '../compression.js';
 
-/** Snappy is done with a smaller page before another thread would have begun. */
+/** A smaller page is compressed synchronously, because that is faster than handing it to another thread. */
 const SMALL_PAGE_BYTES = 16 * 1024;
 
 /** Both functions do any long work off the main thread. */
@@ -21,7 +21,7 @@ export const CODECS: readonly Codec[] = [
   {
     option: 'snappy',
     name: 'SNAPPY',
-    // Without the copy, a page would keep the room that its worst case needed.
+    // Without the copy, each page would retain a buffer sized for the worst case.
     compress: async (page) =>
       (page.length < SMALL_PAGE_BYTES ? compressSync : compress)(page, { copyOutputData: true }),
     async decompress(stored, size) {
@@ -32,7 +32,7 @@ export const CODECS: readonly Codec[] = [
   {
     option: 'gzip',
     name: 'GZIP',
-    // A short result is a view of zlib's whole buffer.
+    // Copy the result, because a short one is a view of zlib's whole buffer.
     compress: async (page) => Buffer.from(await promisify(gzip)(page)),
     decompress: (stored, size) => promisify(gunzip)(stored, { maxOutputLength: size }),
   },

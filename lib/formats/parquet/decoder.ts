@@ -58,7 +58,7 @@ async function* batchesOf(stored: Opened, { fields, groups }: Layout, origin: Or
   }
 }
 
-/** A file is described at its end, so one that can only be read in order is first kept on disk. */
+/** Parquet's metadata is at the end of the file, so a stream is first copied to a temporary file. */
 async function opened(
   chunks: AsyncIterable<Buffer>,
   file: DecodedFile,

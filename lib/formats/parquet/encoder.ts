@@ -11,7 +11,7 @@ import { footerOf } from './write/footer.js';
 import { GroupWriter } from './write/group-writer.js';
 import { targetColumnOf } from './write/target-column.js';
 
-/** A row group is held in memory until it ends, which it does at this size before compression. */
+/** A row group is held in memory, and ends when it reaches this size before compression. */
 const GROUP_BYTES = 32 * 1024 * 1024;
 
 export async function parquetEncoder(options: FileTargetOptions): Promise<Encoder> {

@@ -15,13 +15,13 @@ const INTEGER = /^[+-]?\d+$/;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const NON_FINITE = /^[+-]?(?:NaN|Infinity)$/;
 
-/** The patterns after whose 19 characters WindGate ignores the rest of a cell. */
+/** With these patterns, WindGate reads 19 characters and ignores the rest of the cell. */
 const FIXED_WIDTH = /^yyyy(?:.|'.')MM(?:.|'.')dd(?:.|'.')HH(?:.|'.')mm(?:.|'.')ss$/;
 const FIXED_BYTES = 19;
 
 type Repair = CellCheck['repair'];
 
-/** Takes the spellings that WindGate's CSV takes, and keeps or refuses the values that it would change. */
+/** Accepts the spellings that WindGate's CSV accepts. A value that WindGate would silently change is kept exact or refused. */
 export function csvCheckFor(column: TargetColumn, rules: Rules): CellCheck | undefined {
   const { type } = column;
   if (type === 'BOOLEAN') return booleanCheck(rules.spelling!, rules.onLoss);

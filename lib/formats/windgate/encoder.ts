@@ -38,7 +38,7 @@ function respellValue(column: Column, spelling: Spelling, context: Context): Res
   return respell;
 }
 
-/** Canonical text of just the length of the ISO pattern is in that pattern already. */
+/** Skips canonical text that has exactly the length of the ISO pattern, because it already matches the pattern. */
 function unlessAsLongAs(pattern: string, respell: Respell): Respell {
   return (batch, at) => {
     if (batch.cells[at + 1]! - batch.cells[at]! !== pattern.length) respell(batch, at);

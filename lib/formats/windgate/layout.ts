@@ -11,7 +11,7 @@ export const ISO_DATETIME = 'yyyy-MM-dd HH:mm:ss';
 
 const BOOLEAN_WORDS = { csv: { true: 'true', false: 'false' }, tsv: { true: '1', false: '0' } };
 
-/** How one file holds the records of a model: its attributes, under the options and over WindGate's defaults. */
+/** How a file stores a model's records. Options override the model's attributes, which override WindGate's defaults. */
 export interface Layout {
   readonly kind: 'csv' | 'tsv';
   readonly columns: readonly Column[];
@@ -32,9 +32,10 @@ export async function layoutOf(
   const stated: CsvLayout = model?.[kind] ?? {};
   const columns = model?.columns ?? [];
   const fields = columns.filter((column) => !column[kind]?.role);
-  if (model && fields.length === 0) throw new WindlassError('USAGE', 'the model has no field in a file');
+  if (model && fields.length === 0)
+    throw new WindlassError('USAGE', 'the model has no column that is stored in the file');
   const hasHeader = options.header ?? (stated.hasHeader || stated.forceHeader);
-  // A pattern that no column needs must not stand in the way.
+  // Ignore a model's pattern if no column needs it, so that an unsupported one is not an error.
   const has = (...types: string[]): boolean => fields.some(({ type }) => types.includes(type));
   const words = {
     true: options.true ?? stated.true ?? BOOLEAN_WORDS[kind].true,

@@ -6,7 +6,10 @@ import type { Layout } from './layout.js';
 const MAX_INT = 2 ** 31 - 1;
 const MAX_INT_DIGITS = 10;
 
-/** Widens the batches of one file, in order, from its fields to all of the model's columns. */
+/**
+ * Returns a function that adds the columns that are not stored in the file, such as line numbers. Batches must come in
+ * order.
+ */
 export async function withAbsentColumns(
   { kind, columns, fields }: Layout,
   path: string,

@@ -52,7 +52,7 @@ export async function rowsOf(
   };
 }
 
-/** WindGate reads from left to right, and so meets a bad cell before it knows the number of fields. */
+/** Reports a bad cell before a wrong field count, as WindGate does, because it reads from left to right. */
 function nameBadCells(
   batch: Batch,
   names: readonly string[],
@@ -108,7 +108,7 @@ function isHeader(first: Batch, layout: Layout, context: Context): boolean {
       code: 'BAD_VALUE',
       column: layout.fields[differing]!.name,
       value: cells[differing],
-      reason: `stands where the header should have ${quoted(headings[differing]!)}; force_header = TRUE skips any first record`,
+      reason: `is where the header should have ${quoted(headings[differing]!)}; force_header = TRUE skips any first record`,
     },
   );
 }

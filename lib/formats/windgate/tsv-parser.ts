@@ -9,7 +9,7 @@ import type { RecordLimit } from '../record-limit.js';
 
 export const NULL_LETTER = 0x4e;
 
-/** In text, each of these follows a backslash as itself. */
+/** These bytes are escaped by a backslash before the raw byte. */
 export const ESCAPED = byteSet(TAB, LF, BACKSLASH);
 
 const CUT_SHORT: Fault = {
@@ -18,7 +18,7 @@ const CUT_SHORT: Fault = {
 };
 const BAD_ESCAPE: Fault = {
   code: 'BAD_RECORD',
-  reason: String.raw`a backslash may only stand before a raw tab, line feed or backslash, or in the cell \N`,
+  reason: String.raw`a backslash may only come before a raw tab, line feed or backslash, or in the cell \N`,
 };
 
 /** The first record comes in a batch of its own, and sets the number of columns unless `stated` does. */

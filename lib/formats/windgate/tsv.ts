@@ -22,7 +22,7 @@ export async function tsvDecoder(options: FileSourceOptions, model: Model | unde
   const layout = await layoutOf('tsv', model, options);
   const { charset, fields, header } = layout;
   const limit = recordLimitOf(options, USUAL_LIMIT);
-  // Canonical text is read faster, and keeps a fraction of a second.
+  // Drop the default patterns, because canonical text is read faster and keeps fractions of a second.
   const { date, datetime } = layout.spelling;
   const spelling = {
     ...layout.spelling,
@@ -56,7 +56,7 @@ function tsvCheckFor(column: TargetColumn, rules: Rules): CellCheck | undefined 
     isCanonical: usual.isCanonical,
     repair(batch, at) {
       if (batch.cells[at] === batch.cells[at + 1])
-        return String.raw`is no ${column.type}; NULL is written \N`;
+        return String.raw`is not a ${column.type}; NULL is written \N`;
       const reason = usual.repair(batch, at);
       if (reason === undefined || !isDate || !ZERO_DATE.test(batch.text(at)!)) return reason;
       rules.onLoss('a date with a zero year, month or day was read as NULL');

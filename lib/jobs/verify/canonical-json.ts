@@ -3,7 +3,7 @@ import { decimalText, parseDecimal, withoutTrailingZeros } from '../../core/numb
 /** A number with a larger exponent keeps it, since its digits could be many. */
 const PLAIN_EXPONENT = 30;
 
-/** What lies between these tokens tells nothing more of valid JSON. A string is found by its first quote. */
+/** The text is valid JSON, so anything between these tokens can be ignored. A string is matched by its opening quote. */
 const TOKEN = /["[\]{}]|[^\s",:[\]{}]+/g;
 
 /**

@@ -1,10 +1,10 @@
 import { type Batch, NULL } from '../../core/batch.js';
 import { viewOf, WORD } from '../../core/words.js';
 
-// A hash is two lanes of 32 bits that feed each other. Hashes are added exactly, so that the order of rows does
-// not count and each repeat of a row does. This guards against accidents, not against a forger.
+// A hash is two 32-bit lanes that are mixed into each other. Hashes are summed exactly, so the order of rows does not
+// matter but duplicates do. The hash detects accidents; it is not cryptographic.
 
-/** Of each column: the two lanes of its cells, then one each of the rows without it and of it with the first column. */
+/** The sums for each column: both lanes of its cells, the hash of the row without it, and its hash with the first column. */
 const SUMS = { low: 0, high: 1, without: 2, withFirst: 3 } as const;
 const SUMS_PER_COLUMN = 4;
 
@@ -48,19 +48,19 @@ export class Checksums {
     return this.rows === other.rows && this.agrees(other, at) && this.agrees(other, at + 1);
   }
 
-  /** The columns that do not hold the same values, each as often. */
+  /** Returns the columns whose values differ between the sides, ignoring which row each is in. */
   columnsWithOtherValues(other: Checksums): number[] {
     return this.columnsWhere(
       (at) => !this.agrees(other, at + SUMS.low) || !this.agrees(other, at + SUMS.high),
     );
   }
 
-  /** The columns but for which the rows are the same. */
+  /** Returns each column that alone explains the difference: without it, the rows are the same. */
   columnsAtFault(other: Checksums): number[] {
     return this.columnsWhere((at) => this.agrees(other, at + SUMS.without));
   }
 
-  /** The columns whose values go with other values of the first column. */
+  /** Returns the columns whose values are paired with different values of the first column. */
   columnsMovedFromFirst(other: Checksums): number[] {
     return this.columnsWhere((at) => !this.agrees(other, at + SUMS.withFirst));
   }
@@ -96,7 +96,7 @@ export class Checksums {
       recent[at + SUMS.without]! += avalanche((rowLow - cellHashes[column]!) | 0);
       recent[at + SUMS.withFirst]! += avalanche((cellHashes[0]! + cellHashes[column]!) | 0);
     }
-    // Were a row's hash just the sum of its cells', they could change rows unnoticed.
+    // Mix again, because with a plain sum of cell hashes, cells could swap between rows unnoticed.
     rowLow = avalanche(rowLow ^ avalanche(rowHigh));
     recent[SUMS_PER_COLUMN * width]! += rowLow;
     recent[SUMS_PER_COLUMN * width + 1]! += avalanche((rowHigh + rowLow) | 0);

@@ -15,7 +15,7 @@ import { commonType, FIRMNESS, readingType, type SideColumn, sideColumn } from '
 import type { Pair } from './pair-columns.js';
 import { normalizersFor } from './normalize.js';
 
-/** Text such as `007` is a code: as a number it has lost something. */
+/** Text such as `007` is a code, and must not equal the number 7. */
 const CODE = /^\s*[+-]?0\d/;
 
 export interface Side {
@@ -26,7 +26,10 @@ export interface Side {
 interface Comparable {
   /** The type in which each pair is compared. */
   readonly types: readonly TypeName[];
-  /** For each side, what gives a batch the paired columns, in which equal values have equal bytes. */
+  /**
+   * For each side, a function that keeps only the paired columns and normalizes them, so that equal values have equal
+   * bytes.
+   */
   readonly converters: readonly ((batch: Batch) => Batch)[];
 }
 
@@ -42,7 +45,7 @@ export function comparable(
 
   const converters = sides.map(({ source, conversion }, side) => {
     const indexes = pairs.map((pair) => pair[side]!);
-    // A NULL where none may be is a value like any other.
+    // Compare a NULL in a NOT NULL column like any other value, and do not refuse it.
     const columns = paired.map((both): SideColumn => ({ ...both[side]!, nullable: undefined }));
     const targetColumns = columns.map((column, at) =>
       readAs[at]![side] === column.type
@@ -84,13 +87,13 @@ function readingColumn(name: string, type: TypeName, both: readonly SideColumn[]
   return { ...widest(name, type), length: uuidLength(both), takesBooleans };
 }
 
-/** An array on either side has the other's JSON compared as an array too. */
+/** If either side is an array, the other side's JSON is compared as an array too. */
 function commonColumn(both: readonly SideColumn[], type: TypeName): TargetColumn {
   const elementType = both.findLast((column) => column.elementType)?.elementType;
   return { ...widest('', elementType ? 'TEXT' : type), elementType, length: uuidLength(both) };
 }
 
-/** Of all lengths, only that of a binary UUID says how text is read. */
+/** The only column length that affects how text is read is that of a binary UUID. */
 function uuidLength(both: readonly SideColumn[]): number | undefined {
   const isUuid = both.some(({ type, length }) => type === 'BINARY' && length === UUID_BYTES);
   return isUuid && both[0]!.type !== 'BINARY' ? UUID_BYTES : undefined;
@@ -128,8 +131,8 @@ class TolerantBatch extends Batch {
 }
 
 /**
- * For columns that are read by a type which nobody declared for them. A value that is not of it is no fault: it
- * stays as it is, and so differs. The first in each column is told, since an option may be all that it lacks.
+ * For columns whose type was not declared, treats a value that does not fit as a difference and not as an error. It
+ * warns of the first in each column, because an option may be missing.
  */
 function tolerating(columns: readonly string[], context: Context): (batch: Batch) => Batch {
   const tolerated = new Set<string | undefined>(columns);

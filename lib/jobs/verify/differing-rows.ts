@@ -36,13 +36,13 @@ interface Run {
   sums?: Checksums;
 }
 
-/** Sorts the rows of both sides together, so that those of one key meet. */
+/** Sorts the rows of both sides together, so that rows with the same key are adjacent. */
 export class DifferingRows {
   /** The columns in which two rows of one key differ. */
   readonly changedColumns = new Set<number>();
   private readonly names: readonly string[];
   private readonly key: readonly number[];
-  /** The compared columns, then those of the key that are numbers again, to be sorted as such. */
+  /** The compared columns, then a second copy of each numeric key column, which is sorted as a number. */
   private readonly stored: readonly number[];
   private readonly sorter: RowSorter;
   private readonly targetOrigins = new Set<Origin>();
@@ -52,7 +52,7 @@ export class DifferingRows {
     this.names = names;
     this.key = key;
     this.stored = [...names.keys(), ...numbers];
-    // A cell may not be of its column's type, so its text has the last word on which keys are equal.
+    // Sort by text after number, because a cell may not be a valid number and equality is decided by text.
     const order = key.flatMap((index) =>
       numbers.includes(index) ? [names.length + numbers.indexOf(index), index] : [index],
     );

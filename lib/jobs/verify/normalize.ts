@@ -7,7 +7,7 @@ import { type Column, isFloat, type TypeName } from '../../core/types.js';
 import type { Respell } from '../../formats/respell.js';
 import { canonicalJson } from './canonical-json.js';
 
-/** What leaves each value one spelling, where its canonical text or a database's column allows several. */
+/** Returns the rewrites that give each value a single spelling, where its type or database column allows several. */
 export function normalizersFor(
   { type, elementType }: TargetColumn,
   columns: readonly Column[],
@@ -24,7 +24,7 @@ export function normalizersFor(
   return isDeclared(/^set\(/) ? [withSortedMembers] : [];
 }
 
-/** Each element takes its turn as the cell's text, to be spelled as a value of its type is. */
+/** Normalizes each array element by temporarily making it the cell's text. */
 function withNormalElements(type: TypeName, rules: Rules): Respell {
   const targetColumn = { name: '', type, ...HOLDS_ANY_TEXT };
   const check = checkFor(targetColumn, rules);

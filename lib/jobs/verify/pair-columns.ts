@@ -15,9 +15,9 @@ export interface Pairing {
   readonly missing: readonly string[];
 }
 
-/** What the user has said of the target's columns. */
+/** What the options say about the target's columns. */
 interface Written {
-  /** Those that a copy writes, if not all. */
+  /** The columns that a copy would write, if not all. */
   readonly held: readonly string[] | undefined;
   /** The `columns` option chose them. */
   readonly isChosen: boolean;
@@ -63,7 +63,7 @@ export function pairColumns(
   };
 }
 
-/** A name that matches exactly leaves its column to no other. */
+/** Matches by name. An exact match takes priority over one that ignores case. */
 function byName({ columns }: Source, names: readonly string[]): number[] {
   const find = nameFinder(names);
   const taken = new Set(namesOf(columns));

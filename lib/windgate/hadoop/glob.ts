@@ -8,7 +8,7 @@ const MAX_NAME_CHARACTERS = 1024;
 /** An escaped character, a class, or any other character. */
 const TOKEN = /\\.|\[[!^]?\]?(?:\\.|[^\]\\])*\]|./gsu;
 
-/** A glob with no braces: the folder that its plain start names, and a test for each name below that. */
+/** A glob with no braces: the folder named by its literal prefix, and a pattern for each path segment below that. */
 export interface Branch {
   readonly folder: string;
   readonly names: readonly RegExp[];
@@ -85,7 +85,7 @@ function regExpOf(name: string): RegExp {
       return `[${negation ? '^' : ''}${members.replace(/\\.|[^-]/gsu, literal)}]`;
     })
     .split(/\*+/);
-  // The first place that fits a piece is as good as any, and a lookahead is never tried again for another.
+  // The first match of each piece is enough, and a lookahead is atomic, so the expression cannot backtrack.
   const rest = pieces.map((piece, at) =>
     at < pieces.length - 1 ? `(?=(.*?${piece}))\\${at + 1}` : `.*${piece}`,
   );

@@ -16,9 +16,9 @@ export interface HadoopSite {
   readonly options: StoreOptions;
   /** A source may match no file. */
   readonly optional: boolean;
-  /** Even a WebHDFS address is left to the hadoop command. */
+  /** Use the hadoop command even for a WebHDFS address. */
   readonly useCommand: boolean;
-  /** With it, one start of the hadoop command serves every file, until it fires. */
+  /** If set, one hadoop process serves every file until this signal fires. */
   readonly keepUntil?: AbortSignal;
 }
 
@@ -68,7 +68,7 @@ export function hadoopFile(
       branches: branchesOf(each.path).map(({ folder, names }) => ({ folder: below(base, folder), names })),
     }));
   const format = namesFormat(path) ? {} : { format: 'asakusa' };
-  // Hosts share no local files, and may differ in their default file system.
+  // Without an authority, the same path on two SSH hosts names different files.
   const owner = authority === '' ? (options.ssh ?? '') : '';
   return {
     ...(isLocal
@@ -99,7 +99,7 @@ function remoteStore(
 ): Pick<FileEndpoint, 'store' | 'storeName'> {
   const { scheme, authority } = uri;
   const isWebHdfs = scheme === 'webhdfs' || scheme === 'swebhdfs';
-  // An authority without a port may be a name service, which only Hadoop's own settings explain.
+  // An authority without a port may be a name service, which only Hadoop's own configuration can resolve.
   if (useCommand || !isWebHdfs || !/:\d+$/.test(authority)) {
     return {
       storeName: 'hadoop',

@@ -9,7 +9,7 @@ import { DEFAULT_BASE, hadoopFile, type HadoopSite, parseUri } from './hadoop-fi
 const KEYS = ['basePath', 'compression', 'optional', 'timeout', 'useCommand', 'env.', ...OPTION_KEYS];
 const SSH_KEYS = ['user', 'host', 'port', 'privateKey', 'passPhrase', 'knownHosts', 'target'];
 
-/** WindGate's stock profile declares one, so a fault in it stops only what uses it. */
+/** WindGate's stock profile declares a Hadoop resource, so an error in its keys fails only the transfers that use it. */
 export function hadoopResource(
   section: Section,
   access: 'direct' | 'ssh',
@@ -52,7 +52,7 @@ function variablesOf(env: Section): Record<string, string> {
   return Object.fromEntries(
     env.keys().flatMap((name) => {
       if (/^[a-z_]\w*$/i.test(name)) return [[name, env.untrimmed(name)]];
-      env.warn(`${env.fullKey(name)} is passed over, as no shell variable can have that name`);
+      env.warn(`${env.fullKey(name)} is ignored, because no shell variable can have that name`);
       return [];
     }),
   );

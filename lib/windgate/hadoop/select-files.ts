@@ -13,7 +13,7 @@ export interface Glob {
 interface Selection {
   readonly globs: readonly Glob[];
   readonly root: string;
-  /** WindGate passes over a matching folder by SSH, and otherwise fails. */
+  /** WindGate skips a matching folder over SSH, and otherwise fails on it. */
   readonly skipsFolders: boolean;
 }
 
@@ -40,7 +40,7 @@ export async function selectFiles(
         if (names.length !== branch.names.length || !leadsInto(branch, names)) continue;
         const path = posix.join(branch.folder, name);
         if (!isFolder) files.set(path, { path, size, version });
-        else if (skipsFolders) context.warn(`${root}${path} is a folder, and is passed over`);
+        else if (skipsFolders) context.warn(`${root}${path} is a folder, and is skipped`);
         else throw new WindlassError('IO', `cannot read ${root}${path}: it is a folder`);
       }
     }
@@ -53,7 +53,7 @@ function leadsInto(branch: Branch, names: readonly string[]): boolean {
   return names.every((name, at) => branch.names[at]?.test(name) && !isHidden(name));
 }
 
-/** Hadoop hides checksum files, and unfinished work is nobody's input. */
+/** Skips checksum files, as Hadoop does, and Windlass's own temporary files. */
 function isHidden(name: string): boolean {
   return /^\..+\.crc$/s.test(name) || isWorkName(name.replace(/\._COPYING_$/, ''));
 }

@@ -2,12 +2,12 @@ import type { Defaults } from '../../endpoints/endpoint.js';
 import type { Section } from '../section.js';
 import type { DriverProperties } from './driver-properties.js';
 
-/** What a JDBC URL and its properties come to. */
+/** A JDBC URL and its properties, translated to a Windlass URL and options. */
 export interface Connection extends Defaults {
   readonly url: string;
 }
 
-/** Takes the parts of `jdbc:NAME:address?query`. An address of a form that is not supported gives nothing. */
+/** Translates the parts of `jdbc:NAME:address?query`. Returns undefined for an unsupported form of address. */
 export type Translate = (address: string, query: string, section: Section) => Connection | undefined;
 
 export interface Server {
@@ -18,7 +18,7 @@ export interface Server {
 
 const ADDRESS = /^\/\/((?:\[[\da-f:.]+\]|[\w.-]*)(?::\d+)?)(?:\/([^/@#;]*))?$/i;
 
-/** A list of hosts, or any other way to name one, gives nothing. */
+/** Parses `//host:port/database`. Returns undefined for a list of hosts or any other form. */
 export function serverAt(address: string): Server | undefined {
   const [, hostAndPort, database = ''] = ADDRESS.exec(address) ?? [];
   return hostAndPort === undefined

@@ -6,14 +6,14 @@ import type { Section } from '../section.js';
 const ABOUT_SECURITY =
   /ssl|tls|fips|cert|cipher|crypt|key(?:store|file)|^(?:hex)?key|publickey|truststore|auth|credential|password|gss|sspi|spnego|kerberos|jaas|socketfactory|socks|proxy|read_?only|open_mode/i;
 
-/** The properties of a JDBC driver. Those that nobody asks for are reported at the end. */
+/** The properties of a JDBC driver. `reportRest` reports those that were never read. */
 export class DriverProperties {
   private readonly values: ReadonlyMap<string, string>;
   private readonly unnamed: ReadonlySet<string>;
   private readonly section: Section;
   private readonly known = new Set<string>();
 
-  /** `winner` says where a property counts that is given in both places. */
+  /** `winner` decides which value is used if both the URL and the profile's keys give a property. */
   constructor(section: Section, query: string, winner: 'url' | 'keys') {
     const inUrl = [...new URLSearchParams(query)];
     const group = section.section('properties');
@@ -27,7 +27,7 @@ export class DriverProperties {
     const names = inUrl.map(([name]) => name);
     this.section = section;
     this.values = new Map(winner === 'url' ? [...inKeys, ...inUrl] : [...inUrl, ...inKeys]);
-    // What follows a password may be the rest of it, cut off by a bare &.
+    // Do not show names that follow a password: an unescaped & may have split the password there.
     this.unnamed = new Set(
       names.filter((_, at) => names.slice(0, at).some((name) => /password/i.test(name))),
     );
@@ -43,7 +43,7 @@ export class DriverProperties {
     return this.choice(name, { '': true, true: true, yes: true, 1: true, false: false, no: false, 0: false });
   }
 
-  /** The meaning of its value, in any case. Any other value cannot be honoured. */
+  /** Looks the property's value up in `meanings`, ignoring case, and refuses any other value. */
   choice<Meaning>(name: string, meanings: Record<string, Meaning>): Meaning | undefined {
     const value = this.get(name)?.trim().toLowerCase();
     if (value === undefined) return undefined;
@@ -57,7 +57,7 @@ export class DriverProperties {
     return new WindlassError('USAGE', this.about(name, problem));
   }
 
-  /** `harmless` are those that only tune the Java driver. */
+  /** Warns of unread properties, and refuses those that affect security. `ignored` are those that only tune the Java driver. */
   reportRest(ignored: readonly string[]): void {
     const known = [...this.known, ...ignored];
     for (const name of [...this.values.keys()].filter((each) => !known.includes(each))) {

@@ -100,7 +100,7 @@ function truncateTemplateOf(section: Section): ((table: string) => string) | und
     });
 
   format('');
-  // Quoting nothing but braces is what the apostrophes are for.
+  // Apostrophes around braces are deliberate. Any others were probably meant for the SQL.
   if (
     [...template.matchAll(TOKEN)].some(([, inQuotes]) => inQuotes !== undefined && !/^[{}]+$/.test(inQuotes))
   ) {

@@ -23,7 +23,7 @@ const IGNORED = [
   'useUnicode',
 ];
 
-/** The words of both drivers. */
+/** The `sslMode` values of both the MySQL and the MariaDB driver. */
 const TLS_MODES = {
   DISABLED: 'DISABLED',
   PREFERRED: 'PREFERRED',
@@ -68,7 +68,7 @@ export function mysqlFamily(flavour: Flavour): Translate {
   };
 }
 
-/** What the switches come to that both drivers had before `sslMode`. */
+/** Derives the TLS mode from the flags that both drivers had before `sslMode`. */
 function impliedTlsMode(flavour: Flavour, properties: DriverProperties): string | undefined {
   const [upper, lower, requires, verifies, trusts, skipsHost] = [
     'useSSL',

@@ -45,7 +45,7 @@ export const oracle: Translate = (address, query, section) => {
   const properties = new DriverProperties(section, [query, ...inUrl].join('&'), 'keys');
   const either = (parameter: string): string | undefined =>
     [properties.get(parameter), properties.get(`oracle.net.${parameter}`)].find(Boolean);
-  // Oracle's own encryption is not in the thin mode of oracledb.
+  // oracledb's thin mode does not support Oracle's native encryption.
   for (const service of ['encryption', 'crypto_checksum'])
     properties.choice(`oracle.net.${service}_client`, { ACCEPTED: true, REJECTED: true });
   const [, folder, plainFolder] = WALLET.exec(either('wallet_location') ?? '') ?? [];

@@ -76,12 +76,15 @@ export const sqlServer: Translate = (_address, _query, section) => {
   return { url, in: {}, out: {} };
 };
 
-/** With `encrypt=false` the Java driver still encrypts the login, unverified, so here everything is. */
+/**
+ * With `encrypt=false`, the Java driver still encrypts the login without verifying the server. Windlass then encrypts
+ * everything that way.
+ */
 function tlsParameters(host: string, properties: DriverProperties): Record<string, string | undefined> {
   const encrypt = properties.choice('encrypt', { true: 'true', false: 'false', strict: 'strict' });
   const trusts = properties.flag('trustServerCertificate');
   const name = properties.get('hostNameInCertificate');
-  // Azure's usual wildcard says no more than the host's own name does.
+  // Drop a wildcard that covers the host, as Azure's does, because checking the host's own name is equivalent.
   const hostNameInCertificate = name?.startsWith('*.') && host.endsWith(name.slice(1)) ? undefined : name;
   if (encrypt === 'strict') return { encrypt, hostNameInCertificate };
   return trusts || encrypt === 'false' ? { trustServerCertificate: 'true' } : { hostNameInCertificate };

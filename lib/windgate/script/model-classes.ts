@@ -11,7 +11,7 @@ const SUFFIXES = { model: '', csv: 'CsvSupport', stream: 'StreamSupport', jdbc: 
 
 type ClassKind = keyof typeof SUFFIXES;
 
-/** A DMDL model, with the names of its Java classes. Their base package is not known, so any will do. */
+/** A DMDL model, with the names of its Java classes. Their base package is unknown, so any base package matches. */
 export interface ModelClasses {
   readonly name: string;
   readonly model: Model;
@@ -58,10 +58,10 @@ export function modelOf(process: Section, models: Models): ModelClasses {
   if (models.broken[0]) throw models.broken[0].error;
   const candidate = candidates[0] && classesOf(candidates[0]);
   const hint = candidate ? `; the class of ${candidate.name} ends in ${candidate.className('model')}` : '';
-  throw process.refusal('class', `is ${className}, which no model in ${models.folder} gives${hint}`);
+  throw process.refusal('class', `is ${className}, which matches no model in ${models.folder}${hint}`);
 }
 
-/** How plainly the folders of a file say that it belongs to the batch, or to the base package of a class. */
+/** Scores how strongly a file's folders suggest that it belongs to the batch or to the class's base package. */
 function affinity(file: string, className: string, { folder, batchId }: Models): number {
   const folders = relative(folder, dirname(file)).split(sep);
   // Every application has the last three parts: a namespace, `model` and the class.

@@ -16,10 +16,10 @@ interface ScriptEndpoint {
   readonly parallel?: number;
 }
 
-/** One for each core, within what a server can be expected to spare. */
+/** One for each core, but at most 8, to limit the load on the server. */
 const PARTITIONS_AT_ONCE = Math.min(Math.max(availableParallelism(), 2), 8);
 
-/** Scripts also give `support` to ends that have no use for it. */
+/** Scripts also give `support` to endpoints that do not use it. */
 const FILE_KEYS = ['file', 'support', 'parameterNames'];
 const TABLE_KEYS = ['table', 'columns', 'jdbcSupport', 'support', 'options', 'parameterNames'];
 
@@ -34,7 +34,7 @@ export function endpointOf(
   const resource = scope.resources?.get(name);
   if (resource) return { resource, ...endpointIn(resource, name, process, side, classes, scope) };
   const hint = didYouMean(name, [...(scope.resources?.keys() ?? [])]);
-  throw process.refusal(side, `is ${name}, which is no resource of the profile${hint}`);
+  throw process.refusal(side, `is ${name}, which is not a resource of the profile${hint}`);
 }
 
 function endpointIn(
@@ -125,7 +125,7 @@ function tableEndpoint(
   const customTruncate = section.text('customTruncate')?.trim();
   if (!customTruncate && section.keys().includes('customTruncate'))
     throw section.refusal('customTruncate', 'is empty; leave it out if the whole table is to be emptied');
-  // The template would otherwise get the location's spelling, whose double quotes MySQL does not take.
+  // Fill the template here, because later it would get the name in double quotes, which MySQL does not accept.
   const clearSql = customTruncate ?? (table.includes('`') ? clearSqlFor?.(table) : undefined);
   return {
     location,

@@ -9,7 +9,7 @@ import { endpointOf } from './script-endpoint.js';
 
 const PROCESS_KEYS = ['class', 'process', 'source', 'source.', 'drain', 'drain.'];
 
-/** WindGate's own rules, where the defaults of a job are stricter. A profile may set each of them otherwise. */
+/** WindGate's behaviour, where a job's defaults are stricter. A profile can override each of them. */
 const DRAIN_RULES = { allowEmpty: true, cutFractions: true };
 const TABLE_DRAIN_RULES = { ...DRAIN_RULES, nonFinite: 'null' };
 
@@ -42,7 +42,7 @@ function translateProcess(
   if (!retry)
     throw process.refusal(
       'process',
-      `is ${provider}, which is no process of the profile${didYouMean(provider, [...processes.keys()])}`,
+      `is ${provider}, which is not a process of the profile${didYouMean(provider, [...processes.keys()])}`,
     );
   const classes = modelOf(process);
   const source = endpointOf(process, 'source', classes, scope);

@@ -10,7 +10,7 @@ import { sessionPath, sessionPaths } from './session-directory.js';
 import { SessionFile } from './session-file.js';
 import { isRemote, readNote } from './session-note.js';
 
-/** Removes the sessions of some executions, or of all. It carries on after a failure, and tells if there was none. */
+/** Removes the sessions of some executions, or of all. It continues after a failure, and returns whether all were removed. */
 export async function abortSessions(
   directory: string,
   which: readonly string[] | 'all',
@@ -45,7 +45,7 @@ async function abortSession(
   if (!file) throw new WindlassError('SESSION', 'it is running');
   try {
     const contents = await file.contents();
-    // A wrong session.directory must not cost anyone their files.
+    // If session.directory is set wrongly, this must not delete unrelated files.
     if (contents === 'foreign' && !isNamed)
       throw new WindlassError(
         'SESSION',
@@ -59,7 +59,7 @@ async function abortSession(
   }
 }
 
-/** A cluster that is down must not keep a session alive: the next run that writes the file clears it too. */
+/** Only warns on failure, so that a cluster that is down does not keep a session alive. The next run cleans up too. */
 async function clearRemote(location: string, scope: Scope, log: Log): Promise<void> {
   const warn = (message: string): void => log.warn({}, message);
   try {

@@ -14,14 +14,14 @@ export async function discardSession(path: string, file: SessionFile): Promise<v
 }
 
 async function clearTarget(path: string): Promise<void> {
-  // A file is written beside where its link leads, even if nothing is there yet.
+  // The temporary file is beside the link's target, even if that target does not exist yet.
   const real = await realpath(path).catch(async () =>
     resolve(dirname(path), await readlink(path).catch(() => path)),
   );
   try {
     await removeLocalLeftovers(real);
   } catch (error) {
-    // Nothing can have been written in a folder that is missing or closed.
+    // Nothing can have been written in a folder that is missing or inaccessible.
     if (!['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP', 'EACCES'].includes(codeOf(error) ?? '')) throw error;
   }
 }

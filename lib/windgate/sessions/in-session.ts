@@ -24,8 +24,8 @@ const REFUSALS: Record<Contents, string> = {
 };
 
 /**
- * Runs a job under its session's lock. A run that made the session and then failed takes it away again, so that it
- * can be repeated; one whose commit is in doubt does not.
+ * Runs a job under its session's lock. A run that created the session and then failed removes it, so that the run can
+ * be repeated. After an ambiguous commit, the session stays.
  */
 export async function inSession(
   directory: string,

@@ -17,7 +17,7 @@ export function sessionPath(directory: string, executionId: string): string {
   );
 }
 
-/** The session files, with those that only a note remains of. */
+/** Lists the sessions, including those whose session file is gone but whose note remains. */
 export async function sessionPaths(directory: string): Promise<string[]> {
   const entries = await readdir(directory, { withFileTypes: true }).catch((error: unknown) =>
     codeOf(error) === 'ENOENT' ? [] : Promise.reject(error),

@@ -6,10 +6,10 @@ import { tryLock } from 'fs-native-extensions';
 const VALID = 'VALID     \n';
 const DISPOSED = 'DISPOSED  \n';
 
-/** A session file has 11 bytes. One with more than this is hardly a damaged session. */
+/** A session file has 11 bytes. A file larger than this is assumed to be something else. */
 const MOST_BYTES = 64;
 
-/** A listing holds each lock for a moment, which must not fail a start. */
+/** Listing sessions holds each lock briefly, so a start retries before it fails. */
 const LOCK_TRIES = 5;
 const LOCK_PAUSE_MS = 40;
 
@@ -25,7 +25,7 @@ export class SessionFile {
     this.handle = handle;
   }
 
-  /** Makes an empty file if there is none. It gives nothing if another process holds the lock. */
+  /** Opens and locks the file, creating it if necessary. Returns undefined if another process holds the lock. */
   static async lock(path: string): Promise<SessionFile | undefined> {
     for (let tries = 0; tries < LOCK_TRIES; tries++) {
       const handle = await open(path, constants.O_RDWR | constants.O_CREAT | constants.O_NOFOLLOW);
@@ -37,7 +37,7 @@ export class SessionFile {
     return undefined;
   }
 
-  /** It needs no right to write. */
+  /** Reads a session's state. It needs no write permission. */
   static async inspect(path: string): Promise<{ state: Contents | 'running'; since: Date }> {
     const handle = await open(path);
     try {
@@ -59,7 +59,7 @@ export class SessionFile {
 
   async remove(): Promise<void> {
     await rm(this.path, { force: true });
-    // A WindGate that has opened the file already will still get its lock, and must not find a session.
+    // A WindGate process that has already opened the file will still get its lock, and must not find a valid session.
     await this.handle.write(DISPOSED, 0).catch(() => {});
   }
 

@@ -2,7 +2,8 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
 
-// What a session file has no room for. It is kept beside it in a dot file, which WindGate passes over.
+// A note holds the details that WindGate's session file has no room for. It is a dot file beside it, which WindGate
+// ignores.
 
 const VERSION = 1;
 

@@ -96,7 +96,7 @@ describe('writing a set of files', () => {
     ['[3..3].csv', /smaller number to a larger/],
     ['{k}/../../x.csv', /leaves its base path/],
     ['{k}.csv', /leaves its base path/, { deletePatterns: ['../*'] }],
-    ['{k.csv', /brace without its partner/],
+    ['{k.csv', /unmatched brace/],
   ]) {
     it(`refuses ${pattern} ${JSON.stringify(out ?? '')}`, async () => {
       await refuses(split('k,n\na,1\n', pattern, out), { message });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
-import { points, holdsFor, records, text } from '../../support/arbitraries.js';
+import { cuts, holdsFor, records, text } from '../../support/arbitraries.js';
 import { cutAt, decodeCsv, encodeCsv, modelOf, times } from '../../support/records.js';
 import { EVERY_TYPE, withFloatsRounded } from '../../support/samples.js';
 
@@ -42,7 +42,7 @@ const DIALECTS = [
 
 describe('Properties of CSV', () => {
   it('the scanner agrees with csv-parse on well-formed input cut at any byte [long]', () =>
-    holdsFor([wellFormed, points], 500, async (csv, offsets) => {
+    holdsFor([wellFormed, cuts], 500, async (csv, offsets) => {
       const expected = parse(csv, {
         record_delimiter: ['\r\n', '\n', '\r'],
         cast: (cell, { quoting }) => (cell === '' && !quoting ? null : cell),
@@ -59,7 +59,7 @@ describe('Properties of CSV', () => {
   for (const dialect of DIALECTS) {
     it(`text is read as it was written with ${JSON.stringify(dialect)} [long]`, () =>
       holdsFor(
-        [gridOf(fc.option(text)), fc.constantFrom('lf', 'crlf', 'cr'), points],
+        [gridOf(fc.option(text)), fc.constantFrom('lf', 'crlf', 'cr'), cuts],
         60,
         async (rows, lineEnd, offsets) => {
           const names = times(rows[0].length, (number) => `column${number}`);
@@ -75,7 +75,7 @@ describe('Properties of CSV', () => {
   }
 
   it('every type is read as it was written', () =>
-    holdsFor([records, points], 60, async (written, offsets) => {
+    holdsFor([records, cuts], 60, async (written, offsets) => {
       const csv = await encodeCsv(written, { model: EVERY_TYPE });
       const found = await decodeCsv(cutAt(csv, offsets), { model: EVERY_TYPE, keepEmpty: true });
       assert.deepEqual(withFloatsRounded(found), written);

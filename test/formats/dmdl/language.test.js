@@ -60,7 +60,7 @@ const ERRORS = [
   ['m = ^# x', /no meaning/],
   ['^/* m', /never closed/],
   ['^"m', /never closed/],
-  ['"a^\\q" m = { a : INT; };', /no escape/],
+  ['"a^\\q" m = { a : INT; };', /not a valid escape/],
   ['@x(a = ^01) m = { a : INT; };', /leading zero/],
   [`@x(a = ${'{'.repeat(101)}^${'{'.repeat(100_000)}`, /nest more than 100/],
   ['m = ^n;', /no model n/],

@@ -268,7 +268,7 @@ describe('Keys', () => {
     const join = masterJoin(master, { key: 'item', missed: 'keep' });
     const { csv, summary } = await copied(scratch, 'item\n1\n2\n', join);
     assert.equal(csv, 'item,name\n1,a\n2,\n');
-    assertWarnings(summary, /"item" of the master \(TEXT\) with .*\(LONG\).*"002" can match nothing/);
+    assertWarnings(summary, /"item" of the master \(TEXT\) with .*\(LONG\).*"002" cannot match any value/);
   });
 
   it('of types that cannot be equal are refused', async () => {

@@ -1,12 +1,12 @@
-/** What the values of a column show about a choice between two readings. */
+/** Decides between two readings of a column, such as day first or month first, from its unambiguous values. */
 export class Evidence<Reading> {
-  /** The first reading that a value showed, unless an option or a rule gave one. */
+  /** The reading given by an option or a rule, or else by the first unambiguous value. */
   chosen: Reading | undefined;
-  /** The value that settled it. */
+  /** The value that decided `chosen`, for messages. */
   example: string | undefined;
-  /** Values have shown both readings. */
+  /** The column has unambiguous values of both readings. */
   isMixed = false;
-  /** The number of values that allowed both while it was open, and the last of them. */
+  /** The number of ambiguous values seen before a reading was chosen, and the last of them. */
   ambiguousCount = 0;
   lastAmbiguous = '';
   private readonly isStated: boolean;
@@ -20,12 +20,12 @@ export class Evidence<Reading> {
     return this.chosen === undefined && this.ambiguousCount > 0;
   }
 
-  /** The reading of a value that allows both, if it has one. */
+  /** The reading to use for an ambiguous value, if there is one. */
   get reading(): Reading | undefined {
     return this.isMixed ? undefined : this.chosen;
   }
 
-  /** Takes a value that allows one reading only, and tells whether the column agrees. */
+  /** Records a value that has only one reading. Returns whether that is the column's chosen reading. */
   addUnambiguous(reading: Reading, value: string): boolean {
     if (this.chosen === undefined) {
       this.chosen = reading;
@@ -48,5 +48,5 @@ export class Evidence<Reading> {
   }
 }
 
-/** A value in the usual spelling of its type, with how it was read if that was a guess; or why it cannot be read. */
+/** A value in its type's standard spelling, with a description of any guess that was made; or why it cannot be read. */
 export type Respelled = { readonly text: string; readonly how?: string } | { readonly refusal: string };

@@ -10,7 +10,7 @@ export interface LocalRules {
   readonly type: TypeName;
   readonly isGuessed: boolean;
   readonly spelling: Spelling | undefined;
-  /** Called with each way of reading that was a guess. */
+  /** Called with a description of each guess, for a warning. */
   readonly onGuess?: (how: string) => void;
 }
 
@@ -20,7 +20,7 @@ const WITHOUT_SPACES = 'without the spaces around its values; guess=false keeps 
 
 type Read = (cell: string) => Respelled | undefined;
 
-/** Widens a check to the spellings of a file. It serves one batch, since the next may have taught the notation more. */
+/** Extends a check to accept a file's local spellings. Make one for each batch, because the notation learns between batches. */
 export function localCheck(check: CellCheck, notation: Notation | undefined, rules: LocalRules): CellCheck {
   if (!notation) return check;
   const widened = inNotation(check, notation, rules);
@@ -76,7 +76,7 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
   };
 }
 
-/** A stated pattern is the only spelling of its type. */
+/** Returns no reader for dates that have a pattern option, because that pattern is then the only spelling allowed. */
 function readerOf({ numbers, dates }: Notation, { type, isGuessed, spelling }: LocalRules): Read | undefined {
   if (isNumber(type)) return (cell) => numbers.read(cell, isGuessed, isInteger(type));
   if (type === 'TIME') return readTime;

@@ -7,7 +7,7 @@ type Order = 'day' | 'month';
 
 interface Fields {
   readonly year: string;
-  /** The month and the day, or with a `mark` the two in an order that only the column can tell. */
+  /** The month and the day. With a `mark` (the separator), their order is unknown and must come from the column. */
   readonly first: string;
   readonly second: string;
   readonly mark?: string;
@@ -35,14 +35,14 @@ export class LocalDates {
   readonly evidence: Evidence<Order>;
   private readonly isStated: boolean;
 
-  /** A pattern for dates gives its order to dates with times, and the reverse. */
+  /** The order of day and month in the `date` pattern also applies to datetimes, and the reverse. */
   constructor({ date, datetime }: Spelling) {
     const letter = /^[^dMy]*([dM])/.exec((date ?? datetime)?.text ?? '')?.[1];
     this.isStated = letter !== undefined;
     this.evidence = new Evidence<Order>(this.isStated ? (letter === 'd' ? 'day' : 'month') : undefined);
   }
 
-  /** Learns from a value, and tells whether it is a date whose order has to be learnt. */
+  /** Records a value. Returns whether it is a date whose order of day and month must be inferred. */
   see(cell: string): boolean {
     const fields = fieldsOf(cell.trim());
     if (!fields?.mark || fields.year.length === 2) return false;
@@ -52,13 +52,13 @@ export class LocalDates {
     return true;
   }
 
-  /** Nothing for a value that is no date. For a type that `isGuessed`, no form is read that a code may have. */
+  /** Returns undefined if the value is not a date. With `isGuessed`, a value that could be a code does not count as one. */
   read(cell: string, isGuessed: boolean): Respelled | undefined {
     const text = cell.trim();
     const fields = fieldsOf(text);
     if (!fields) {
       return !isGuessed && /^\d{5}(?:[.,]\d+)?$/.test(text)
-        ? { refusal: "is no date, but may be a spreadsheet's count of days; save the cells as dates" }
+        ? { refusal: "is not a date, but may be a spreadsheet's count of days; save the cells as dates" }
         : undefined;
     }
     const { year, first, second, mark } = fields;
@@ -87,7 +87,7 @@ export class LocalDates {
   }
 }
 
-/** A time of day, perhaps without seconds or on a clock of twelve hours, as ISO 8601 has it. */
+/** Converts a time of day, which may lack seconds or use AM and PM, to ISO 8601. */
 export function isoTime(text: string): string | undefined {
   const [, given, minute, second = '00', fraction, half, offset = ''] = TIME.exec(text) ?? [];
   const stated = Number(given);

@@ -22,7 +22,7 @@ const FORMS = { '.': formWith('.'), ',': formWith(',') };
 const NAMES: Record<string, string> = { '.': 'point', ',': 'comma', ' ': 'space', "'": 'apostrophe' };
 const ACCOUNTING = /^\((\d[\d.,' ]*)\)$|^(\d[\d.,' ]*)-$/;
 const WITH_UNIT = /^-?\p{Sc} ?-?[\d.,' ]*$|^-?\d[\d.,' ]*[\p{Sc}%]$/u;
-/** It could be a list of two whole numbers, which `0,05`, `-0,5` and `1.234,5` could not. */
+/** Text that could also be a list of two integers, which `0,05`, `-0,5` and `1.234,5` could not. */
 const PAIR = /^(?:0|-?[1-9]\d*),(?:0|[1-9]\d*)$/;
 const NOT_ASCII = /[^ -~]/;
 const FULL_WIDTH = /[\uff0b-\uff19]/;
@@ -31,11 +31,11 @@ const CHOICE = 'set decimal=. or decimal=, on the source';
 /** Reads the numbers of one column of one file, whatever marks they have. */
 export class LocalNumbers {
   readonly evidence: Evidence<DecimalMark>;
-  /** What each mark was seen to be, as the decimal mark that this implies. */
+  /** For each of `.` and `,` seen in an unambiguous value, that value's decimal mark. */
   readonly implied = new Map<string, DecimalMark>();
-  /** A point was taken for a decimal one where the file leaves room for doubt. */
+  /** The point was assumed to be the decimal mark, although the file does not prove it. */
   assumesPoint = false;
-  /** The number of values seen that could be decimals or lists, in a file where commas separate things. */
+  /** In a comma-separated file, the number of values seen that could be decimals or lists. */
   pairs = 0;
   private readonly stated: NumberMarks;
   private commas: 'unseen' | 'pairs' | 'decimal';
@@ -47,7 +47,7 @@ export class LocalNumbers {
     this.commas = isBetweenCommas && mark === undefined ? 'unseen' : 'decimal';
   }
 
-  /** Values have what may be decimal commas, but a list could give each of them. */
+  /** Every value with a possible decimal comma could also be a list, such as `1,5`. */
   get mayBeLists(): boolean {
     return this.commas === 'pairs';
   }
@@ -56,7 +56,7 @@ export class LocalNumbers {
     return this.stated.decimal !== undefined;
   }
 
-  /** Whether `1.234` is just what it seems. */
+  /** Whether `1.234` can be read as a plain decimal. */
   get pointIsPlain(): boolean {
     const { reading, chosen, isUndecided } = this.evidence;
     return chosen === undefined ? !isUndecided : reading === '.' && !this.assumesPoint;
@@ -66,7 +66,7 @@ export class LocalNumbers {
     return Boolean(this.stated.thousands);
   }
 
-  /** Learns from a value, and tells whether it is a number. */
+  /** Records a value. Returns whether it is a number. */
   see(cell: string): boolean {
     const text = signed(inAscii(cell));
     const marks = this.marksOf(text);
@@ -82,7 +82,7 @@ export class LocalNumbers {
     return marks.length > 0;
   }
 
-  /** Nothing for a value that is no number. For a type that `isGuessed`, no form is read that a code may have. */
+  /** Returns undefined if the value is not a number. With `isGuessed`, a value that could be a code is refused. */
   read(cell: string, isGuessed: boolean, isWhole: boolean): Respelled | undefined {
     const ascii = inAscii(cell);
     const text = signed(ascii);
@@ -93,7 +93,7 @@ export class LocalNumbers {
       return { refusal: 'may be a number or a code; a model or an existing table can give the type' };
 
     const { evidence, stated } = this;
-    // A column of whole numbers is more likely to have thousands than three places.
+    // In an integer column, `1.234` is more likely to have a thousands mark than three decimal places.
     const reading = isWhole && this.assumesPoint ? undefined : evidence.reading;
     const mark = marks.length === 1 ? marks[0] : /[.,]/.test(text) ? reading : '.';
     if (mark === undefined) {

@@ -4,14 +4,17 @@ import type { Spelling } from '../cell-check.js';
 import { LocalDates } from './local-dates.js';
 import { LocalNumbers, type NumberMarks } from './local-numbers.js';
 
-/** A column is watched until it has had this many values that tell nothing, or this many since it was settled. */
+/**
+ * A column is no longer examined after `MAX_OTHERS` values that are not numbers or dates, or `MAX_DECISIVE` that are
+ * once its reading is chosen.
+ */
 const MAX_OTHERS = 200;
 const MAX_DECISIVE = 32;
 
-/** After this many values such as `1,5` and none that only a number can be, a column is left as it is. */
+/** After this many values such as `1,5`, and none that must be a number, the search for one stops. */
 const MAX_PAIRS = 1000;
 
-/** A number with two readings has its mark this near to its end. */
+/** The mark of an ambiguous number, such as `1,234`, is within this many bytes of its end. */
 const SUFFIX_BYTES = 4;
 
 /** No number or date is longer. */
@@ -20,9 +23,9 @@ const MAX_BYTES = 80;
 /** What the columns of one delimited file share. */
 export interface FileTraits {
   readonly delimiter: string;
-  /** The file spells NULL as it does empty text. */
+  /** Every cell is quoted, so NULL and empty text look the same. */
   readonly quotesAll: boolean;
-  /** No option says whether the row under the header is data, or the last row. */
+  /** True unless `skipAfterHeader` or `skipFooter` says whether the first or the last row is data. */
   readonly mayHaveUnits: boolean;
   readonly mayHaveFooter: boolean;
   /** The line of the last row, once the file has been read to its end. */
@@ -34,13 +37,13 @@ export class Notation {
   readonly numbers: LocalNumbers;
   readonly dates: LocalDates;
   readonly file: FileTraits;
-  /** The values seen that have nothing to tell. */
+  /** The number of values seen that are neither local numbers nor local dates. */
   otherCount = 0;
-  /** The column is read as numbers or dates. */
+  /** Whether the column's type makes its values numbers or dates, once a check has used this notation. */
   readAs: 'numbers' | 'dates' | undefined;
   private decisiveCount = 0;
   private isClosed = false;
-  /** A whole batch had nothing else, so the column is watched only for marks near the ends of its cells. */
+  /** A whole batch held only integers, so from then on only the end of each cell is searched for a mark. */
   private hasWholeNumbers = false;
 
   constructor(marks: NumberMarks, spelling: Spelling, file: FileTraits) {
@@ -49,7 +52,7 @@ export class Notation {
     this.dates = new LocalDates(spelling);
   }
 
-  /** Values have two readings, and further rows may tell which is meant. */
+  /** Some values are ambiguous, and further rows may still decide them. */
   get isAmbiguous(): boolean {
     const { numbers, dates, otherCount } = this;
     return (
@@ -61,13 +64,13 @@ export class Notation {
     );
   }
 
-  /** How values with two readings were taken, if that came up. */
+  /** The reading chosen for ambiguous values. Splits compare it to confirm that they all read a column alike. */
   get reading(): string | undefined {
     const evidence = this.readAs && this[this.readAs].evidence;
     return evidence?.isMixed ? 'mixed' : evidence?.isUndecided ? 'open' : evidence?.chosen;
   }
 
-  /** There are no further rows to wait for. */
+  /** Stops learning, because no further rows will be examined. */
   close(): void {
     this.isClosed = true;
   }

@@ -1,4 +1,4 @@
-// Words that tell a row of data from one that describes or sums up a table.
+// Recognizes missing values, labels of totals and units, which distinguish data rows from rows about the table.
 
 const MISSING =
   /^(?:|[-–—.?*]+|#?n\/?a|n\.a\.|n\.?d\.?|<na>|na[nt]|null|\(null\)|nil|none|missing|unknown|\\N|[-+]?inf(?:inity)?|#[a-z/0]+[!?])$/i;

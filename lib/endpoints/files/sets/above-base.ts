@@ -32,7 +32,7 @@ export async function pathsAbove(
   }
 
   const found = folders.map(async (folder) => {
-    // A reader need have no right to the folders above its own.
+    // A reader may lack permission to list the folders above its own, so that is not an error.
     const names = await namesIn(folder).catch((error: unknown) =>
       context.signal.aborted || isTransient(error) ? Promise.reject(error) : [],
     );

@@ -3,17 +3,17 @@ const MAX_EXPANDED_CHARACTERS = 2_000_000;
 
 type Refusal = (reason: string) => Error;
 
-/** Refuses a pattern that spells out so many paths, or so many characters in all. */
+/** Refuses a pattern that expands to too many paths or characters. */
 export function checkExpansion(paths: number, characters: number, refusal: Refusal): void {
   if (paths > MAX_PATHS) throw refusal(`has more than ${MAX_PATHS} choices`);
   if (characters > MAX_EXPANDED_CHARACTERS)
-    throw refusal(`spells out more than ${MAX_EXPANDED_CHARACTERS} characters`);
+    throw refusal(`expands to more than ${MAX_EXPANDED_CHARACTERS} characters`);
 }
 
-/** Every text that takes one choice from each part, in order. */
+/** Returns every combination of one choice from each part, in order. */
 export function expandChoices(parts: readonly (readonly string[])[], refusal: Refusal): string[] {
   let paths = [''];
-  // What all paths go on with is added once, since a pattern may have thousands of parts with no choice.
+  // Parts with one choice are joined first and appended once, because a pattern may have thousands of them.
   let common = '';
   for (const choices of parts) {
     if (choices.length === 1) common += choices[0];

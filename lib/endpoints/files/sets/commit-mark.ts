@@ -5,7 +5,8 @@ import type { FolderStore, StoreContext } from '../../../core/contracts/file-sto
 import { codeOf, WindlassError } from '../../../core/errors.js';
 import { below } from './set-path.js';
 
-// A staging folder holds the new files under `files`. Once the mark is beside them, they must be published.
+// A staging folder holds the new files under `files`. Writing the commit mark beside them is the commit point: from
+// then on they must be published, if necessary by a later run.
 
 const VERSION = 1;
 
@@ -15,7 +16,7 @@ export const MARK_NAME = 'commit.json';
 /** The folder of a set. */
 export interface Base {
   readonly store: FolderStore;
-  /** What messages put before a path. */
+  /** The prefix of paths in messages, such as `s3://bucket`. Empty for local files. */
   readonly root: string;
   readonly base: string;
 }
@@ -29,7 +30,7 @@ const NAMES = v.array(
 
 const MARK = v.object({ version: v.literal(VERSION), files: NAMES, remove: NAMES });
 
-/** Paths below the base: of the new files, and of what they make obsolete. */
+/** The new files and the old ones to remove, as paths relative to the base. */
 export type CommitMark = Omit<v.InferOutput<typeof MARK>, 'version'>;
 
 export function writeMark(
@@ -42,7 +43,7 @@ export function writeMark(
   return store.writeEach(staging, Readable.from([{ name: MARK_NAME, chunks }]), context);
 }
 
-/** A mark that was not written whole counts as none. */
+/** Returns undefined if the mark is missing or was only partly written. */
 export async function readMark(
   { store, root }: Base,
   staging: string,
@@ -61,7 +62,7 @@ export async function readMark(
   throw new WindlassError('IO', `${root}${path} is damaged, or was written by a later version of Windlass`);
 }
 
-/** `staged` are the files that are still to be moved. */
+/** Removes the obsolete files, then moves the new ones into place. `staged` are the files not yet moved. */
 export async function applyCommit(
   { store, base }: Base,
   staging: string,
@@ -69,7 +70,7 @@ export async function applyCommit(
   staged: readonly string[],
   context: StoreContext,
 ): Promise<void> {
-  // Once a file has moved, the removals are over, and one of their paths may be new.
+  // If any file has moved, the removals are already done. Repeating them could delete a new file at the same path.
   if (staged.length === files.length && remove.length > 0)
     await store.removeEach(
       remove.map((name) => below(base, name)),

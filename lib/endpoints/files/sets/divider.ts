@@ -24,7 +24,7 @@ type FilesOf = (batches: AsyncIterable<Batch>, bytesOf: BytesOf) => AsyncIterabl
 
 interface Divider {
   readonly wantsTypes: boolean;
-  /** Present if all rows go to one file, as they come. */
+  /** The file's name, if all rows go to one file without sorting. */
   readonly onlyName: string | undefined;
   readonly divide: (
     columns: readonly TargetColumn[],
@@ -33,7 +33,7 @@ interface Divider {
   ) => FilesOf;
 }
 
-/** Rows are sorted by their file, so that one file is open at a time however many there are. */
+/** Assigns rows to the files of a set. It sorts them by file, so that only one file is open at a time. */
 export function divider({ pattern, order }: Division): Divider {
   if (pattern?.hasTask && order)
     throw new WindlassError('USAGE', `the pattern ${pattern.text} has a *, so it takes no order`);
@@ -83,7 +83,7 @@ class FileNames {
     this.refusalOf = refusalOf;
   }
 
-  /** The number of each row's file. A row that can have none gets a fault instead. */
+  /** Returns the number of each row's file. A row whose file name is invalid is marked as bad instead. */
   numbersOf(batch: Batch, nameOf: (batch: Batch, row: number) => string): number[] {
     const numbers: number[] = [];
     for (let row = 0; row < batch.rows; row++) {
@@ -95,13 +95,15 @@ class FileNames {
     return numbers;
   }
 
-  /** The new number, or why there is none. */
+  /** Returns the number of the new file, or why the name is invalid. */
   private add(name: string): number | string {
     const levels = name.split('/');
     if (levels.includes('')) return 'would have an empty name';
     if (levels.some((level) => Buffer.byteLength(level) > MAX_NAME_BYTES))
       return `would have a name of more than ${MAX_NAME_BYTES} bytes`;
-    const refusal = levels.some(isWorkName) ? 'would have the name of unfinished work' : this.refusalOf(name);
+    const refusal = levels.some(isWorkName)
+      ? 'would have a name that is reserved for temporary files'
+      : this.refusalOf(name);
     if (refusal) return refusal;
     if (this.all.length === MAX_FILES)
       throw new WindlassError('USAGE', `the set would have more than ${MAX_FILES} files`);

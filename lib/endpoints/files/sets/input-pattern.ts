@@ -26,7 +26,7 @@ export class InputPattern implements Reach {
     return levels !== undefined && this.mayMatch(levels);
   }
 
-  /** Whether it could match a path of this shape, or a folder on the way to it. */
+  /** Whether the pattern could match a path of this shape, or one of its parent folders. */
   mayCover(levels: readonly Level[]): boolean {
     return levels.some((_level, at) => this.mayMatch(levels.slice(0, at + 1)));
   }
@@ -44,7 +44,7 @@ export class InputPattern implements Reach {
   }
 }
 
-/** Nothing for unfinished work, which no pattern sees. */
+/** Splits a path. Returns undefined for a temporary file or staging folder, which no pattern matches. */
 function levelsOf(name: string): Level[] | undefined {
   const names = name.split('/');
   return names.some(isWorkName) ? undefined : names.map((each) => [each]);
@@ -56,8 +56,7 @@ function parse(pattern: string): Segment[][] {
   const parts = pattern.split(/\{([^{}]*)\}/).map((part, index) => {
     const isChoice = index % 2 === 1;
     if (isChoice && part.includes('*')) throw refusal('has a * inside a choice');
-    if (!isChoice && /[{}]/.test(part))
-      throw refusal('has a brace without its partner, or a choice in a choice');
+    if (!isChoice && /[{}]/.test(part)) throw refusal('has an unmatched brace, or a choice in a choice');
     return isChoice ? part.split('|') : [part];
   });
   return expandChoices(parts, refusal).map((path) =>
@@ -68,13 +67,14 @@ function parse(pattern: string): Segment[][] {
       .map((segment) => {
         if (segment === '..') throw refusal('leaves its base path');
         if (segment === ANY_LEVELS) return ANY_LEVELS;
-        if (segment.includes(ANY_LEVELS)) throw refusal('has a ** that is not a whole level, as in **/*.csv');
+        if (segment.includes(ANY_LEVELS))
+          throw refusal('has a ** that is not a whole path segment, as in **/*.csv');
         return segment.split('*');
       }),
   );
 }
 
-/** The positions in the segments that the levels of a path can lead to. */
+/** Matches a path against the segments, and returns every segment index that it can reach. */
 function follow(segments: readonly Segment[], levels: readonly Level[]): Set<number> {
   const skipping = (positions: Set<number>): Set<number> => {
     for (const at of positions) if (segments[at] === ANY_LEVELS) positions.add(at + 1);

@@ -1,7 +1,7 @@
-/** One level of a path, as the texts between the parts that may be anything. A plain name is one text. */
+/** One segment of a path pattern, as the literal texts between its wildcards. A plain name is a single text. */
 export type Level = readonly string[];
 
-/** Whether some name fits both. */
+/** Whether some name matches both. */
 export function overlap(a: Level, b: Level): boolean {
   if (a.length === 1) return fits(b, a[0]!);
   if (b.length === 1) return fits(a, b[0]!);

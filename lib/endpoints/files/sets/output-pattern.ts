@@ -22,7 +22,7 @@ export class OutputPattern {
   /** The name of the only file, if the pattern has nothing that varies. */
   readonly constant: string | undefined;
   readonly hasTask: boolean;
-  /** What comes before, between and after the task's numbers. */
+  /** The literal texts around each `*`. */
   readonly aroundTask: readonly string[];
   private readonly parts: readonly Part[];
 
@@ -35,7 +35,7 @@ export class OutputPattern {
     const tokens = [...levels.join('/').matchAll(TOKEN)];
     const parts: Part[] = [];
     for (const [token, column, format, least, most] of tokens) {
-      if (token === '{' || token === '}') throw refusal('has a brace without its partner');
+      if (token === '{' || token === '}') throw refusal('has an unmatched brace');
       if (column === '' || format === '')
         throw refusal(`has ${token}, which needs a column, or a column and a format`);
       if (column !== undefined) parts.push({ column: column.trim(), format });
@@ -61,7 +61,7 @@ export class OutputPattern {
     );
   }
 
-  /** The shape of the files' names. */
+  /** The file names as a pattern, with a wildcard for each part that varies. */
   get levels(): Level[] {
     // No pattern holds a control character, so one can stand for what varies.
     const shapes = this.parts.map((part) =>
@@ -78,7 +78,7 @@ export class OutputPattern {
       if (typeof part === 'string') return () => part;
       if ('least' in part) return () => String(randomInt(part.least, part.most + 1));
       const index = findColumns([part.column], columns, `the source of ${this.text}`)[0]!;
-      // The slashes of a format are the user's own, and may make folders.
+      // Slashes in a format are not escaped, so that the user can make folders with them.
       const spell = part.format === undefined ? escaped : valueFormat(columns[index]!, part.format, escaped);
       return (batch, row) => {
         const text = batch.text(2 * (row * batch.width + index));

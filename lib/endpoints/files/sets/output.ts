@@ -3,10 +3,10 @@ import type { MadeFile } from '../../../core/contracts/target.js';
 
 /** Where a target's files go, to be published together. */
 export interface Output extends Omit<PendingFile, 'write'> {
-  /** `rowsWritten` is asked once the files have been read. */
+  /** `rowsWritten` is called after the files have been consumed. */
   write(files: AsyncIterable<NewFile>, rowsWritten: () => number): Promise<void>;
-  /** Stands for `write`, and moves files that are already on the store. A set has it. */
+  /** An alternative to `write` that moves files which tasks have already put on the store. Only a set has it. */
   adopt?(files: AsyncIterable<MadeFile>, rowsWritten: () => number): Promise<void>;
-  /** Why no file can have this name, if none can. */
+  /** Returns why a file cannot have this name, if it cannot. */
   readonly refusalOf: (name: string) => string | undefined;
 }

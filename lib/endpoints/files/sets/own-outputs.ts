@@ -9,8 +9,8 @@ import { OutputPattern } from './output-pattern.js';
 import { below, type SetPath, setPathOf, splitBefore } from './set-path.js';
 
 /**
- * The files that a pattern matches, without those that the run itself writes: the next run would read its own output.
- * It refuses where outputs cannot be told from inputs, or where leaving one out would lose its rows.
+ * Removes the run's own outputs from the files that a pattern matches, so that a repeated run does not read them. It
+ * throws if outputs cannot be distinguished from inputs, or if skipping one would lose its rows.
  */
 export function withoutOwnOutputs(
   files: readonly ListedFile[],
@@ -50,7 +50,7 @@ function refusal(source: FileEndpoint, file: string, reason: string): WindlassEr
 class Output {
   readonly label: string;
   readonly base: string;
-  /** Values or random numbers make its names, so that any file may look like one of its own. */
+  /** Its names include values or random numbers, so an input file may look like an output. */
   readonly hasValues: boolean;
   private readonly pattern: OutputPattern | undefined;
   private readonly path: string;
@@ -87,19 +87,19 @@ class Output {
   }
 }
 
-/** Whether a name is the texts with one task's number between each two. */
+/** Whether the name consists of the texts with the same task number between each pair. */
 function isNumbered(name: string, texts: readonly string[]): boolean {
   const digits = (name.length - texts.join('').length) / (texts.length - 1);
   const number = name.slice(texts[0]!.length, texts[0]!.length + digits);
   return /^\d{4,}$/.test(number) && texts.join(number) === name;
 }
 
-/** Two users of one store see the same files. */
+/** Removes the user from a root, because all users of a store see the same files. */
 function storeOf(root: string): string {
   return root.replace(/\/\/.*@/, '//');
 }
 
-/** A path that leads nowhere yet is no file of a listing, so it need not be exact. */
+/** Resolves links. A path that does not exist yet cannot be in a listing, so it is only made absolute. */
 function realPathOf(path: string): string {
   try {
     return realpathSync.native(path);

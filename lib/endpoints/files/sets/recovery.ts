@@ -42,7 +42,7 @@ export async function recover(
     }
     if (mark) await store.removeEach([staging], context);
     else if (isAbandoned(name))
-      // Another user's staged files are private, and in nobody's way.
+      // Another user's staged files cannot be removed, but they do no harm, so only warn.
       await store.removeEach([staging], context).catch((error: unknown) => context.warn(messageOf(error)));
   }
   return completed;
@@ -78,7 +78,7 @@ export async function partialPublishError(
     if (![...(mark?.files ?? []), ...(mark?.remove ?? [])].some((each) => isWanted(below(parent, each))))
       continue;
     const location = folder.root + parent;
-    const reason = `are being replaced; if no run is at work there, finalize --set ${location} completes that`;
+    const reason = `are being replaced; if no run is active there, finalize --set ${location} completes that`;
     const name = posix.basename(staging);
     return inUse.has(name) || ['running', 'elsewhere'].includes(ownerOf(name))
       ? new PublishInProgress('busy', 'cannot read yet', `the files in ${location} ${reason}`)

@@ -12,7 +12,7 @@ export interface SetPath {
 
 const PATTERN_START = { source: /[*{]/, target: /[*{]|\[\d+\.{2,3}\d+(?::[^\]]*)?\]/ };
 
-/** Nothing, if the end names one file. */
+/** Splits a path into a base and a pattern. Returns undefined if the endpoint names one file. */
 export function setPathOf(
   { path, baseLength = 0 }: FileEndpoint,
   { literal, resourcePattern }: Pick<FileSourceOptions, 'literal' | 'resourcePattern'>,
@@ -20,7 +20,7 @@ export function setPathOf(
 ): SetPath | undefined {
   if (resourcePattern !== undefined) {
     if (path === '')
-      throw new WindlassError('USAGE', 'a stream is no folder, so it takes no resourcePattern');
+      throw new WindlassError('USAGE', 'a stream is not a folder, so it takes no resourcePattern');
     return { base: path.replace(/(?<=.)\/+$/, ''), pattern: resourcePattern };
   }
   const at = literal ? -1 : path.slice(baseLength).search(PATTERN_START[side]);
@@ -43,7 +43,7 @@ export function checkPatternLength(pattern: string): void {
   throw new WindlassError('USAGE', `the pattern ${quoted(pattern)} ${reason}`);
 }
 
-/** Refuses what no pattern may hold, and gives the error for whatever else is wrong with it. */
+/** Runs the checks common to all patterns, and returns a function that makes the error for any further problem. */
 export function checkedPattern(pattern: string): (reason: string) => WindlassError {
   checkPatternLength(pattern);
   const refusal = (reason: string): WindlassError =>

@@ -31,7 +31,7 @@ interface Rules {
   readonly allowEmpty: boolean;
 }
 
-/** Files that are written out of sight below their base, and moved into place once all are whole. */
+/** Writes files to a hidden staging folder below their base, and moves them into place once all are complete. */
 export class StagedSet implements Output {
   readonly atomic = true;
   private readonly folder: Base;
@@ -51,7 +51,7 @@ export class StagedSet implements Output {
     this.staging = below(folder.base, this.name);
   }
 
-  /** Comes first, and changes nothing. */
+  /** Checks the path and lists the base folder. Call it first; it changes nothing. */
   async inspect(): Promise<void> {
     const { store, base } = this.folder;
     const refusal = store.refusalOf?.(below(base, this.rules.isOneFile ? this.rules.pattern : this.name));
@@ -84,7 +84,7 @@ export class StagedSet implements Output {
     const names: string[] = [];
     await this.begin();
     for await (const { folder, name } of files) {
-      // However the move ends, nothing shows yet.
+      // The move only fills the staging folder, so a failure is a plain IO error and never an ambiguous commit.
       await this.folder.store
         .moveEach(folder, below(this.staging, STAGED_FILES), [name], this.context)
         .catch((cause: unknown) => Promise.reject(new WindlassError('IO', messageOf(cause), { cause })));
@@ -99,7 +99,7 @@ export class StagedSet implements Output {
     try {
       await writeMark(folder, staging, mark, context);
     } catch (error) {
-      // The mark may have arrived all the same. Only once it is gone is it certain that nothing will change.
+      // The mark may have been stored despite the error. The commit has certainly failed only once the mark is removed.
       await folder.store
         .removeEach([below(staging, MARK_NAME)], this.cleanup())
         .catch(() => Promise.reject(this.interrupted(error)));
@@ -140,7 +140,7 @@ export class StagedSet implements Output {
     this.mark = { files: names, remove };
   }
 
-  /** All that is in the way of the new files, or may be deleted. */
+  /** Lists the entries that may conflict with the new files or match a delete pattern. */
   private entriesAround(names: readonly string[]): Promise<Entry[]> {
     const { deletes } = this.rules;
     const folders = new Set(names.flatMap(foldersAbove));
@@ -160,7 +160,7 @@ export class StagedSet implements Output {
       const mark = await readMark(folder, below(folder.base, name), context);
       if (mark?.files.some((file) => ours.has(file) || rules.deletes.matches(file))) {
         const location = folder.root + folder.base;
-        const message = `another run is publishing the same files in ${location}; if none is at work, finalize --set ${location} completes that`;
+        const message = `another run is publishing the same files in ${location}; if none is active, finalize --set ${location} completes that`;
         throw new WindlassError('UNSAFE', message);
       }
     }
@@ -182,7 +182,7 @@ export class StagedSet implements Output {
   }
 }
 
-/** Two transfers into one base path would otherwise move the same files. */
+/** Runs one recovery at a time in each base path, so that two transfers do not move the same files. */
 async function recoverInTurn(folder: Base, entries: readonly Entry[], context: Context): Promise<number> {
   const location = folder.root + posix.resolve(folder.base);
   const recovery = Promise.allSettled([recoveries.get(location)]).then(() =>
@@ -206,8 +206,8 @@ function foldersAbove(name: string): string[] {
 }
 
 /**
- * The least to remove so that all that the delete patterns match is gone once the new files are in place.
- * A file that is replaced, and a folder that gets a new file, stay.
+ * Returns the fewest paths to remove so that nothing old matches the delete patterns. It leaves out files that will be
+ * replaced, and folders that get a new file.
  */
 function obsoleteNames(
   entries: readonly Entry[],

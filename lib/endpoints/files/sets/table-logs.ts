@@ -12,7 +12,10 @@ export const TABLE_LOGS = new Map([
   ['_spark_metadata', 'a Spark streaming'],
 ]);
 
-/** Refuses Parquet files of such a table. `near` are the paths in and above the base path. All paths are absolute. */
+/**
+ * Refuses to read the Parquet files of such a table. `nearbyPaths` are those in and above the base path. All paths are
+ * absolute.
+ */
 export async function refuseLoggedTable(
   { store, root }: Base,
   files: readonly string[],

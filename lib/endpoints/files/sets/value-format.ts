@@ -8,7 +8,7 @@ type Spell = (text: string) => string;
 
 const NUMBER_FORMAT = /^([^#0,.%;'E]*)([#,]*[0,]{0,21})(?:\.(0{0,20})(#{0,20}))?([^#0,.%;'E]*)$/;
 
-/** Spells canonical values in a Java format. One that the format has no form for, such as NaN, goes to `otherwise`. */
+/** Formats canonical values with a Java pattern. A value that it cannot format, such as NaN, goes to `otherwise`. */
 export function valueFormat({ name, type }: Column, format: string, otherwise: Spell): Spell {
   if (isNumber(type)) return numberFormat(format, otherwise);
   if (hasDate(type)) return dateFormat(format, otherwise);

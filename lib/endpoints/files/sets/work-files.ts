@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-// What other programs keep among a table's files, and which is no part of it.
+// Recognizes the files and folders that other programs leave among a table's data files.
 
 /** Folders of unfinished work, of logs and of copies. */
 const WORK_FOLDER = new RegExp(
@@ -21,7 +21,7 @@ const WORK_FOLDER = new RegExp(
 const WORK_FILE =
   /^(?:_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\w+|\..+\.crc|\.distcp\.tmp\..*|\..+\.inprogress\b.*|.+\._COPYING_|.+_\$folder\$)$/s;
 
-/** Whether a pattern passes over a folder. A pattern that spells out the folder's name does not. */
+/** Whether to skip a folder. It is not skipped if the pattern names it literally. */
 export function isWorkFolder(name: string, pattern: string): boolean {
   return name.split('/').some((level) => WORK_FOLDER.test(level) && !namesLiterally(pattern, level));
 }

@@ -1,6 +1,6 @@
 // Arrow's writers keep their own schema in the footer, as a FlatBuffers message (Arrow's Message.fbs and Schema.fbs).
 
-/** What Arrow knows of a column and Parquet's own types cannot say. */
+/** The facts about a column that Arrow records and Parquet's own types cannot express. */
 export interface ArrowField {
   readonly name: string;
   /** The column counts seconds to this many places. */
@@ -43,7 +43,7 @@ class Table {
   private readonly bytes: Buffer;
   private readonly start: number;
 
-  /** `reference` is the place of an offset to the table. */
+  /** `reference` is the position of the offset that points to the table. */
   constructor(bytes: Buffer, reference: number) {
     this.bytes = bytes;
     this.start = reference + bytes.readUInt32LE(reference);

@@ -7,7 +7,7 @@ import { readHybrid } from './hybrid.js';
 import type { PageHeader, StoredPages } from './stored-pages.js';
 import { readValues, type Values } from './values.js';
 
-/** The pick of a NULL. */
+/** The value index of a NULL. */
 export const NO_VALUE = -1;
 
 export interface Page {
@@ -40,7 +40,7 @@ export class ChunkReader {
     this.budget = budget;
   }
 
-  /** The next page that has rows. The one before it must be let go. */
+  /** Returns the next page that has rows. The caller must release the previous page. */
   async next(): Promise<Page> {
     for (;;) {
       this.budget.held -= this.held;
@@ -53,7 +53,7 @@ export class ChunkReader {
         const bytes = await this.decompress(stored, header.size, header);
         const encoding = header.encoding === 'PLAIN_DICTIONARY' ? 'PLAIN' : header.encoding;
         this.dictionary = readValues(bytes, header.count, encoding, this.field, this.allocate);
-        // It stays in the budget until the row group ends.
+        // The dictionary stays in the budget until the row group ends.
         this.held = 0;
       } else if (header.count > 0) {
         this.rowsLeft -= header.count;

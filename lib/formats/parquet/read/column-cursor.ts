@@ -72,7 +72,7 @@ export class ColumnCursor {
     this.left -= rows;
   }
 
-  /** If the cells are valid together, one is bad only where a character is split between two. */
+  /** Marks cells that are not UTF-8. If they are valid as a whole, only a character split between two cells can be bad. */
   private checkUtf8(batch: Batch, column: number, validTogether: boolean): void {
     const { bytes, cells, rows, width } = batch;
     let valid = validTogether;

@@ -23,7 +23,7 @@ const WIDTHS = { BOOLEAN: 1, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8,
 const SCALES = { MILLIS: 3, MICROS: 6, NANOS: 9 };
 const MAX_PRECISION = 1000;
 
-/** The field of a column, or what the column is if it cannot be read. */
+/** Returns the field for a column, or a description of its type if that is not supported. */
 export function fieldOf(element: SchemaElement, writer: WriterHints): Field | string {
   const { name, type: physical, repetition_type } = element;
   const hints = writer.columns.get(name) ?? {};
@@ -61,7 +61,7 @@ const UNANNOTATED: Record<ParquetType, Reading> = {
   FIXED_LEN_BYTE_ARRAY: { type: 'BINARY', text: texts.binary },
 };
 
-/** The reading of a column whose Parquet type says less than the writer's metadata. */
+/** Uses the writer's metadata where it says more than the Parquet type. */
 function fromHints(
   { durationScale, isInstant }: ColumnHints,
   logical: LogicalType | undefined,
@@ -149,7 +149,7 @@ function decimal(precision: number, scale: number, physical: ParquetType): Readi
   return physical.endsWith('BYTE_ARRAY') ? { ...column, text: numbers.bigEndian(scale) } : undefined;
 }
 
-/** What an annotation of the older kind means. */
+/** Translates a legacy converted type to a logical type. */
 function fromConverted(
   { converted_type: name, precision = 0, scale = 0 }: SchemaElement,
   { isInstant = true }: ColumnHints,

@@ -6,8 +6,8 @@ import { readVarInt } from './hyparquet.js';
 const MAX_BITS = 31;
 
 /**
- * Fills `output` from runs and bit-packed groups, Parquet's RLE encoding. hyparquet's own reader loses bits of
- * wide values, and spins on a run that claims billions.
+ * Decodes Parquet's hybrid of RLE and bit packing into `output`. hyparquet's own reader loses bits of wide values, and
+ * hangs on a run that claims billions.
  */
 export function readHybrid(bytes: Buffer, bits: number, output: Int32Array | Uint8Array): void {
   if (bits > MAX_BITS) throw damaged('a bit width is impossible');

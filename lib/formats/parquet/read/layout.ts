@@ -17,7 +17,7 @@ export interface Chunk {
   readonly codec: string;
 }
 
-/** With the fields, it is all that reading a row group needs, and it is plain JSON. */
+/** A row group, as plain JSON. With the fields, it is all that is needed to read the group. */
 export interface Group {
   /** The rows of the file before it. */
   readonly before: number;
@@ -74,7 +74,7 @@ export function layoutOf(footer: Footer, wanted: readonly string[] | undefined, 
   }
 }
 
-/** Gives the levels of a pandas index their names, and adds one that is a range. A name that is taken stays with its column. */
+/** Names the levels of a pandas index, and adds a column for a range index. A real column keeps its name if they clash. */
 function withIndex(tops: readonly TopColumn[], { columns, range }: WriterHints): (TopColumn | RangeIndex)[] {
   const taken = new Set(namesOf(tops));
   const named = tops.map((top) => {

@@ -19,7 +19,7 @@ export function millionsOf(high: number, low: number): number {
   return upper * 2 ** 32 + Math.floor(((high - upper * MILLION) * 2 ** 32 + low) / MILLION);
 }
 
-/** What `millionsOf` left over. It is small, so the low 32 bits tell it. */
+/** The remainder of `millionsOf`. It is small, so the low 32 bits are enough to compute it. */
 export function restOf(low: number, millions: number): number {
   return (low - Math.imul(millions, MILLION)) | 0;
 }

@@ -9,10 +9,10 @@ import type { RandomAccessFile } from './footer.js';
 import type { Group, Layout } from './layout.js';
 import { StoredPages } from './stored-pages.js';
 
-/** What the columns fetch ahead, together. */
+/** The total read-ahead of all columns. */
 const READ_AHEAD_BYTES = 8 * MIB;
 
-/** The room of a batch, which is for the longest texts that its values could have. */
+/** The buffer size of a batch. It is larger than usual because it must fit the longest possible text of each value. */
 const BATCH_ROOM = 2 * BATCH_BYTES;
 
 /** The rows of one row group. It holds one page and the dictionary of each column. */

@@ -42,7 +42,7 @@ export class StoredPages {
     this.readSize = readSize;
   }
 
-  /** It is followed by `body`. */
+  /** Reads the next page's header. Call `body` next. */
   async header(): Promise<PageHeader> {
     let length;
     while ((length = thriftLength(this.ahead)) === undefined) {
@@ -70,7 +70,7 @@ export class StoredPages {
     return taken;
   }
 
-  /** What was left ahead is fetched again, which costs less than joining it to a large page. */
+  /** Any unread bytes are fetched again, which costs less than concatenating them with a large page. */
   private async fetch(least: number, wanted: number): Promise<void> {
     if (this.offset + least > this.end) throw damaged('its pages end before its rows do');
     this.ahead = await this.read(this.offset, Math.min(this.offset + wanted + this.readSize, this.end));

@@ -30,7 +30,7 @@ export const boolean: ValueText = {
   },
 };
 
-/** It copies, and leaves the check to its caller. */
+/** Only copies the bytes. The caller validates the UTF-8. */
 export const utf8: ValueText = {
   most: 0,
   perByte: 1,

@@ -18,8 +18,8 @@ const BYTES_PER_CONTAINER = 4;
 const SPARE_CONTAINERS = 4096;
 
 /**
- * The length of the Thrift struct that the bytes begin with, or nothing if it goes on past them. hyparquet
- * allocates whatever a struct claims to hold, so it is given only one that was walked here.
+ * Returns the length of the Thrift struct at the start of the bytes, or undefined if it is incomplete. hyparquet
+ * allocates whatever a struct claims to hold, so every struct is checked here first.
  */
 export function thriftLength(bytes: Buffer): number | undefined {
   const reader = { view: viewOf(bytes), offset: 0 };

@@ -18,7 +18,10 @@ const LARGEST = 0x7fff_ffff;
 
 const moment = new Moment();
 
-/** Reads a 64-bit count of seconds to `scale` places. It leaves the fraction in `moment`, and returns the whole. */
+/**
+ * Reads a 64-bit count of seconds with `scale` decimal places. Returns the whole seconds, and leaves the fraction in
+ * `moment`.
+ */
 function secondsAt(view: DataView, at: number, scale: number): number {
   const low = view.getUint32(at, true);
   const millions = millionsOf(view.getInt32(at + 4, true), low);
@@ -110,7 +113,7 @@ export function duration(scale: number): ValueText {
   });
 }
 
-/** Gives a day before the Gregorian calendar began the date that it has in the Julian one. */
+/** Converts dates before 1582-10-15 to the Julian calendar. */
 export function julian({ write }: ValueText): ValueText {
   return temporal((from, start, end, to, at) => {
     const written = write(from, start, end, to, at);

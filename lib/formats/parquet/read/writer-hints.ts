@@ -6,9 +6,9 @@ import type { Footer } from './footer.js';
 export interface ColumnHints {
   /** The column counts seconds to this many places. */
   durationScale?: number;
-  /** Whether a timestamp is an instant, for storage that does not say. */
+  /** Whether a timestamp is an instant, for types such as INT96 that do not record it. */
   isInstant?: boolean;
-  /** The writer's name for a type whose integers mean nothing without it. */
+  /** The writer's name for a type whose stored integers cannot be read as plain numbers. */
   codedAs?: string;
   /** The name for a level of a pandas index, which is stored under a made-up one. */
   indexName?: string;
@@ -62,7 +62,7 @@ export function writerHints({ key_value_metadata, created_by, num_rows }: Footer
   );
   read(SPARK_SCHEMA, (text) => readSparkHints(JSON.parse(text) as SparkMetadata, hintsOf));
   read('ARROW:schema', (text) => readArrowHints(text, hintsOf));
-  // Spark began to state its version during its second.
+  // Spark began to state its version during 2.x, so a missing version counts as 2.
   const isBySpark = metadata.has(SPARK_SCHEMA) && String(created_by).startsWith('parquet-mr');
   const isOldSpark = isBySpark && Number.parseInt(metadata.get('org.apache.spark.version') ?? '2') < 3;
   return {

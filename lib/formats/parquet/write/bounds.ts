@@ -45,7 +45,7 @@ export class Bounds {
   }
 }
 
-/** A copy, of enough bytes to tell that it is too long. */
+/** Copies a bound, truncated to one byte past the limit so that `isLong` still detects it. */
 function kept(value: Bound): Bound {
   return Buffer.isBuffer(value) ? Buffer.from(value.subarray(0, MAX_BOUND_BYTES + 1)) : value;
 }

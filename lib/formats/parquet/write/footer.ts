@@ -28,7 +28,7 @@ export function footerOf(
     created_by: 'windlass version 1.0.0 (build 0)',
     metadata_length: 0,
   };
-  // Its types are those of an older hyparquet.
+  // The cast is needed because hyparquet-writer's types come from an older hyparquet.
   writeMetadata(writer, metadata as Parameters<typeof writeMetadata>[1], MAX_BOUND_BYTES);
   if (writer.offset > MAX_FOOTER_BYTES) {
     warn(

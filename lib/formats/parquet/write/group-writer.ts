@@ -56,7 +56,7 @@ export class GroupWriter {
   }
 }
 
-/** Joins small parts, so that a store is not asked to write each header. It lets go of them as it goes. */
+/** Joins small parts, so that a store does not get a write for each header. It releases the parts as it goes. */
 function* joined(parts: Uint8Array[], entry: RowGroup): Generator<Piece> {
   while (parts.length > 0) {
     let count = 0;

@@ -15,7 +15,7 @@ export const MOST_GROWTH = 16;
 
 const moment = new Moment();
 
-/** Takes a whole byte, until its page is packed. */
+/** Writes a whole byte. The page is bit-packed when it ends. */
 export const writeBoolean: WriteValue = (_from, start, end, { bytes }, at) => {
   bytes[at] = isTrue(start, end) ? 1 : 0;
   return at + 1;
@@ -61,7 +61,7 @@ export const writeDate: WriteValue = ({ bytes }, start, end, { view }, at) => {
   return at + 4;
 };
 
-/** For a time of day too, which is read as one on the first day of 1970. */
+/** Also writes a time of day, which is treated as a time on 1970-01-01. */
 export function timeWriter(scale: number): WriteValue {
   const perSecond = 10 ** scale;
   const nanosPerUnit = 1e9 / perSecond;
@@ -71,7 +71,7 @@ export function timeWriter(scale: number): WriteValue {
   };
 }
 
-/** A canonical DECIMAL in units of its last place. It is a number only while that holds every digit. */
+/** Returns a canonical DECIMAL without its point: a number if that is exact, else a bigint. */
 function unscaled(bytes: Buffer, start: number, end: number): number | bigint {
   if (end - start > SAFE_DIGITS) return BigInt(bytes.toString('latin1', start, end).replace('.', ''));
   const negative = bytes[start] === MINUS;
@@ -94,7 +94,7 @@ export const writeDecimal64: WriteValue = ({ bytes }, start, end, { view }, at) 
   return at + 8;
 };
 
-/** Unlike the shorter ones, it has its high bytes first. */
+/** Big-endian, unlike the shorter decimals. */
 export const writeDecimal128: WriteValue = ({ bytes }, start, end, { view }, at) => {
   const units = unscaled(bytes, start, end);
   if (typeof units === 'number') {

@@ -4,7 +4,7 @@ import type { TargetColumn } from '../../../core/target-column.js';
 import * as orders from './orders.js';
 import * as plain from './plain-values.js';
 
-/** How a column lies in a file. */
+/** How a column is stored in a file. */
 export interface Storage {
   readonly element: SchemaElement & { type: ParquetType };
   readonly write: plain.WriteValue;
@@ -23,7 +23,10 @@ const ORDERS = {
   FIXED_LEN_BYTE_ARRAY: orders.UUIDS,
 };
 
-/** The slot is one that `targetColumnOf` gave. Older readers know only converted types, so both kinds are given. */
+/**
+ * Takes a column from `targetColumnOf`. It sets both logical and converted types, because older readers know only the
+ * latter.
+ */
 export function storageOf(targetColumn: TargetColumn): Storage {
   const { name, nullable, precision = 0, scale = 0 } = targetColumn;
   const unit = scale > 6 ? 'NANOS' : 'MICROS';

@@ -5,14 +5,14 @@ import { MAX_VALUE_BYTES, MIB } from '../limits.js';
 /** Spark and Hive refuse a wider decimal, and DuckDB reads one as a double. */
 const MAX_PRECISION = 38;
 
-/** The places of a decimal that declares none, or more digits than fit. */
+/** The scale for a decimal that declares none, or that declares more digits than fit. */
 const USUAL_SCALE = 18;
 
 /** The whole days that 64 bits of nanoseconds span. */
 const FIRST_NANOS_DAY = '1677-09-22';
 const LAST_NANOS_DAY = '2262-04-10';
 
-/** What a Parquet file holds of a column. A DECIMAL always has a precision and a scale, and a time a scale. */
+/** Returns a column as Parquet stores it. A DECIMAL always gets a precision and a scale, and a time gets a scale. */
 export function targetColumnOf(column: SourceColumn): TargetColumn {
   const { name, type, nullable, scale = 0 } = column;
   const targetColumn = { name, type, nullable };

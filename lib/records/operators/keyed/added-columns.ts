@@ -30,7 +30,7 @@ export function addedOf<Found extends Field>(
   });
 }
 
-/** The added columns of a master that has no model, so that the stream's own is not lost. */
+/** Infers the added columns of a master that has no model, so that the joined stream still has a model. */
 export function assumedColumns(
   master: Input<unknown>,
   { masterModel, masterKey }: MasterSides,
@@ -44,7 +44,7 @@ export function assumedColumns(
     }
     return addedOf(sample.columns, masterKey, wanted);
   }
-  // What is left is empty, or can be read only once.
+  // Here the master is either an empty array, or a stream that cannot be sampled.
   if (!wanted && !masterModel && !Array.isArray(master))
     throw new WindlassError(
       'USAGE',

@@ -5,7 +5,7 @@ import { HOLDS_ANY_TEXT } from '../../../core/target-column.js';
 import { isInteger, type TypeName } from '../../../core/types.js';
 import { valueText } from '../../value-text.js';
 
-/** Reads any form that a writer accepts for a type, and gives its canonical text or why it has none. */
+/** Returns a function that converts any value that `write()` accepts for a type to canonical text, or to a fault. */
 export function canonicalReader(type: TypeName, column: string): (value: unknown) => string | null | Fault {
   const check = checkFor({ name: column, type, ...HOLDS_ANY_TEXT }, { onLoss() {} });
   const batch = singleRow();
@@ -27,7 +27,7 @@ export function canonicalReader(type: TypeName, column: string): (value: unknown
   };
 }
 
-/** A writer takes a missing property for NULL, and blank text too in a column that is not of text. */
+/** Whether `write()` would store NULL: for a missing property, or for blank text in a column that is not TEXT. */
 export function isNull(value: unknown, type: TypeName | undefined): boolean {
   if (typeof value !== 'string') return value === null || value === undefined;
   return type !== undefined && type !== 'TEXT' && value.trim() === '';

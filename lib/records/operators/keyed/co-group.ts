@@ -81,7 +81,10 @@ export function coGroup<
       )(groups.find(({ length }) => length > 0)![0]);
     }
 
-    /** Ends the stream's group and every key below that of `next`, which then starts a group. */
+    /**
+     * Emits the stream's current group and all other groups with keys below that of `next`, then starts a group with
+     * `next`.
+     */
     async function* advance(next: KeyedRecord | undefined): AsyncGenerator<Row> {
       if (currentKey === undefined) for (const cursor of cursors) await cursor.move();
       const isBefore = (key: string): boolean => !next || key < next.key;
@@ -145,7 +148,7 @@ class Cursor {
     this.grouper = grouper;
   }
 
-  /** Of the record ahead; none at the end. */
+  /** The key of the next record, or undefined at the end. */
   get key(): string | undefined {
     return this.next?.key;
   }
@@ -157,7 +160,7 @@ class Cursor {
     this.next = next;
   }
 
-  /** Gives the grouper every record of the key ahead. */
+  /** Adds all records with the next key to the grouper. */
   async gather(): Promise<void> {
     const { key } = this;
     while (this.next && this.key === key) {

@@ -8,12 +8,12 @@ export interface Field {
   readonly type?: TypeName;
 }
 
-/** A source with no rows may describe no columns, and then says nothing about a name. */
+/** Returns undefined for a model with no columns, which an empty source may have, so that no name is refused as unknown. */
 export function columnsOf(model: Model | undefined): readonly Column[] | undefined {
   return model?.columns.length ? model.columns : undefined;
 }
 
-/** Makes something from the columns: now if there is a model, and otherwise from the first record's. */
+/** Calls `make` once: now with the model's columns if there is a model, or else later with the first record's properties. */
 export function fromFields<Made>(
   model: Model | undefined,
   make: (fields: readonly Field[]) => Made,
@@ -35,13 +35,13 @@ export function findFields<Found extends Field>(
   return findColumns(wanted, fields, owner).map((index) => fields[index]!);
 }
 
-/** A column for other records than its own: it keeps its type, and loses its constraint and its places. */
+/** Copies a column for use in other records. It keeps its type, and loses NOT NULL and its table and file attributes. */
 export function movedColumn(column: Column, name: string): Column {
   const { nullable: _nullable, sqlName: _sqlName, csv: _csv, tsv: _tsv, ...kept } = column;
   return { ...kept, name };
 }
 
-/** Where a model names its columns for a table, one without such a name would be left out of it. */
+/** Appends columns to a model. If the model uses `sqlName`, they get one too, or tables would leave them out. */
 export function withColumns(model: Model, added: readonly Column[]): Model {
   const isNamed = model.columns.some(({ sqlName }) => sqlName !== undefined);
   const named = isNamed ? added.map((column) => ({ ...column, sqlName: column.name })) : added;
@@ -62,7 +62,7 @@ export function refuseClash(
   throw new WindlassError('COLUMN_MISMATCH', message, { column });
 }
 
-/** Copies of it share one shape, and keep even a column named __proto__ as their own. */
+/** Makes a record of NULLs to copy from. The copies share one V8 shape, and keep even `__proto__` as an own property. */
 export function blankOf(names: readonly string[]): Row {
   return Object.fromEntries(names.map((name) => [name, null]));
 }

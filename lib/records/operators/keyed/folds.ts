@@ -5,17 +5,17 @@ import { type Field, movedColumn } from './fields.js';
 import { detached, OBJECT, sizeOf, SLOT } from './memory.js';
 import { keyEncoderFor, NULL_KEY } from './key-encoder.js';
 
-/** One column of a summary. A record is first read by every fold, so that a bad one is counted by none. */
+/** The aggregate for one column of a summary. Every fold reads a record before any adds it, so a bad record affects none. */
 export interface Fold<State = unknown> {
   /** Unknown without a model. */
   readonly column: Column | undefined;
-  /** Notes the record's value for `add`. */
+  /** Validates the record's value and keeps it for `add`. */
   read(record: Row): Fault | undefined;
   /** A group's state is undefined until it has a value. */
   add(state: State | undefined): State | undefined;
   /** The bytes that a state takes. */
   size(state: State): number;
-  /** `summary` has the position for an error. */
+  /** `summary` gives the position for an error message. */
   result(state: State | undefined, summary: Row): Value;
 }
 

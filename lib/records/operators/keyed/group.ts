@@ -13,14 +13,14 @@ export interface GroupOptions {
   readonly key: Names;
   /** The order within a group: each term is `name`, `-name` or `name DESC`. */
   readonly order?: Names;
-  /** Of the records that the function gives, if it is not the stream's. */
+  /** The model of the records that the function returns, if it differs from the stream's. */
   readonly model?: GivenModel;
   readonly maxMegabytes?: number;
 }
 
 export const GROUP_OPTIONS = { key: NAMES, order: ANY_NAMES, model: GIVEN_MODEL, maxMegabytes: MEGABYTES };
 
-/** Several records may come from one, so the stream's key is none of theirs. */
+/** Returns the output model. It drops the stream's key, because the function may make several records from one. */
 export async function modelOfGroups(
   given: GivenModel | undefined,
   model: Model | undefined,
@@ -32,7 +32,7 @@ export async function modelOfGroups(
 const ORDER_HINT =
   'sort the input by its key, with NULL first and text by code point: in PostgreSQL ORDER BY k COLLATE "C" NULLS FIRST, in MySQL ORDER BY CAST(k AS BINARY)';
 
-/** A record with the codes of its key and of its order. */
+/** A record with the sort keys of its key and of its order columns. */
 export interface KeyedRecord {
   readonly record: Row;
   readonly key: string;
@@ -41,7 +41,7 @@ export interface KeyedRecord {
 
 const NO_ORDER: readonly string[] = [];
 
-/** Checks that one input comes in key order, and holds the records of its present key. */
+/** Checks that one input comes in key order, and holds the records of its current key. */
 export class Grouper {
   private readonly operator: string;
   private readonly keyOf: (record: Row) => Key;
@@ -69,7 +69,7 @@ export class Grouper {
     );
   }
 
-  /** Is given every record, in turn. */
+  /** Encodes a record's keys and checks their order. Call it for every record in turn. */
   read(record: Row): KeyedRecord | Fault {
     const keyOf = this.keyOf(record);
     const key = keyOf.code(record);

@@ -4,8 +4,8 @@ import { isNumber, type TypeName } from '../../../core/types.js';
 import { typeOfValue } from '../../value-text.js';
 import { canonicalReader } from './canonical.js';
 
-// A code is a value's sort key (see core/sort/sort-key.ts) after a tag for its kind. The codes of several columns are
-// concatenated.
+// Encodes JavaScript values as sort keys (see core/sort/sort-key.ts), each with a tag for its kind. The key of several
+// columns is the concatenation of theirs.
 
 export type KeyEncoder = (value: unknown) => string | Fault;
 

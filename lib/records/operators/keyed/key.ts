@@ -7,7 +7,7 @@ import { isNull } from './canonical.js';
 import type { Field } from './fields.js';
 import { type KeyEncoder, keyEncoderFor } from './key-encoder.js';
 
-/** The key of one input's records. */
+/** The key columns of one input. `code` encodes a record's key as a string that sorts and compares as the values do. */
 export class Key {
   readonly fields: readonly Field[];
   private readonly encoders: readonly KeyEncoder[];
@@ -40,7 +40,7 @@ export class Key {
     return this.fields.map(({ name }) => `${name} = ${shown(record[name])}`).join(', ');
   }
 
-  /** The fault of a record whose key as a whole is at fault. */
+  /** Makes the fault for a record whose key violates a constraint. */
   violation(record: Row, reason: string): Fault {
     const column = this.fields.length === 1 ? this.fields[0]!.name : undefined;
     return {
@@ -58,7 +58,7 @@ export function shown(value: unknown): string {
   return typeof value === 'string' || text.length > 80 ? quoted(text) : text;
 }
 
-/** For a fault that fails the run, since only the stream's own records can be rejected. */
+/** Turns a fault into an error that fails the run. Only the main stream's records can be rejected instead. */
 export function failureAt(record: Row, fault: Fault): WindlassError {
   const { origin, line } = positionOf(record)!;
   return faultError(origin, line, fault);

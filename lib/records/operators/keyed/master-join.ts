@@ -69,7 +69,7 @@ function joining(master: Input<unknown>, sides: MasterSides, wanted: Wanted | un
   let needed = added.map(({ from }) => from.name);
   const seen = new Set<string>();
 
-  /** Without a model, the master's columns are the properties that its records have between them. */
+  /** Without a model, the master's columns are the union of its records' properties. */
   function learn(record: Row): readonly string[] {
     const before = seen.size;
     for (const name in record) seen.add(name);

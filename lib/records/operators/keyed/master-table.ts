@@ -4,15 +4,15 @@ import { blankOf } from './fields.js';
 import { failureAt, type Key } from './key.js';
 import { type Memory, OBJECT, SLOT } from './memory.js';
 
-/** The record of each key's code, or the records if it has several. */
+/** The master's record, or records, for each encoded key. */
 export type MasterTable = Map<string, Row | Row[]>;
 
-/** An array makes room for 16 more whenever it grows. */
+/** The size of a small array. V8 reserves 16 more slots whenever one grows. */
 const LIST = 2 * OBJECT + 19 * SLOT;
 
 const PRESENT: Row = {};
 
-/** Holds `whole` records, else the columns that `needs` names, else only the keys. */
+/** Loads the master. It stores whole records if `whole`, else the columns that `needs` names, else only the keys. */
 export async function tableOf(
   records: AsyncIterable<Row>,
   keyOf: (record: Row) => Key,

@@ -43,7 +43,7 @@ export const MASTER_OPTIONS = {
   maxMegabytes: MEGABYTES,
 };
 
-/** What tells a join from a check. */
+/** The part that differs between masterJoin and masterCheck. */
 export interface MasterUse {
   readonly model: Model | undefined;
   /** Sees each record of the master, and names the columns that it will need. A check needs none. */

@@ -7,13 +7,13 @@ import { Key, shown } from './key.js';
 import { type KeyEncoder, keyEncoderFor, kindOf } from './key-encoder.js';
 
 interface KeyedInput {
-  /** What messages call it. */
+  /** The input's name in messages. */
   readonly owner: string;
   readonly names: readonly string[];
   readonly model: Model | undefined;
 }
 
-/** The keys of several inputs, whose codes compare with each other's. */
+/** Makes the keys of several inputs, encoded so that they compare with each other. */
 export function matchedKeys(
   operator: string,
   inputs: readonly KeyedInput[],
@@ -51,7 +51,7 @@ function mismatch(operator: string, one: string, other: string, hint: string): W
   return new WindlassError('COLUMN_MISMATCH', `${operator} cannot compare ${one} with ${other}; ${hint}`);
 }
 
-/** A number as a guess takes it, so that reading it as one changes nothing. */
+/** Text that can be read as a number without losing anything, such as a leading zero. */
 const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 
 /** Text is read as the other side's type, since one odd cell or an empty file makes a guessed column TEXT. */
@@ -76,7 +76,7 @@ function byType(
       const fits = typeof code === 'string' && (kind === 'TEXT' || !isString || value.trim() !== '');
       if (!warned && !isNull(value, type) && (!fits || (kind === 'TEXT' && !isString))) {
         warned = true;
-        const outcome = fits ? 'is compared as text' : 'can match nothing there';
+        const outcome = fits ? 'is compared as text' : 'cannot match any value there';
         warn(
           `${operator} compares ${sideText(side)} with ${sideText(reference)}, so a value such as ${shown(value)} ${outcome}`,
         );
@@ -86,7 +86,7 @@ function byType(
   };
 }
 
-/** With no model at all, nothing says whether "7" is 7, so a key that has both forms is refused. */
+/** Without any model, it is unknown whether "7" equals 7, so a key that has values of both types is refused. */
 function byValueType(operator: string): (side: Side) => KeyEncoder {
   let first: { side: Side; type: TypeName } | undefined;
   return (side) => {

@@ -96,7 +96,7 @@ export function sizeOf(value: unknown): number {
   }
 }
 
-/** A value that can be kept: a substring would pin the text around it, and a small Buffer its pool. */
+/** Copies a value for long-term storage. A substring would retain its parent string, and a small Buffer its pool. */
 export function detached<Value>(value: Value): Value {
   if (typeof value === 'string')
     return (value.length < SLICED_LENGTH ? value : ` ${value}`.slice(1)) as Value;

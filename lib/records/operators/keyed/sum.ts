@@ -10,10 +10,10 @@ import { OBJECT, sizeOf, SLOT } from './memory.js';
 /** The most digits that Parquet and every database can hold. */
 const WIDE_PRECISION = 38;
 
-/** The JavaScript forms that went into a sum, as bits. They decide its own form where no type does. */
+/** Bit flags for the JavaScript types that went into a sum. Without a model, they decide the type of the result. */
 const FORM = { safeInteger: 0, double: 1, bigint: 2, string: 4 };
 
-/** It is `units / 10 ** scale`, unless a NaN or an infinity has made `special` one. */
+/** The sum is `units / 10 ** scale`, unless `special` is NaN or an infinity. */
 interface ExactSum {
   units: bigint;
   scale: number;
