@@ -1,7 +1,7 @@
 import type { Source } from '../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { matchColumns } from '../../core/match-columns.js';
-import { nameFinder, namesOf } from '../../core/names.js';
+import { columnIndexes, nameFinder, namesOf } from '../../core/names.js';
 import type { Model } from '../../core/types.js';
 
 /** The indexes of one column in the source and in the target. */
@@ -65,11 +65,10 @@ export function pairColumns(
 
 /** Matches by name. An exact match takes priority over one that ignores case. */
 function byName({ columns }: Source, names: readonly string[]): number[] {
-  const find = nameFinder(names);
-  const taken = new Set(namesOf(columns));
-  return columns.map(({ name }) => {
-    const match = find(name);
-    if (match < 0 || names[match] === name) return match;
+  const own = namesOf(columns);
+  const taken = new Set(own);
+  return columnIndexes(own, names).map((match, at) => {
+    if (match < 0 || names[match] === own[at]) return match;
     return taken.size === taken.add(names[match]!).size ? -1 : match;
   });
 }
