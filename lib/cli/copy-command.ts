@@ -1,7 +1,7 @@
 import { type Command, Help } from 'commander';
 import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS, TRANSFER_OPTIONS } from '../core/options/definitions.js';
 import { INCREMENTAL_OPTIONS } from '../core/options/incremental.js';
-import { SCHEMA_OPTIONS } from '../core/options/schemas.js';
+import { PATTERN_OPTIONS } from '../core/options/patterns.js';
 import { SPLIT_OPTIONS } from '../core/options/splits.js';
 import { type CopyOptions, runCopy } from '../jobs/api/copy.js';
 import type { CopyResult } from '../jobs/patterns/copy-result.js';
@@ -45,9 +45,6 @@ const COMMON_FLAGS = new Set([
   'help',
 ]);
 
-const MORE_HELP = `
-Run "windlass help options" for the other flags and the keys of --in and --out.`;
-
 export function addCopyCommand(program: Command, exitWith: (code: number) => void): void {
   const command = program
     .command('copy')
@@ -60,7 +57,7 @@ export function addCopyCommand(program: Command, exitWith: (code: number) => voi
     ...TRANSFER_OPTIONS,
     ...INCREMENTAL_OPTIONS,
     ...SPLIT_OPTIONS,
-    ...SCHEMA_OPTIONS,
+    ...PATTERN_OPTIONS,
   });
   command
     .option('--no-snapshot', 'read each split, and each table of a pattern, in its own transaction')
@@ -75,7 +72,7 @@ export function addCopyCommand(program: Command, exitWith: (code: number) => voi
         new Help().visibleOptions(command).filter((each) => COMMON_FLAGS.has(each.name())),
     })
     .addHelpText('before', EXAMPLES)
-    .addHelpText('after', `${LOCATIONS_HELP}\n${MORE_HELP}`)
+    .addHelpText('after', LOCATIONS_HELP)
     .action(async (source: string, target: string, flags: Flags) =>
       exitWith(await copyCommand(source, target, flags)),
     );

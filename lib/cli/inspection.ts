@@ -18,7 +18,7 @@ import type { Input } from '../engine/read-only.js';
 import { loadGivenModel } from '../formats/dmdl/given-model.js';
 import { expandAll } from '../jobs/settings.js';
 import { exitCodeOf, isClosedPipe } from './exit-codes.js';
-import { addFlags, argumentsOf, collect, keysHelp, pairsToOptions } from './flags.js';
+import { addFlags, argumentsOf, collect, pairsToOptions } from './flags.js';
 import { Interruption } from './interruption.js';
 import { addLocationFlags, LOCATIONS_HELP, scopeOf } from './location-flags.js';
 import { errorFields } from './report.js';
@@ -34,9 +34,7 @@ export interface SourceFlags extends OptionsOf<typeof SHORTCUTS.in> {
 export function addSourceFlags(command: Command): Command {
   addFlags(command, { ...SHORTCUTS.in, model: TRANSFER_OPTIONS.model });
   command.option('--in <key=value>', 'an option of the source; repeatable', collect);
-  return addLocationFlags(command).addHelpText('after', () =>
-    [LOCATIONS_HELP, keysHelp('--in', SOURCE_OPTIONS)].join('\n'),
-  );
+  return addLocationFlags(command).addHelpText('after', LOCATIONS_HELP);
 }
 
 /** One run of a command that only reads. */

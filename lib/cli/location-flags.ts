@@ -10,7 +10,9 @@ Locations:
   sqlite:shop.db#table                 a SQLite table
   postgres://user@host/db#table        also mysql:, oracle: and sqlserver:
   'postgres://host/db#sales.*'         every matching table, as copy's source
-  @name/path, @name#table              a resource of --profile`;
+  @name/path, @name#table              a resource of --profile
+
+Run "windlass help options" for the other flags and the keys of --in and --out.`;
 
 /** The flags that say what the names in a location mean. */
 export function addLocationFlags(command: Command): Command {

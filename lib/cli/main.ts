@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { setOptionStyle } from '../core/options/advice.js';
 import { addCopyCommand } from './copy-command.js';
 import { EXIT } from './exit-codes.js';
 import { addFinalizeCommand } from './finalize-command.js';
@@ -47,6 +48,8 @@ const WINDGATE_COMMANDS = new Set<unknown>(['process', 'finalize']);
 /** Runs a command line and returns its exit code. */
 export async function main(args: readonly string[]): Promise<number> {
   const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+  // A job's transfers have no flags of their own.
+  if (args[0] !== 'run') setOptionStyle('flags');
   let exitCode: number = EXIT.done;
   const program: Command = new Command('windlass')
     .description(

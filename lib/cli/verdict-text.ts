@@ -45,7 +45,7 @@ function linesOf({ kind, key, source, target, changes }: DifferingRow): string[]
   return [[...start, '', ...positions]];
 }
 
-/** Two long values are shown from near where they part, lest cutting them hide it. */
+/** Two long values are shown from near their first difference, which cutting them would hide. */
 function shownApart({ source, target }: { source: string | null; target: string | null }): string[] {
   const whole = [shown(source), shown(target)];
   if (source === null || target === null || whole[0] !== whole[1]) return whole;

@@ -25,7 +25,7 @@ export interface CustomEndpoint {
 
 /** A location, resolved. Nothing has been opened. */
 export type Endpoint = Defaults & {
-  /** The same for two places that are known to be one. It is never shown. */
+  /** The same for two endpoints that are known to be one. It is never shown. */
   readonly identity: string;
   /** The location as it was given, if it was. It may hold a password. */
   readonly location?: string;

@@ -23,7 +23,7 @@ import { reshaped, withColumns, withModel } from './source-columns.js';
 import type { TableEndpoint } from './tables/table-endpoint.js';
 import { tableSource } from './tables/table-source.js';
 import { tableTarget } from './tables/table-target.js';
-import { writingOnly, type WrittenColumn } from './written-columns.js';
+import { withWrittenColumns, type WrittenColumn } from './written-columns.js';
 
 interface Reading {
   readonly model?: Model;
@@ -79,7 +79,7 @@ export function targetAt(endpoint: Endpoint, options: TargetOptions, model?: Mod
   const written = model
     ? writtenColumns(endpoint, options, model)
     : options.columns?.map((from) => ({ from }));
-  return written ? writingOnly(written, open) : open;
+  return written ? withWrittenColumns(written, open) : open;
 }
 
 /** The columns of a model that a target takes, each with its name there. */

@@ -11,7 +11,7 @@ export interface WrittenColumn {
 }
 
 /** A target that is shown only some columns of the source, in their given order. */
-export function writingOnly(written: readonly WrittenColumn[], open: OpenTarget): OpenTarget {
+export function withWrittenColumns(written: readonly WrittenColumn[], open: OpenTarget): OpenTarget {
   return async (context, sourceName) => {
     const target = await open(context, sourceName);
     return {
@@ -39,7 +39,7 @@ async function planOf(target: Target, source: Description, written: readonly Wri
     positional: false,
   });
 
-  // Batches come with the columns that have a slot, in the source's order.
+  // Batches come with the columns that have a target column, in the source's order.
   const stored = indexes.filter((_index, at) => plan.targetColumns[at]);
   const arriving = placesOf(stored.toSorted((a, b) => a - b));
   const order = stored.map((index) => arriving.get(index)!);

@@ -19,7 +19,7 @@ export async function deliver<Item>(
     }
   }
 
-  // Failing the attempt at once wakes whichever end is still waiting. The target has the last word on what happened.
+  // Failing the attempt at once wakes whichever end is still waiting. The result is the target's, as only it knows what was stored.
   let writing: Promise<number> | undefined;
   const stream = Readable.from(failingAtOnce(), { highWaterMark: READ_AHEAD });
   await pipeline(

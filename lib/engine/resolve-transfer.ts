@@ -138,7 +138,7 @@ function incrementalOf({ incremental, lookBack }: IncrementalOptions): TransferS
 /** Options that are each valid may still not go together, or not go with an endpoint. */
 async function checkCombinations(transfer: Transfer): Promise<void> {
   const { spec, source, target } = transfer;
-  if (spec.incremental) (await import('./incremental/refusals.js')).checkIncremental(transfer);
+  if (spec.incremental) (await import('./incremental/check-incremental.js')).checkIncremental(transfer);
   conversionOf(spec.source.options, spec.target.options);
   sourceAt(source, spec.source.options, spec.source);
   targetAt(target, spec.target.options, spec.target.model);

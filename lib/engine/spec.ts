@@ -112,7 +112,7 @@ export interface TransformRun {
   readonly unchanged: string | undefined;
   /** The operators are only to describe their records, and check their outputs. */
   readonly isDry: boolean;
-  /** Starts the transfer of an output, as one more member of the group. */
+  /** Starts the transfer of an output, which commits with the group. */
   readonly addOutput?: (output: Transfer) => void;
 }
 

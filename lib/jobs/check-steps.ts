@@ -6,7 +6,7 @@ import { isOneShot, isSame } from '../endpoints/identity.js';
 import { VOID } from '../endpoints/void.js';
 import type { GroupOptions } from '../engine/group/group.js';
 import { runTransfer } from '../engine/group/run-group.js';
-import { schedule } from '../engine/group/schedule.js';
+import { schedule } from '../engine/schedule.js';
 import { sourcesOf, targetsOf, type Transfer } from '../engine/spec.js';
 import type { Result } from '../engine/summary.js';
 import { feeds } from './dependencies.js';

@@ -1,6 +1,6 @@
 import { codeOf, redactedOf } from '../core/errors.js';
 import { runGroup, runTransfer } from '../engine/group/run-group.js';
-import { schedule } from '../engine/group/schedule.js';
+import { schedule } from '../engine/schedule.js';
 import { SharedTransactions } from '../engine/group/shared-transactions.js';
 import { targetsOf, type Transfer } from '../engine/spec.js';
 import { failedWith, type Outcome, secondsSince } from '../engine/summary.js';

@@ -4,7 +4,7 @@ import type { OptionSet, OptionsOf } from '../core/options/definitions.js';
 import { parseOptions } from '../core/options/parse-options.js';
 import { ENVIRONMENT, type Variables } from '../core/options/variables.js';
 import type { Resource, Scope } from '../endpoints/endpoint.js';
-import { endpointOfReader } from '../endpoints/given-source.js';
+import { endpointOfReader } from '../endpoints/reader-endpoint.js';
 import { loadPlugins } from '../records/plugins/load-plugins.js';
 import {
   ALL_SOURCE_OPTIONS,
@@ -16,13 +16,13 @@ import {
 } from './definition.js';
 import type { Job, JobTransfer } from './job.js';
 import { resolveResource } from './resolve-resource.js';
-import { asMapping, expandAll, typed } from './settings.js';
+import { asMapping, expandAll, coerced } from './settings.js';
 
 export interface JobEnvironment {
   /** The folder that the job's plug-ins and models are named from. */
   readonly folder: string;
   readonly arguments: Readonly<Record<string, string>>;
-  /** What a profile gives. The job's own word comes first. */
+  /** What a profile gives. The job's own settings override it. */
   readonly profile?: OptionsOf<Pick<typeof JOB_KEYS, 'maxProcesses' | 'retryCount' | 'retryInterval'>> &
     Pick<Scope, 'resources'>;
 }
@@ -35,7 +35,7 @@ export async function resolveJob(
   const { transfers: unexpanded, ...rest } = asMapping(definition, 'a job');
   const settings = parseOptions(
     JOB_KEYS,
-    { ...typed(JOB_KEYS, expandAll(rest, ENVIRONMENT)), transfers: unexpanded },
+    { ...coerced(JOB_KEYS, expandAll(rest, ENVIRONMENT)), transfers: unexpanded },
     'a job',
   );
   const { plugins = [], resources = {}, transfers, commit = 'each', snapshot } = settings;
@@ -91,7 +91,7 @@ function named(entries: Record<string, unknown>): [string, unknown][] {
 function transferOf(given: Record<string, unknown>, folder: string): Omit<JobTransfer, 'name'> {
   const { importer, exporter, transform, ...options } = parseOptions(
     TRANSFER_KEYS,
-    typed(TRANSFER_KEYS, given),
+    coerced(TRANSFER_KEYS, given),
     'a transfer',
   );
   if (!importer || !exporter) throw new WindlassError('USAGE', 'it needs an importer and an exporter');
@@ -119,8 +119,10 @@ function resolveEnd(
   if (typeof end === 'string') return { location: end, options: {} };
   const { resource, table, path, location, ...options } = end;
   return {
-    location: locationOf(parseOptions(END_KEYS, typed(END_KEYS, { resource, table, path, location }), 'it')),
-    options: withModelIn(folder, typed(set, options)),
+    location: locationOf(
+      parseOptions(END_KEYS, coerced(END_KEYS, { resource, table, path, location }), 'it'),
+    ),
+    options: withModelIn(folder, coerced(set, options)),
   };
 }
 

@@ -6,7 +6,7 @@ import { WindlassError } from '../core/errors.js';
 import { type OptionSet, SOURCE_OPTIONS, TARGET_OPTIONS } from '../core/options/definitions.js';
 import { parseOptions } from '../core/options/parse-options.js';
 import { RESOURCE_KEYS } from './definition.js';
-import { asMapping, typed } from './settings.js';
+import { asMapping, coerced } from './settings.js';
 
 /** A resource of a job, whose variables have been expanded. */
 export function resolveResource(given: unknown): Resource {
@@ -15,7 +15,7 @@ export function resolveResource(given: unknown): Resource {
   const { url, user, password, basePath, in: reading, out: writing, ...shared } = mapping;
   const keys = parseOptions(
     RESOURCE_KEYS,
-    typed(RESOURCE_KEYS, { url, user, password, basePath, in: reading, out: writing }),
+    coerced(RESOURCE_KEYS, { url, user, password, basePath, in: reading, out: writing }),
     'a resource',
   );
   if ((keys.url === undefined) === (keys.basePath === undefined))
@@ -48,7 +48,7 @@ function defaultsOf(
   parseOptions(either, Object.fromEntries(stray), 'a resource');
   const side = (set: OptionSet, own: object | undefined, owner: string): object => {
     const fitting = Object.entries(shared).filter(([name]) => Object.hasOwn(set, name));
-    return parseOptions(set, typed(set, { ...Object.fromEntries(fitting), ...own }), owner);
+    return parseOptions(set, coerced(set, { ...Object.fromEntries(fitting), ...own }), owner);
   };
   return { in: side(reading, sides.in, 'an importer'), out: side(writing, sides.out, 'an exporter') };
 }

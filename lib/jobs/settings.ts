@@ -29,7 +29,7 @@ export function expandAll(mapping: Mapping, variables: Variables): Mapping {
 }
 
 /** A variable gives text where an option wants a number, and YAML a number where one wants text. */
-export function typed(set: OptionSet, mapping: object): Mapping {
+export function coerced(set: OptionSet, mapping: object): Mapping {
   return mapValues(mapping, (value, name) => {
     if (typeof value === 'string') return fromText(set, name, value);
     const wantsText = Object.hasOwn(set, name) && set[name]!.wrapped.type === 'string';

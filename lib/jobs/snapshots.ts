@@ -3,7 +3,7 @@ import type { Database } from '../core/contracts/database.js';
 import { WindlassError } from '../core/errors.js';
 import type { SourceOptions } from '../core/options/definitions.js';
 import type { Endpoint } from '../endpoints/endpoint.js';
-import { following } from '../endpoints/tables/following.js';
+import { joiningSnapshot } from '../endpoints/tables/join-snapshot.js';
 import { connectTo, type TableEndpoint } from '../endpoints/tables/table-endpoint.js';
 import { SharedConnection } from './shared-connection.js';
 
@@ -50,7 +50,7 @@ export class Snapshots {
 
     const snapshot = await database.exportSnapshot?.();
     if (snapshot !== undefined) {
-      this.connectors.set(first.database, (source) => following(source, snapshot).connect);
+      this.connectors.set(first.database, (source) => joiningSnapshot(source, snapshot).connect);
     } else if (!database.keepsSnapshot) {
       context.warn(`${label} gives no snapshot, so each of its tables is read at its own moment`);
       await database.close();

@@ -1,7 +1,7 @@
 import { inPart } from '../core/errors.js';
 import type { Endpoint, Scope } from '../endpoints/endpoint.js';
 import { tableNameOf } from '../endpoints/files/file-source.js';
-import { resolveSource } from '../endpoints/given-source.js';
+import { resolveSource } from '../endpoints/reader-endpoint.js';
 import { withOwnOutputs } from '../endpoints/own-outputs.js';
 import { resolveLocation } from '../endpoints/resolve-location.js';
 import { resolveTransfer } from '../engine/resolve-transfer.js';

@@ -3,7 +3,7 @@ import type { BatchBuilder } from '../core/batch-builder.js';
 import type { Column, Value } from '../core/types.js';
 import { viewOf } from '../core/words.js';
 
-/** The values of the row that last became a record. One that comes back unchanged is copied from its cell, not spelled anew. */
+/** The values of the row that last became a record. One that comes back unchanged is copied from its cell, not formatted again. */
 export class LastRow {
   readonly names: readonly string[];
   readonly values: Value[];

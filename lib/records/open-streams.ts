@@ -14,7 +14,7 @@ import { rejectsPolicy } from '../engine/attempt/rejects-policy.js';
 import { conversionOf, conversionOptionsOf } from '../engine/convert/conversion.js';
 import { nameOfTarget, type Transfer } from '../engine/spec.js';
 import { loadGivenModel } from '../formats/dmdl/given-model.js';
-import { endpointsOf, type Footprint, withFootprint } from './footprint.js';
+import { endpointsOf, type StreamUsage, withUsage } from './stream-usage.js';
 import { isGuessedColumn, RecordReader } from './record-reader.js';
 import type { LoadedModel } from './record-source.js';
 import { RecordWriter } from './record-writer.js';
@@ -29,7 +29,7 @@ export type WriteOptions = TargetOptions & StreamOptions;
 export function readerAt(
   endpoint: Endpoint,
   { signal, rejects, maxRejects, ...given }: ReadOptions,
-  writers: Footprint[] = [],
+  writers: StreamUsage[] = [],
 ): RecordReader {
   parseOptions(STREAM_OPTIONS, { signal, rejects, maxRejects }, 'a stream');
   const options = sourceOptionsOf(endpoint, given);
@@ -44,7 +44,7 @@ export function readerAt(
     isStoredAsText: (name) =>
       writers.length > 0 && writers.every(({ textColumns }) => textColumns!.has(name)),
   });
-  return withFootprint(reader, { endpoint, rejects, writers });
+  return withUsage(reader, { endpoint, rejects, writers });
 }
 
 /** It throws for wrong usage. With `live`, someone may be waiting for the output. */
@@ -61,7 +61,7 @@ export function writerAt(
     signal,
   );
   const { transfer, textColumns } = writer;
-  return withFootprint(writer, { endpoint: transfer.target, rejects: options.rejects, textColumns });
+  return withUsage(writer, { endpoint: transfer.target, rejects: options.rejects, textColumns });
 }
 
 /** Validates the options of a target of records, and gives the transfer to it from a RecordSource. */

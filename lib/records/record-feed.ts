@@ -15,7 +15,10 @@ export class RecordFeed {
   private readonly batches: Readable;
   private onRoom: (() => void) | undefined;
 
-  /** `sample` gives the columns if there is no model. Its records are not added. The types of the model's `guessed` columns give way to those of a table. */
+  /**
+   * `sample` gives the columns if there is no model, but its records are not added. An existing table's types win over
+   * those of the model's `guessed` columns.
+   */
   constructor(
     model: Model | undefined,
     guessed: ReadonlySet<string>,

@@ -64,7 +64,7 @@ export class RecordReader extends Readable {
       for (const column of described) if (guessed.has(column.name)) GUESSED.add(column);
       return withoutUndefined({ name, columns: described, key });
     } catch (error) {
-      // The caller hears of the failure here, and so need not listen to the stream as well.
+      // The caller gets the error here, so the stream need not have an error listener.
       this.once('error', () => {});
       throw this.attempt.cancellation.causeOf(error);
     }

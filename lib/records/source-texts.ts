@@ -12,7 +12,7 @@ export function guessedColumns(columns: readonly SourceColumn[]): Map<string, nu
 }
 
 /**
- * The text that a batch had before its guessed types changed it, such as `TRUE` or `2,5`. A column of text is owed that
+ * The text that a batch had before its guessed types changed it, such as `TRUE` or `2,5`. A column of text must get that
  * text, as `copy` would store it.
  */
 export class SourceTexts {

@@ -12,7 +12,7 @@ import { describeWith } from '../support/servers.js';
 import { useSite } from '../windgate/site.js';
 
 // Release 0.1.0 wrote or ran each of these samples, and the .sql files are dumps of tables that it created. Never
-// make one anew to fix a test. test/splits/stored-state.test.js has that release's resume state.
+// make one anew to fix a test. test/engine/splits/stored-state.test.js has that release's resume state.
 
 const SAMPLES = join(ROOT, 'test/fixtures/format-1');
 const sample = (name) => readFileSync(join(SAMPLES, name), 'utf8');

@@ -3,7 +3,7 @@ import { createConnection } from 'mysql2/promise';
 const SESSION =
   "SET NAMES utf8mb4, time_zone = '+00:00', sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'";
 
-/** What docs/rights.md lists for all the modes together, at their fastest. */
+/** What docs/reference/databases/permissions.md lists for all the modes together, at their fastest. */
 const RIGHTS = 'SELECT, INSERT, UPDATE, DELETE, CREATE, DROP, ALTER, CREATE TEMPORARY TABLES';
 
 const withoutZeros = (text) => text.replace(/\.0*$|(\.\d*?)0+$/, '$1');

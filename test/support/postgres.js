@@ -15,7 +15,7 @@ const ODD_SETTINGS = {
   bytea_output: 'escape',
 };
 
-/** What docs/rights.md lists for all the modes together, at their fastest. */
+/** What docs/reference/databases/permissions.md lists for all the modes together, at their fastest. */
 const TABLE_RIGHTS = 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE';
 
 let suites = 0;

@@ -32,7 +32,7 @@ import org.apache.hadoop.ipc.RemoteException;
  * <p>A request is an operation's letter, a path, and further bytes, each after its length. A reply is the mark, a letter
  * for the outcome, the length of the result, the result, and the mark again.
  *
- * <p>It must stay one class, with no inner ones. docs/hadoop.md has the command that compiles it.
+ * <p>It must stay one class, with no inner ones. CONTRIBUTING.md has the command that compiles it.
  */
 public final class WindlassRelay extends FilterFileSystem {
   private final Map<String, InputStream> readers = new HashMap<>();

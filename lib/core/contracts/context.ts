@@ -2,7 +2,7 @@ import type { Batch } from '../batch.js';
 import type { Fault, Origin } from '../fault.js';
 import type { Assignment } from './split.js';
 
-/** What the engine lends to both ends of one attempt at a transfer. */
+/** What the engine gives both ends of one attempt at a transfer. */
 export interface Context {
   /** Fires when the attempt has failed or was cancelled, but never once the commit has begun. Whatever waits must then stop. */
   readonly signal: AbortSignal;
@@ -14,11 +14,11 @@ export interface Context {
   count(message: string): void;
   /** Whether a source that infers its columns is to look at every row first, if it can be read twice. */
   readonly scanWholeSource: boolean;
-  /** Only the first rows are wanted, so a doubt is left open rather than searched or waited out. */
+  /** Only the first rows are wanted, so a source should not scan or wait to resolve an ambiguous type. */
   readonly isPreview?: boolean;
   /** Present in a task, whose source is to read only this. */
   readonly assignment?: Assignment;
-  /** In a task, tells how its rows were understood. If two splits differ on a subject, the source must be read without splits. */
+  /** In a task, records how an ambiguous spelling was read. If two splits differ on a subject, the source must be read without splits. */
   recordGuess?(subject: string, reading: () => string | undefined): void;
   /** Whether bad rows are set aside, instead of failing the transfer. */
   readonly rejectsRows: boolean;

@@ -11,13 +11,13 @@ import type { Division, SplitSize } from './split.js';
 /** A column of a source. Its limits say what it may contain. */
 export interface SourceColumn extends TargetColumn {
   /**
-   * - `canonical`: the source vouches for the canonical text of the type.
+   * - `canonical`: the source guarantees that each cell is the canonical text of the type.
    * - `unchecked`: the type is declared, and the engine checks each cell against it.
    * - `guessed`: likewise, but a cell that the type would change shows the guess to be wrong.
    * - `untyped`: the target's type decides. The column's own serves only to create the target.
    */
   readonly cells: 'canonical' | 'unchecked' | 'guessed' | 'untyped';
-  /** Its type serves to create a target, and gives way to that of one which exists. */
+  /** Its type is used to create a target, but an existing target's type wins. */
   readonly provisional?: boolean;
   /** What its cells were before a model gave it another type. */
   readonly givenAs?: CastType;

@@ -27,22 +27,22 @@ export interface Plan {
   readonly table?: 'existing' | 'created';
   /** The SQL that writing will run. */
   readonly statements: readonly string[];
-  /** Takes batches that fit the slots, does all but the commit, and returns the number of rows stored. */
+  /** Takes batches that fit the target columns, does all but the commit, and returns the number of rows stored. */
   write(batches: AsyncIterable<Batch>): Promise<number>;
   /** Present in a shared transaction, where `write` only stages the rows. It counts them once that has been published. */
   readonly storedRows?: () => number;
-  /** Present if tasks can encode the rows themselves. Its `write` then stands for the plan's own. */
+  /** Present if tasks can encode the rows themselves. Its `write` is then called instead of the plan's. */
   readonly pieces?: {
     readonly recipe: Recipe;
     write(pieces: AsyncIterable<Piece>): Promise<number>;
-    /** Present with the recipe's `file`. It stands for `write`, and takes pieces whose entries are `MadeFile`s. */
+    /** Present with the recipe's `file`. It is called instead of `write`, and takes pieces whose entries are `MadeFile`s. */
     readonly adopt?: (pieces: AsyncIterable<Piece>) => Promise<number>;
   };
   /** Resolves once the commit is confirmed. Any error but COMMIT_UNKNOWN means that nothing changed. */
   commit(): Promise<void>;
 }
 
-/** How to encode batches that fit a plan's slots. It can be cloned to another thread. */
+/** How to encode batches that fit a plan's target columns. It can be cloned to another thread. */
 export interface Recipe {
   /** The name of a built-in format. */
   readonly format: string;

@@ -9,10 +9,10 @@ import type { Origin } from '../../core/fault.js';
 import { findColumns, firstRepeated } from '../../core/names.js';
 import type { TableSourceOptions } from '../../core/options/definitions.js';
 import type { Column } from '../../core/types.js';
-import { following } from './following.js';
+import { joiningSnapshot } from './join-snapshot.js';
 import { whereAll } from './key-ranges.js';
 import { connectTo, type TableEndpoint } from './table-endpoint.js';
-import { divideTable, shareOf, type TableRead } from './table-splits.js';
+import { divideTable, splitQueryOf, type TableRead } from './table-splits.js';
 
 const DEFAULT_CURSOR_ROWS = 1000;
 const PREVIEW_SAMPLE_ROWS = 10_000;
@@ -36,12 +36,12 @@ export function tableSource(endpoint: TableEndpoint, options: TableSourceOptions
     options.invalidDates === 'null' && (type === 'DATE' || type === 'DATETIME' || type === 'TIMESTAMPTZ');
 
   return async (context) => {
-    const share = context.assignment && shareOf(context.assignment);
-    const origin: Origin | SplitOrigin = share
-      ? { name: `${endpoint.label}, split ${share.number}`, unit: 'row', isSplit: true }
+    const split = context.assignment && splitQueryOf(context.assignment);
+    const origin: Origin | SplitOrigin = split
+      ? { name: `${endpoint.label}, split ${split.number}`, unit: 'row', isSplit: true }
       : { name: endpoint.label, unit: 'row' };
     const database = await connectTo(
-      share ? following(endpoint, share.snapshot) : endpoint,
+      split ? joiningSnapshot(endpoint, split.snapshot) : endpoint,
       'read',
       options,
       context,
@@ -49,7 +49,7 @@ export function tableSource(endpoint: TableEndpoint, options: TableSourceOptions
     try {
       const { sql, columns, read, ...traits }: Reading =
         query === undefined
-          ? (share?.query ?? (await tableReading(database, endpoint, options)))
+          ? (split?.query ?? (await tableReading(database, endpoint, options)))
           : { sql: bound(query.trimEnd().replace(/;$/, ''), endpoint, database), name: endpoint.table?.name };
       const selection = await database.select({
         sql,
@@ -57,7 +57,7 @@ export function tableSource(endpoint: TableEndpoint, options: TableSourceOptions
         origin,
         cursorRows,
         asStored: options.asStored,
-        sampleRows: share ? 0 : sampleRowsOf(database, context),
+        sampleRows: split ? 0 : sampleRowsOf(database, context),
       });
       const repeated = firstRepeated(selection.columns.map(({ name }) => name));
       if (repeated !== undefined) {

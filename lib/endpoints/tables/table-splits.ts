@@ -32,7 +32,7 @@ type NumberedSplit = TableSplit & { readonly number: number };
 
 const WHOLE: NumberedSplit = { number: 1 };
 
-export interface Share {
+export interface SplitQuery {
   readonly number: number;
   readonly snapshot: string | undefined;
   /** Absent for a query, which is read whole. */
@@ -64,7 +64,7 @@ export async function divideTable(
   return { common, splits: numbered(found), whole: isOneMoment ? undefined : WHOLE };
 }
 
-export function shareOf(assignment: Assignment): Share {
+export function splitQueryOf(assignment: Assignment): SplitQuery {
   const { snapshot, table } = assignment.common as Common;
   const { number, from, condition } = assignment.split as NumberedSplit;
   if (!table) return { number, snapshot };
@@ -112,10 +112,10 @@ function keyOf(database: Database, { table, splitColumn }: TableRead, rules: Key
     key.push(part);
   }
   if (key.length > 0) return key;
-  const obstacle = columns[0]
+  const reason = columns[0]
     ? `its column ${quoted(columns[0].name)} is of a type that cannot be divided into ranges`
     : `it ${table.isView ? 'is a view' : 'has no primary key'}`;
-  return `${obstacle}; splitColumn names a column to divide it by`;
+  return `${reason}; splitColumn names a column to divide it by`;
 }
 
 async function* numbered(

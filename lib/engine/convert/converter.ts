@@ -23,7 +23,7 @@ type CheckOf = (batch: Batch) => CellCheck;
 
 const AS_TEXT = { type: 'TEXT' } as const;
 
-/** Fits batches of a source to the slots, dropping the columns that have none. */
+/** Fits batches of a source to the target columns, dropping the columns that have none. */
 export function converter(
   source: Pick<Source, 'columns' | 'spelling'>,
   targetColumns: readonly (TargetColumn | undefined)[],
@@ -63,7 +63,7 @@ export function converter(
   };
 }
 
-/** Applies just the vetoes of slots, to batches that fit them otherwise. */
+/** Runs only the target columns' `validate`, on batches that fit them otherwise. */
 export function validator(targetColumns: readonly TargetColumn[]): (batch: Batch) => Batch {
   const passes = targetColumns.flatMap(({ name, validate }, index) =>
     validate ? [checkPass(index, { name }, () => validationCheck(validate))] : [],

@@ -6,7 +6,7 @@ import type { PrepareOptions } from '../prepare.js';
 import { targetsOf, type Transfer } from '../spec.js';
 import { failedWith, type Outcome, type Result } from '../summary.js';
 import { Participant, partlyCommitted } from './participant.js';
-import { schedule } from './schedule.js';
+import { schedule } from '../schedule.js';
 import { SharedTransactions } from './shared-transactions.js';
 
 export interface GroupOptions extends Pick<PrepareOptions, 'dryRun' | 'onPlan'> {

@@ -18,7 +18,7 @@ export class Participant {
   readonly outputs: Participant[] = [];
   /** Resolves when it has been prepared or has failed. */
   readonly ready: Promise<void>;
-  /** Starts the transfer of an output, as one more member of the group. */
+  /** Starts the transfer of an output, which commits with the group. */
   readonly addOutput: PrepareOptions['addOutput'];
   isCommitted = false;
   error: unknown;

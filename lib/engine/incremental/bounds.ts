@@ -13,7 +13,7 @@ const DAY = 86_400;
 const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: DAY };
 const FIRST_SECOND = epochDay(1, 1, 1) * DAY;
 
-/** Refuses a column that cannot tell a position, and a look-back that does not suit it. */
+/** Refuses a column that cannot tell a watermark, and a look-back that does not suit it. */
 export function kindOf({ name, type }: Column, lookBack: string): OrderKind {
   const kind = orderKindOf(type);
   if (!kind) {
@@ -27,19 +27,19 @@ export function kindOf({ name, type }: Column, lookBack: string): OrderKind {
 }
 
 /** Not an infinity or NaN, nor a date outside the years 1 to 9999. */
-export function isOrdinary({ type }: Column, value: string): boolean {
+export function isFiniteValue({ type }: Column, value: string): boolean {
   const kind = orderKindOf(type);
   return kind === 'text' || (kind === 'number' ? /^-?\d/ : /^\d{4}-.*[\dZ]$/).test(value);
 }
 
-export function refuseEndless(column: Column, greatest: string): void {
-  if (isOrdinary(column, greatest)) return;
+export function refuseInfinite(column: Column, greatest: string): void {
+  if (isFiniteValue(column, greatest)) return;
   const message = `the target's greatest ${quoted(column.name)} is ${quoted(greatest)}, which no new row can follow`;
   throw new WindlassError('BAD_VALUE', message);
 }
 
 /** The last date or time that a clock in any zone could show by now. */
-export function horizonOf(type: TypeName): string | undefined {
+export function latestPossibleOf(type: TypeName): string | undefined {
   return orderKindOf(type) === 'moment'
     ? later(`${new Date().toISOString().slice(0, 19)}Z`, DAY, type)
     : undefined;
@@ -52,16 +52,16 @@ export function secondsOf(lookBack: string): number {
 }
 
 /** The least value of the target's column that is read again. */
-export function windowStart(column: Column, position: string, lookBack: string, zone?: Zone): string {
+export function windowStart(column: Column, watermark: string, lookBack: string, zone?: Zone): string {
   const kind = kindOf(column, lookBack);
-  if (kind === 'text') return position;
-  refuseEndless(column, position);
-  if (kind === 'number') return minus(position, lookBack);
+  if (kind === 'text') return watermark;
+  refuseInfinite(column, watermark);
+  if (kind === 'number') return minus(watermark, lookBack);
   // Where clocks go back, later instants are stored as earlier times.
-  const { seconds } = momentOf(position);
+  const { seconds } = momentOf(watermark);
   const repeated =
     zone && column.type === 'DATETIME' ? zone.offsetAt(seconds - DAY) - zone.offsetAt(seconds + DAY) : 0;
-  return earlier(position, secondsOf(lookBack) + Math.max(repeated, 0), column.type);
+  return earlier(watermark, secondsOf(lookBack) + Math.max(repeated, 0), column.type);
 }
 
 /** A value of the source's type, below which none can be stored in the target's column as `start` or more. */

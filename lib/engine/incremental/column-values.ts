@@ -111,20 +111,20 @@ export class ColumnValues {
       cursorRows: CURSOR_ROWS,
     });
     // The transfer's own read counts what a conversion changes.
-    const aside = new Attempt(signal);
+    const uncounted = new Attempt(signal);
     try {
-      const convert = converter(selection, how.targetColumns ?? selection.columns, conversion, aside);
+      const convert = converter(selection, how.targetColumns ?? selection.columns, conversion, uncounted);
       let refusal: unknown;
       // A connection that a job's transfers share must be read to the end.
       for await (const batch of selection.batches) {
         const converted = convert(batch);
         if (how.refusesFaults)
-          await aside.removeRejects(converted).catch((error: unknown) => (refusal ??= error));
+          await uncounted.removeRejects(converted).catch((error: unknown) => (refusal ??= error));
         yield converted;
       }
       if (refusal) throw refusal as Error;
     } finally {
-      aside.cancellation.detach();
+      uncounted.cancellation.detach();
     }
   }
 }

@@ -13,7 +13,7 @@ export interface Bounds {
   readonly start?: string;
   readonly last?: string;
   /** Later values are in the future. */
-  readonly horizon?: string;
+  readonly latestPossible?: string;
   /** For a source, whose dates may be impossible. */
   readonly invalidDates?: Conversion['invalidDates'];
 }
@@ -22,7 +22,7 @@ export interface Bounds {
 export function within(
   dialect: Dialect,
   column: Column,
-  { start, last, horizon, invalidDates }: Bounds,
+  { start, last, latestPossible, invalidDates }: Bounds,
 ): string {
   const { sql, literalOf, invalid } = dialect.ordering(column);
   const range = [
@@ -31,7 +31,7 @@ export function within(
   ];
   const cases = [
     range.filter(Boolean).join(' AND '),
-    last !== undefined && horizon !== undefined && `${sql} > ${literalOf(horizon)}`,
+    last !== undefined && latestPossible !== undefined && `${sql} > ${literalOf(latestPossible)}`,
     column.nullable !== false && `${dialect.quote(column.name)} IS NULL`,
     invalidDates && (invalidDates === 'null' ? invalid?.any : invalid?.zero),
   ];
@@ -52,43 +52,43 @@ export function narrowed<Options extends TableSourceOptions>(options: Options, c
   return { ...options, where: where === undefined ? condition : `(${where}\n) AND ${condition}` };
 }
 
-/** The checks that a load makes of its target's position. */
-export class PositionChecks {
+/** The checks that a load makes of its target's watermark. */
+export class WatermarkChecks {
   private readonly dialect: Dialect;
   private readonly table: Table;
   private readonly column: Column;
-  private readonly horizon: string | undefined;
+  private readonly latestPossible: string | undefined;
 
-  constructor(dialect: Dialect, table: Table, column: Column, horizon: string | undefined) {
+  constructor(dialect: Dialect, table: Table, column: Column, latestPossible: string | undefined) {
     this.dialect = dialect;
     this.table = table;
     this.column = column;
-    this.horizon = horizon;
+    this.latestPossible = latestPossible;
   }
 
   /** A run that read earlier than another, and commits later, would put old values over new ones. */
-  stillAt(position: string | undefined): Step {
-    const sql = this.differsFrom(position, '<>', this.dialect.lockingRead);
+  stillAt(watermark: string | undefined): Step {
+    const sql = this.differsFrom(watermark, '<>', this.dialect.lockingRead);
     return { sql, refusal: CHANGED_MEANWHILE };
   }
 
-  /** Values that the target makes up would move the position past rows that it has not had. */
+  /** Values that the target makes up would move the watermark past rows that it has not had. */
   reaches(expected: string | undefined, isExact: boolean): Step {
     const refusal = `it did not keep the values written to ${quoted(this.column.name)}, so later runs would miss rows; if a trigger sets that column, pass --out triggers=false`;
     return { sql: this.differsFrom(expected, isExact ? '<>' : '>'), refusal };
   }
 
-  private differsFrom(position: string | undefined, operator: '<>' | '>', locking = ''): string {
-    const { dialect, table, column, horizon } = this;
+  private differsFrom(watermark: string | undefined, operator: '<>' | '>', locking = ''): string {
+    const { dialect, table, column, latestPossible } = this;
     const { sql, literalOf } = dialect.ordering(column);
-    const where = horizon === undefined ? '' : ` WHERE ${sql} <= ${literalOf(horizon)}`;
+    const where = latestPossible === undefined ? '' : ` WHERE ${sql} <= ${literalOf(latestPossible)}`;
     const differs =
-      position === undefined
+      watermark === undefined
         ? 'IS NOT NULL'
-        : `${operator} ${literalOf(position)}${operator === '<>' ? ' OR reached IS NULL' : ''}`;
+        : `${operator} ${literalOf(watermark)}${operator === '<>' ? ' OR reached IS NULL' : ''}`;
     return `SELECT 1 FROM (SELECT max(${sql}) AS reached FROM ${rowsOf(table)}${where}${locking}) latest WHERE reached ${differs}`;
   }
 }
 
 export const CHANGED_MEANWHILE =
-  'something else has written to it since its position was read; run this again';
+  'something else has written to it since its watermark was read; run this again';

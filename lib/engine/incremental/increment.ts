@@ -15,14 +15,14 @@ import type { SourceSpec, Transfer } from '../spec.js';
 import { kindOf } from './bounds.js';
 import type { ColumnValues } from './column-values.js';
 import { CHANGED_MEANWHILE, narrowed, NO_ROWS } from './conditions.js';
-import { type Comparison, findLateRows, noteHeldRows } from './late-rows.js';
-import { refuseAsText } from './refusals.js';
+import { type Comparison, findLateRows, readRecentRows } from './late-rows.js';
+import { refuseAsText } from './check-incremental.js';
 import { ReplacedRows } from './replaced-rows.js';
-import { conditionOf, type SourceSurvey, surveySource } from './source-range.js';
+import { conditionOf, type DescribedSource, describeSource } from './source-range.js';
 import { WindowLoad } from './window-load.js';
-import { readWindow, type Widening, type Window } from './window.js';
+import { readWindow, type WindowStart, type Window } from './window.js';
 
-/** Narrows both ends of one attempt to the rows from the target's position on. */
+/** Narrows both ends of one attempt to the rows from the target's watermark on. */
 export class Increment {
   private readonly transfer: Transfer;
   private readonly context: Context;
@@ -33,7 +33,7 @@ export class Increment {
   /** Absent if the target table does not exist. */
   private window: Window | undefined;
   /** No row moves, because of an open transaction. */
-  private isIdle = false;
+  private movesNoRows = false;
 
   constructor(transfer: Transfer, context: Context) {
     const { source, target, incremental } = transfer.spec;
@@ -55,20 +55,20 @@ export class Increment {
     // The source is described first, as the condition depends on its column's type and on its dialect.
     const table = options.query === undefined ? withTableOf(model, source) : source;
     const wanted = { name: this.names.read, options, conversion: conversionIn(spec.source) };
-    const survey = await surveySource(table, wanted, this.context);
+    const opened = await describeSource(table, wanted, this.context);
     try {
-      await this.readWindow(survey.described.name ?? model?.name, (values, start) =>
-        findLateRows(this.comparison(survey, values), start),
+      await this.readWindow(opened.described.name ?? model?.name, (values, start) =>
+        findLateRows(this.comparison(opened, values), start),
       );
-      const condition = await conditionOf(survey, this.window, this.lookBack, this.context);
-      this.isIdle = condition === NO_ROWS;
+      const condition = await conditionOf(opened, this.window, this.lookBack, this.context);
+      this.movesNoRows = condition === NO_ROWS;
       return {
         ...spec.source,
         options: condition === undefined ? options : narrowed(options, condition),
         operators: operators && { ...operators, unchanged: this.names.renamed },
       };
     } finally {
-      await survey.described.close();
+      await opened.described.close();
     }
   }
 
@@ -76,17 +76,17 @@ export class Increment {
   async openTarget({ name, key }: Source): Promise<Target> {
     if (this.transfer.source.kind !== 'table')
       await this.readWindow(name, (values, start) =>
-        noteHeldRows(values, this.keyIn(values.at.table!, key), start, this.context),
+        readRecentRows(values, this.keyIn(values.at.table!, key), start, this.context),
       );
-    const { window, isIdle, context, transfer } = this;
+    const { window, movesNoRows, context, transfer } = this;
     let opened: Target | undefined;
     return {
       wantsTypes: !window,
       atomic: true,
       plan: async (source) => {
         const options = this.optionsFor(source);
-        const load = window && !isIdle ? new WindowLoad(window, options.mode === 'truncate') : undefined;
-        const guard = window?.checks.stillAt(window.range?.position);
+        const load = window && !movesNoRows ? new WindowLoad(window, options.mode === 'truncate') : undefined;
+        const guard = window?.checks.stillAt(window.range?.watermark);
         const guarded = { ...this.target, guard, finalGuard: () => load?.finalGuard() };
         opened = await targetAt(guarded, options, transfer.spec.target.model)(context, name);
         const { label } = this.target;
@@ -108,10 +108,10 @@ export class Increment {
     };
   }
 
-  /** Without the lookBack option, `widen` finds how far back the target lacks rows. */
+  /** Without the lookBack option, `findStart` finds how far back the target lacks rows. */
   private async readWindow(
     sourceName: string | undefined,
-    widen: (values: ColumnValues, start: string) => Promise<Widening>,
+    findStart: (values: ColumnValues, start: string) => Promise<WindowStart>,
   ): Promise<void> {
     const { target, lookBack, context } = this;
     const { spec } = this.transfer;
@@ -123,12 +123,12 @@ export class Increment {
       lookBack: lookBack ?? '0',
       options: spec.target.options,
       conversion: conversionOf(spec.source.options, spec.target.options),
-      widen: lookBack === undefined ? widen : undefined,
+      findStart: lookBack === undefined ? findStart : undefined,
     };
     this.window = await readWindow(target, wanted, context);
   }
 
-  private comparison({ described, values: source }: SourceSurvey, target: ColumnValues): Comparison {
+  private comparison({ described, values: source }: DescribedSource, target: ColumnValues): Comparison {
     const { spec, transform } = this.transfer;
     const table = target.at.table!;
     const renames = Object.entries(spec.source.changes?.rename ?? {});
@@ -159,10 +159,10 @@ export class Increment {
   }
 
   private optionsFor({ key: sourceKey, columns }: Description): TargetOptions {
-    const { window, isIdle } = this;
+    const { window, movesNoRows } = this;
     const { source, spec } = this.transfer;
     const given = spec.target.options;
-    if (columns.length === 0 || (window && isIdle)) return { ...given, mode: 'append' };
+    if (columns.length === 0 || (window && movesNoRows)) return { ...given, mode: 'append' };
     const key =
       given.key ??
       (window?.table.key.length ? window.table.key : sourceKey?.map((name) => this.nameInTarget(name)));

@@ -3,13 +3,13 @@ import type { Batch } from '../../core/batch.js';
 import { codeOf } from '../../core/errors.js';
 import { type OrderKind, orderKindOf, ordinalOf } from '../../core/ordinal.js';
 import type { Column } from '../../core/types.js';
-import { isOrdinary, sourceEnd, sourceStart, windowStart } from './bounds.js';
+import { isFiniteValue, sourceEnd, sourceStart, windowStart } from './bounds.js';
 import type { ColumnValues } from './column-values.js';
-import { HeldRows } from './held-rows.js';
+import { RecentRows } from './recent-rows.js';
 import { leastMissing } from './missing-rows.js';
-import type { Widening } from './window.js';
+import type { WindowStart } from './window.js';
 
-// Without the lookBack option, the rows before the position are compared, and read again only from one that is missing.
+// Without the lookBack option, the rows before the watermark are compared, and read again only from one that is missing.
 
 const DEFAULT_LOOK_BACK: Record<OrderKind, string> = { number: '10000', moment: '10m', text: '0' };
 
@@ -29,7 +29,7 @@ export interface Comparison {
 export async function findLateRows(
   { source, target, key, isFiltered }: Comparison,
   usualStart: string,
-): Promise<Widening> {
+): Promise<WindowStart> {
   const { column } = target.at;
   const { column: read, conversion } = source.at;
   const kind = orderKindOf(column.type)!;
@@ -60,22 +60,22 @@ export async function findLateRows(
 }
 
 /** For a source that is read whole, notes the rows that its own will be compared with. */
-export async function noteHeldRows(
+export async function readRecentRows(
   target: ColumnValues,
   key: readonly Column[],
   start: string,
   context: Context,
-): Promise<Widening> {
+): Promise<WindowStart> {
   const { column } = target.at;
   const kind = orderKindOf(column.type)!;
   const byDistance = windowStart(column, start, DEFAULT_LOOK_BACK[kind]);
   const comparedFrom = inOrder(kind, [byDistance, await startOfLastRows(target.only('<', start))])[0]!;
-  const held = await HeldRows.read(target, key, comparedFrom);
-  if (!held)
+  const recent = await RecentRows.read(target, key, comparedFrom);
+  if (!recent)
     context.warn(
       `${target.at.label} has too many recent rows to look for late ones; --look-back copies those again`,
     );
-  return { comparedFrom, start, held };
+  return { comparedFrom, start, recent };
 }
 
 function inOrder(kind: OrderKind, values: readonly (string | undefined)[]): string[] {
@@ -90,5 +90,5 @@ async function startOfLastRows(values: ColumnValues): Promise<string | undefined
     if (codeOf(error) === 'BAD_VALUE') return [];
     throw error;
   });
-  return last.findLast((value) => value !== last[COMPARED_ROWS] && isOrdinary(values.at.column, value));
+  return last.findLast((value) => value !== last[COMPARED_ROWS] && isFiniteValue(values.at.column, value));
 }

@@ -13,24 +13,24 @@ interface Group {
 }
 
 /**
- * The least value at which `wanted` has a row that `held` lacks. Both have `columns`, which are the value and the key if
- * there is one, and come in the order of the value. Only the values that `counts` accepts, by their ordinal, are compared.
+ * The least value at which `wanted` has a row that `present` lacks. Both have `columns`, which are the value and the key if
+ * there is one, and come in the order of the value. Only the values that `isCompared` accepts, by their ordinal, are compared.
  */
 export async function leastMissing(
   wanted: AsyncIterable<Batch>,
-  held: AsyncIterable<Batch>,
+  present: AsyncIterable<Batch>,
   columns: readonly Column[],
-  counts: (ordinal: string) => boolean = () => true,
+  isCompared: (ordinal: string) => boolean = () => true,
 ): Promise<string | undefined> {
-  const others = groupsOf(held, columns);
+  const others = groupsOf(present, columns);
   let other = await others.next();
   let least: Group | undefined;
   for await (const group of groupsOf(wanted, columns)) {
     while (!other.done && other.value.ordinal < group.ordinal) other = await others.next();
     const match = other.value?.ordinal === group.ordinal ? other.value : undefined;
-    const isHeld = match && match.rows >= group.rows && match.checksum === group.checksum;
+    const isPresent = match && match.rows >= group.rows && match.checksum === group.checksum;
     // Where clocks go back, converted times do not come in order.
-    if (!isHeld && counts(group.ordinal) && (!least || group.ordinal < least.ordinal)) least = group;
+    if (!isPresent && isCompared(group.ordinal) && (!least || group.ordinal < least.ordinal)) least = group;
   }
   while (!other.done) other = await others.next();
   return least?.value;
@@ -41,7 +41,7 @@ async function* groupsOf(
   columns: readonly Column[],
 ): AsyncGenerator<Group, undefined> {
   const [kind, ...keyKinds] = columns.map(({ type }) => orderKindOf(type) ?? 'text');
-  const endpoints = keyKinds.map((each, at) => [at + 1, each] as const);
+  const keyColumns = keyKinds.map((each, at) => [at + 1, each] as const);
   let group: Group | undefined;
   for await (const batch of batches) {
     for (let row = 0; row < batch.rows; row++) {
@@ -54,21 +54,21 @@ async function* groupsOf(
         group = { value, ordinal, rows: 0, checksum: 0 };
       }
       group.rows++;
-      if (endpoints.length === 0) continue;
-      group.checksum = (group.checksum + crc32(keyText(batch, row, endpoints))) >>> 0;
+      if (keyColumns.length === 0) continue;
+      group.checksum = (group.checksum + crc32(keyText(batch, row, keyColumns))) >>> 0;
     }
   }
   if (group) yield group;
 }
 
-/** Equal for two rows with the same key. `places` are the index and the kind of each of its columns. */
+/** Equal for two rows with the same key. `keyColumns` are the index and the kind of each of its columns. */
 export function keyText(
   batch: Batch,
   row: number,
-  endpoints: readonly (readonly [number, OrderKind])[],
+  keyColumns: readonly (readonly [number, OrderKind])[],
 ): string {
   // A fixed-width column pads its text.
-  const parts = endpoints.map(([index, kind]) => {
+  const parts = keyColumns.map(([index, kind]) => {
     const text = batch.text(2 * (row * batch.width + index))?.trimEnd();
     return text && ordinalOf(kind, text);
   });

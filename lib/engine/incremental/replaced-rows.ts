@@ -9,10 +9,10 @@ import { ColumnValues } from './column-values.js';
 import { keyText } from './missing-rows.js';
 import type { Window } from './window.js';
 
-/** Of a larger window, so many rows stand for all. */
+/** Of a larger window, only this many rows are compared. */
 const MAX_ROWS = 200_000;
 
-type Places = readonly (readonly [number, OrderKind])[];
+type KeyColumns = readonly (readonly [number, OrderKind])[];
 
 /**
  * The rows that a load without a key will delete. A file of one day's rows may have as many at the target's last value
@@ -20,32 +20,32 @@ type Places = readonly (readonly [number, OrderKind])[];
  */
 export class ReplacedRows {
   /** How many rows have each checksum. */
-  private readonly owed = new Map<number, number>();
-  private readonly endpoints: Places;
+  private readonly expected = new Map<number, number>();
+  private readonly keyColumns: KeyColumns;
 
-  private constructor(endpoints: Places) {
-    this.endpoints = endpoints;
+  private constructor(keyColumns: KeyColumns) {
+    this.keyColumns = keyColumns;
   }
 
   /** `written` are the columns of the load's batches. Only numbers, times and text are compared. */
   static async read(
-    end: TableEndpoint,
+    endpoint: TableEndpoint,
     { values, range }: Window,
     written: readonly TargetColumn[],
     options: TableTargetOptions,
     context: Context,
   ): Promise<ReplacedRows> {
-    const endpoints = written.flatMap(({ type }, at) => {
+    const keyColumns = written.flatMap(({ type }, at) => {
       const kind = orderKindOf(type);
       return kind ? [[at, kind] as const] : [];
     });
-    const replaced = new ReplacedRows(endpoints);
-    const stored = endpoints.map(([, kind], at) => [at + 1, kind] as const);
-    const database = await connectTo(end, 'write', options, context);
+    const replaced = new ReplacedRows(keyColumns);
+    const stored = keyColumns.map(([, kind], at) => [at + 1, kind] as const);
+    const database = await connectTo(endpoint, 'write', options, context);
     try {
       const window = new ColumnValues({ ...values.at, database }).only('>=', range?.start);
       let rows = 0;
-      for await (const batch of window.ascending(endpoints.map(([at]) => written[at]!))) {
+      for await (const batch of window.ascending(keyColumns.map(([at]) => written[at]!))) {
         for (let row = 0; row < batch.rows; row++) replaced.add(crc32(keyText(batch, row, stored)), 1);
         if ((rows += batch.rows) >= MAX_ROWS) break;
       }
@@ -56,16 +56,16 @@ export class ReplacedRows {
   }
 
   get areAllReturned(): boolean {
-    return this.owed.size === 0;
+    return this.expected.size === 0;
   }
 
   see(batch: Batch, row: number): void {
-    if (!this.areAllReturned) this.add(crc32(keyText(batch, row, this.endpoints)), -1);
+    if (!this.areAllReturned) this.add(crc32(keyText(batch, row, this.keyColumns)), -1);
   }
 
   private add(checksum: number, rows: number): void {
-    const total = (this.owed.get(checksum) ?? 0) + rows;
-    if (total > 0) this.owed.set(checksum, total);
-    else this.owed.delete(checksum);
+    const total = (this.expected.get(checksum) ?? 0) + rows;
+    if (total > 0) this.expected.set(checksum, total);
+    else this.expected.delete(checksum);
   }
 }

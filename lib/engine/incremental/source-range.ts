@@ -8,35 +8,35 @@ import { orderKindOf, ordinalOf } from '../../core/ordinal.js';
 import type { TableSourceOptions } from '../../core/options/definitions.js';
 import type { TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
 import { tableSource } from '../../endpoints/tables/table-source.js';
-import { horizonOf, sourceStart } from './bounds.js';
-import { ceilingOf } from './ceiling.js';
+import { latestPossibleOf, sourceStart } from './bounds.js';
+import { upperBoundOf } from './upper-bound.js';
 import { ColumnValues } from './column-values.js';
 import { asTable, NO_ROWS, within } from './conditions.js';
-import { refuseAsText, refuseFurtherClause } from './refusals.js';
+import { refuseAsText, refuseFurtherClause } from './check-incremental.js';
 import type { Window } from './window.js';
 
 /** A table or query that is open only to choose the rows that a run reads. */
-export interface SourceSurvey {
+export interface DescribedSource {
   readonly described: Source;
   readonly database: Database;
   readonly values: ColumnValues;
 }
 
 /** The caller closes `described`. */
-export async function surveySource(
-  end: TableEndpoint,
+export async function describeSource(
+  endpoint: TableEndpoint,
   { name, options, conversion }: { name: string; options: TableSourceOptions; conversion: Conversion },
   context: Context,
-): Promise<SourceSurvey> {
+): Promise<DescribedSource> {
   let database!: Database;
-  const connect: TableEndpoint['connect'] = async (...given) => (database = await end.connect(...given));
-  const described = await tableSource({ ...end, connect }, options)(context);
+  const connect: TableEndpoint['connect'] = async (...given) => (database = await endpoint.connect(...given));
+  const described = await tableSource({ ...endpoint, connect }, options)(context);
   try {
     const { dialect } = database;
-    const { label } = end;
+    const { label } = endpoint;
     const { query, where } = options;
     refuseFurtherClause(where, dialect);
-    const bound = (sql: string): string => end.bind?.(sql, dialect) ?? sql;
+    const bound = (sql: string): string => endpoint.bind?.(sql, dialect) ?? sql;
     const column = described.columns[findColumns([name], described.columns, label)[0]!]!;
     const invalid = conversion.invalidDates === 'null' && dialect.ordering(column).invalid;
     const conditions = [
@@ -46,7 +46,7 @@ export async function surveySource(
     const at = { database, dialect, column, conditions, conversion, label, signal: context.signal };
     const values =
       query === undefined
-        ? ColumnValues.ofTable((await database.findTable(end.table!, options))!, at)
+        ? ColumnValues.ofTable((await database.findTable(endpoint.table!, options))!, at)
         : new ColumnValues({ ...at, from: asTable(bound(query)) });
     return { described, database, values };
   } catch (error) {
@@ -55,9 +55,9 @@ export async function surveySource(
   }
 }
 
-/** The condition of the rows to read, or nothing for all of them. It is NO_ROWS if the position cannot move yet. */
+/** The condition of the rows to read, or nothing for all of them. It is NO_ROWS if the watermark cannot move yet. */
 export async function conditionOf(
-  { database, values }: SourceSurvey,
+  { database, values }: DescribedSource,
   window: Window | undefined,
   lookBack: string | undefined,
   context: Context,
@@ -76,13 +76,13 @@ export async function conditionOf(
 
   const below = (value: string | undefined): string | undefined =>
     value === undefined ? undefined : sourceStart(value, window!.column, column.type, conversion);
-  const horizon = horizonOf(column.type);
-  const recent = values.only('>=', below(range?.comparedFrom)).only('<=', horizon);
-  const { last, isHeldBack = false } = (await ceilingOf(database, recent, lookBack)) ?? {};
-  if (isHeldBack) {
-    // Where values are rounded or change their zone, the ceiling must be safely past the position.
+  const latestPossible = latestPossibleOf(column.type);
+  const recent = values.only('>=', below(range?.comparedFrom)).only('<=', latestPossible);
+  const { last, waitsForTransaction = false } = (await upperBoundOf(database, recent, lookBack)) ?? {};
+  if (waitsForTransaction) {
+    // Where values are rounded or change their zone, the upper bound must be safely past the watermark.
     const moves =
-      last !== undefined && (!range || ordinalOf(kind, below(last)!) > ordinalOf(kind, range.position));
+      last !== undefined && (!range || ordinalOf(kind, below(last)!) > ordinalOf(kind, range.watermark));
     context.warn(
       `${moves ? 'the latest' : 'new'} rows of ${label} are left for a later run, as a transaction that is still open may commit rows before them`,
     );
@@ -90,5 +90,5 @@ export async function conditionOf(
   }
   if (!range && last === undefined) return undefined;
   const { invalidDates = 'refuse' } = conversion;
-  return within(dialect, column, { start: below(range?.start), last, horizon, invalidDates });
+  return within(dialect, column, { start: below(range?.start), last, latestPossible, invalidDates });
 }

@@ -5,8 +5,8 @@ import type { Batch } from '../../core/batch.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Fault } from '../../core/fault.js';
 import { type OrderKind, orderKindOf, ordinalOf } from '../../core/ordinal.js';
-import { isOrdinary } from './bounds.js';
-import type { IsLate } from './held-rows.js';
+import { isFiniteValue } from './bounds.js';
+import type { IsLate } from './recent-rows.js';
 import type { ReplacedRows } from './replaced-rows.js';
 import type { Window } from './window.js';
 
@@ -39,16 +39,16 @@ export class WindowLoad {
     { mayLoseRows, label, replaced }: { mayLoseRows: boolean; label: string; replaced?: ReplacedRows },
     context: Context,
   ): Plan {
-    const owed = this.replaces && !mayLoseRows ? this.window.rows : 0;
+    const expected = this.replaces && !mayLoseRows ? this.window.rows : 0;
     const refuseFewer = (returned: number): void => {
       // A source that has earlier rows too is the whole history, and so may have changed a row.
       const isOther = replaced && !replaced.areAllReturned && !this.hasEarlierRows;
-      if (owed === 0 || (returned >= owed && !this.window.range?.losesRows && !isOther)) return;
-      const share = returned < owed ? `has only ${returned}` : 'lacks some';
-      const message = `${label} has no key, so its latest rows are replaced, but the source ${share} of those ${owed}; name a key with --key, or pass --allow-empty to let the others go`;
+      if (expected === 0 || (returned >= expected && !this.window.range?.losesRows && !isOther)) return;
+      const share = returned < expected ? `has only ${returned}` : 'lacks some';
+      const message = `${label} has no key, so its latest rows are replaced, but the source ${share} of those ${expected}; name a key with --key, or pass --allow-empty to let the others go`;
       throw new WindlassError('UNSAFE', message);
     };
-    const isLate = this.window.range?.held?.testFor(
+    const isLate = this.window.range?.recent?.testFor(
       plan.targetColumns.flatMap((targetColumn) => targetColumn?.name ?? []),
     );
     return {
@@ -58,13 +58,13 @@ export class WindowLoad {
     };
   }
 
-  /** Comes after the last row. It checks that the target's position is the one that was written. */
+  /** Comes after the last row. It checks that the target's watermark is the one that was written. */
   finalGuard(): Step | undefined {
     const { window, kind, greatest } = this;
-    const position = window.range?.position;
-    if (greatest && !isOrdinary(window.column, greatest.text)) return undefined;
-    if (!greatest || (position !== undefined && greatest.ordinal < ordinalOf(kind, position)))
-      return window.checks.reaches(position, false);
+    const watermark = window.range?.watermark;
+    if (greatest && !isFiniteValue(window.column, greatest.text)) return undefined;
+    if (!greatest || (watermark !== undefined && greatest.ordinal < ordinalOf(kind, watermark)))
+      return window.checks.reaches(watermark, false);
     // A merge may replace a row by a later one with a lower value, and a column of text may drop trailing spaces.
     return window.checks.reaches(greatest.text, this.replaces && kind !== 'text');
   }
@@ -78,7 +78,7 @@ export class WindowLoad {
   ): AsyncGenerator<Batch> {
     const { window, kind } = this;
     const { range } = window;
-    const [start, position, horizon] = [range?.start, range?.position, window.horizon].map(
+    const [start, watermark, latestPossible] = [range?.start, range?.watermark, window.latestPossible].map(
       (text) => text && ordinalOf(kind, text),
     );
     let returned = 0;
@@ -87,13 +87,13 @@ export class WindowLoad {
         const text = batch.text(2 * (row * batch.width + index));
         const ordinal = text === null ? undefined : ordinalOf(kind, text);
         if (ordinal !== undefined && (start === undefined || ordinal >= start)) replaced?.see(batch, row);
-        if (ordinal === undefined || (horizon !== undefined && ordinal > horizon)) returned++;
+        if (ordinal === undefined || (latestPossible !== undefined && ordinal > latestPossible)) returned++;
         else if (start !== undefined && ordinal < start) {
           if (isLate?.(batch, row, ordinal)) continue;
           this.hasEarlierRows = true;
           batch.refuse(row, TOO_OLD);
         } else {
-          if (position === undefined || ordinal <= position) returned++;
+          if (watermark === undefined || ordinal <= watermark) returned++;
           if (!this.greatest || ordinal > this.greatest.ordinal) this.greatest = { text: text!, ordinal };
         }
       }

@@ -7,15 +7,15 @@ import { type TableName, findColumns } from '../../core/names.js';
 import { ordinalOf } from '../../core/ordinal.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
 import { connectTo, type TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
-import { horizonOf, kindOf, refuseEndless, windowStart } from './bounds.js';
+import { latestPossibleOf, kindOf, refuseInfinite, windowStart } from './bounds.js';
 import { ColumnValues } from './column-values.js';
-import { PositionChecks, within } from './conditions.js';
-import type { HeldRows } from './held-rows.js';
+import { WatermarkChecks, within } from './conditions.js';
+import type { RecentRows } from './recent-rows.js';
 
 /** Every value is as the target holds it. */
 export interface Range {
   /** The greatest value that is not in the future. */
-  readonly position: string;
+  readonly watermark: string;
   /** The least value that is read again. */
   readonly start: string;
   /** The least value at which a late row would be found. */
@@ -23,10 +23,10 @@ export interface Range {
   /** The target has rows in the window that the source no longer has. */
   readonly losesRows?: boolean;
   /** Present if the source's rows before the window are compared as they arrive. */
-  readonly held?: HeldRows;
+  readonly recent?: RecentRows;
 }
 
-export type Widening = Omit<Range, 'position'>;
+export type WindowStart = Omit<Range, 'watermark'>;
 
 /** The rows of an existing target that are read again. */
 export interface Window {
@@ -34,14 +34,14 @@ export interface Window {
   readonly column: TableColumn;
   /** Its connection is closed. */
   readonly values: ColumnValues;
-  /** Absent if there is no position, and the window is the whole table. */
+  /** Absent if there is no watermark, and the window is the whole table. */
   readonly range: Range | undefined;
   /** For dates and times, the last value that is not in the future. */
-  readonly horizon: string | undefined;
+  readonly latestPossible: string | undefined;
   /** How many it has. They are counted only if the table has no key. */
   readonly rows: number;
   readonly clearSql: string;
-  readonly checks: PositionChecks;
+  readonly checks: WatermarkChecks;
 }
 
 interface Wanted {
@@ -51,20 +51,20 @@ interface Wanted {
   readonly options: TableTargetOptions;
   readonly conversion: Conversion;
   /** Moves the start back to the first row that the target lacks. */
-  readonly widen?: (target: ColumnValues, start: string) => Promise<Widening>;
+  readonly findStart?: (target: ColumnValues, start: string) => Promise<WindowStart>;
 }
 
 /** Nothing, if there is no such table. It has a connection of its own, which keeps no lock. */
 export async function readWindow(
-  end: TableEndpoint,
+  endpoint: TableEndpoint,
   wanted: Wanted,
   context: Context,
 ): Promise<Window | undefined> {
   const { lookBack, options, conversion } = wanted;
-  const database = await connectTo(end, 'write', options, context);
+  const database = await connectTo(endpoint, 'write', options, context);
   try {
     const { dialect } = database;
-    const { label } = end;
+    const { label } = endpoint;
     const table = await database.findTable(wanted.table, options);
     if (!table) return undefined;
     const column = table.columns[findColumns([wanted.column], table.columns, label)[0]!]!;
@@ -85,22 +85,22 @@ export async function readWindow(
       signal: context.signal,
     };
     const values = ColumnValues.ofTable(table, at);
-    const horizon = horizonOf(column.type);
-    const position = await positionOf(values, horizon);
+    const latestPossible = latestPossibleOf(column.type);
+    const watermark = await watermarkOf(values, latestPossible);
     let range: Range | undefined;
-    if (position !== undefined) {
-      const start = windowStart(column, position, lookBack, zone);
-      range = { position, start, comparedFrom: start, ...(await wanted.widen?.(values, start)) };
+    if (watermark !== undefined) {
+      const start = windowStart(column, watermark, lookBack, zone);
+      range = { watermark, start, comparedFrom: start, ...(await wanted.findStart?.(values, start)) };
     }
     const rows = `${rowsOf(table)}${range ? ` WHERE ${within(dialect, column, { start: range.start })}` : ''}`;
     const [count] = table.key.length > 0 ? [0] : (await database.firstRow(`SELECT count(*) FROM ${rows}`))!;
-    const checks = new PositionChecks(dialect, table, column, horizon);
+    const checks = new WatermarkChecks(dialect, table, column, latestPossible);
     return {
       table,
       column,
       values,
       range,
-      horizon,
+      latestPossible,
       rows: Number(count),
       clearSql: `DELETE FROM ${rows}`,
       checks,
@@ -110,10 +110,14 @@ export async function readWindow(
   }
 }
 
-async function positionOf(values: ColumnValues, horizon: string | undefined): Promise<string | undefined> {
+async function watermarkOf(
+  values: ColumnValues,
+  latestPossible: string | undefined,
+): Promise<string | undefined> {
   const greatest = await values.greatest();
   if (greatest === undefined) return undefined;
-  refuseEndless(values.at.column, greatest);
-  const isFuture = horizon !== undefined && ordinalOf('moment', greatest) > ordinalOf('moment', horizon);
-  return isFuture ? values.only('<=', horizon).greatest() : greatest;
+  refuseInfinite(values.at.column, greatest);
+  const isFuture =
+    latestPossible !== undefined && ordinalOf('moment', greatest) > ordinalOf('moment', latestPossible);
+  return isFuture ? values.only('<=', latestPossible).greatest() : greatest;
 }

@@ -4,7 +4,7 @@ import type { Batch } from '../../core/batch.js';
 import { ChunkReader } from '../../core/chunk-reader.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Fault, Origin } from '../../core/fault.js';
-import type { Failure } from './failure.js';
+import type { TaskFailure } from './failure.js';
 
 // A part is what a task makes of a split: frames, each a length and a value in V8's format, which later versions of
 // Node keep reading. Parts are kept for a resume, so a change here needs a new version of the state.
@@ -33,7 +33,7 @@ export interface TaskResult {
   /** How each ambiguous spelling was read. */
   readonly assumed: readonly (readonly [string, string])[];
   /** What ended it after the part's last frame. */
-  readonly failure?: Failure;
+  readonly failure?: TaskFailure;
 }
 
 export interface Part {

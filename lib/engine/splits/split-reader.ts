@@ -4,6 +4,7 @@ import { portableColumns, type Source } from '../../core/contracts/source.js';
 import type { Division, Split } from '../../core/contracts/split.js';
 import type { Plan } from '../../core/contracts/target.js';
 import { WindlassError } from '../../core/errors.js';
+import { optionStyle } from '../../core/options/advice.js';
 import { peek } from '../../core/peek.js';
 import type { Attempt } from '../attempt/attempt.js';
 import { validator } from '../convert/converter.js';
@@ -11,8 +12,8 @@ import { deliver } from '../deliver.js';
 import { goodRows } from '../source.js';
 import { sourcesOf, type SourceSpec, type Transfer } from '../spec.js';
 import { plainResourceOf, whyUnsplittable } from './check-splits.js';
+import { PartReader } from './part-reader.js';
 import type { Part } from './part.js';
-import { Replay } from './replay.js';
 import type { Runner } from './runner.js';
 import { SparkRunner } from './spark/runner.js';
 import type { TaskSpec } from './task.js';
@@ -96,21 +97,21 @@ export class SplitReader {
   async write(plan: Plan, spec: SourceSpec, onShare: (share: number) => void): Promise<number> {
     const { attempt, divided } = this;
     const { tally, cancellation } = attempt;
-    const replay = new Replay(attempt, divided.source.origin);
-    tally.sourceRows = () => replay.sourceRows;
+    const reader = new PartReader(attempt, divided.source.origin);
+    tally.sourceRows = () => reader.sourceRows;
     // The tasks count the sample's rows again.
     tally.resetCounts();
-    const onPart = (): void => onShare(replay.parts / Math.max(this.count, this.estimatedCount));
+    const onPart = (): void => onShare(reader.parts / Math.max(this.count, this.estimatedCount));
     // The first part may take hours, for which a server would not keep an idle load or upload open.
     const parts = await peek(this.parts(this.taskSpec(plan, spec), onPart), () => false);
     const { pieces } = plan;
     if (pieces) {
       const adopt = this.runner.makesFiles ? pieces.adopt : undefined;
-      return deliver(replay.pieces(parts), adopt ?? ((own) => pieces.write(own)), cancellation);
+      return deliver(reader.pieces(parts), adopt ?? ((own) => pieces.write(own)), cancellation);
     }
     const validate = validator(plan.targetColumns.filter((column) => column !== undefined));
     return deliver(
-      goodRows(replay.batches(parts), validate, attempt),
+      goodRows(reader.batches(parts), validate, attempt),
       (batches) => plan.write(batches),
       cancellation,
     );
@@ -140,6 +141,7 @@ export class SplitReader {
       columns: portableColumns(divided.source.columns),
       targetColumns: plan.targetColumns.map((column) => column && portableColumns([column])[0]),
       recipe: plan.pieces?.recipe,
+      optionStyle: optionStyle(),
       canGuessAgain: attempt.guess.canGuessAgain,
     };
   }
@@ -169,7 +171,7 @@ export class SplitReader {
     await source.close();
   }
 
-  /** Each task opens its files anew. */
+  /** Each task opens its files again, so they may have changed in between. */
   private async refuseChanged(): Promise<void> {
     const { source, listed = [] } = this.divided;
     const now = new Map((await source.files?.())?.map((file) => [file.path, file]));

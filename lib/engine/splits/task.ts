@@ -4,6 +4,7 @@ import type { Piece } from '../../core/contracts/format.js';
 import type { SourceColumn } from '../../core/contracts/source.js';
 import type { Assignment, Split } from '../../core/contracts/split.js';
 import type { Plan, Recipe } from '../../core/contracts/target.js';
+import { type OptionStyle, setOptionStyle } from '../../core/options/advice.js';
 import type { Scope } from '../../endpoints/endpoint.js';
 import { resolveLocation } from '../../endpoints/resolve-location.js';
 import { BUILT_IN } from '../../formats/built-in.js';
@@ -32,6 +33,7 @@ export interface TaskSpec {
   /** Present if tasks encode the target's bytes themselves. */
   readonly recipe: Recipe | undefined;
   readonly canGuessAgain: boolean;
+  readonly optionStyle: OptionStyle;
 }
 
 /** Stores a part, and resolves once it is whole. */
@@ -69,6 +71,7 @@ export async function runTask(
   signal: AbortSignal,
   makeFile?: MakeFile,
 ): Promise<TaskResult> {
+  setOptionStyle(task.optionStyle);
   const attempt = new TaskAttempt(task, split, signal);
   const { cancellation, tally, guesses } = attempt;
   const part = (attempt.rejects = new PartWriter(task.maxRejects, attempt.signal));

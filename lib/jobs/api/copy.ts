@@ -6,10 +6,10 @@ import {
   type TRANSFER_OPTIONS,
 } from '../../core/options/definitions.js';
 import { parseOptions } from '../../core/options/parse-options.js';
-import { SCHEMA_OPTIONS, type SchemaOptions } from '../../core/options/schemas.js';
+import { PATTERN_OPTIONS, type PatternOptions } from '../../core/options/patterns.js';
 import { expand, type Variables } from '../../core/options/variables.js';
 import type { Scope } from '../../endpoints/endpoint.js';
-import { resolveSource } from '../../endpoints/given-source.js';
+import { resolveSource } from '../../endpoints/reader-endpoint.js';
 import { resolveLocation } from '../../endpoints/resolve-location.js';
 import { runTransfer } from '../../engine/group/run-group.js';
 import { resolveTransfer, type TransferOptions } from '../../engine/resolve-transfer.js';
@@ -22,7 +22,7 @@ import { tablePatternOf } from '../patterns/table-pattern.js';
 import { expandAll } from '../settings.js';
 
 export type CopyOptions = Omit<TransferOptions, 'transform'> &
-  SchemaOptions &
+  PatternOptions &
   ProgramOptions &
   OptionsOf<typeof BATCH_ARGUMENTS & Pick<typeof TRANSFER_OPTIONS, 'dryRun'>> & {
     /** The operators that the records go through, or the file of a module that exports them. */
@@ -78,8 +78,8 @@ export async function runCopy(
     const { copyTables } = await import('../patterns/copy-tables.js');
     return copyTables({ source: from, pattern, target: to }, options, scope, onProgress);
   }
-  const stray = Object.keys(SCHEMA_OPTIONS).find(
-    (name) => options?.[name as keyof SchemaOptions] !== undefined,
+  const stray = Object.keys(PATTERN_OPTIONS).find(
+    (name) => options?.[name as keyof PatternOptions] !== undefined,
   );
   if (stray ?? tablePatternOf(to)) {
     const subject = stray ?? `the * of ${to.label}`;

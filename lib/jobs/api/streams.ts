@@ -6,7 +6,7 @@ import { resolveLocation } from '../../endpoints/resolve-location.js';
 import type { Row } from '../../core/types.js';
 import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import { Bridge } from '../../records/bridge.js';
-import { type Footprint, withFootprint } from '../../records/footprint.js';
+import { type StreamUsage, withUsage } from '../../records/stream-usage.js';
 import {
   readerAt,
   type ReadOptions,
@@ -34,9 +34,9 @@ export function decode<Record = Row>(
 ): Transform & Reader<Record> {
   const bytes = new PassThrough();
   const endpoint = streamEnd(bytes);
-  const writers: Footprint[] = [];
+  const writers: StreamUsage[] = [];
   const reader = readerAt(endpoint, { ...options, format }, writers);
-  const bridge = withFootprint(new Bridge(bytes, reader), { endpoint, rejects: options.rejects, writers });
+  const bridge = withUsage(new Bridge(bytes, reader), { endpoint, rejects: options.rejects, writers });
   return Object.defineProperties(bridge, {
     describe: { value: () => reader.describe() },
     warnings: { get: () => reader.warnings },
@@ -49,7 +49,7 @@ export function encode(format: FormatName, options: EncodeOptions = {}): Transfo
   const endpoint = streamEnd(bytes);
   const writer = writerAt(endpoint, { ...options, format }, true);
   writer.on('finish', () => bytes.end());
-  const bridge = withFootprint(new Bridge(writer, bytes), { endpoint, rejects: options.rejects });
+  const bridge = withUsage(new Bridge(writer, bytes), { endpoint, rejects: options.rejects });
   return Object.assign(bridge, { result: writer.result });
 }
 

@@ -6,21 +6,21 @@ import { secondsSince } from '../../engine/summary.js';
 import { executeJob } from '../execute-job.js';
 import { resolveJob } from '../resolve-job.js';
 import type { CopyResult, OnProgress } from './copy-result.js';
-import { type PatternOptions, schemaJob } from './schema-job.js';
+import { type TablesOptions, patternJob } from './pattern-job.js';
 
 /** Builds and runs the job for a pattern of tables. It throws for what is wrong before the job starts. */
 export async function copyTables(
-  ends: Parameters<typeof schemaJob>[0],
-  { signal, dryRun, ...options }: PatternOptions & ProgramOptions & { dryRun?: boolean },
+  ends: Parameters<typeof patternJob>[0],
+  { signal, dryRun, ...options }: TablesOptions & ProgramOptions & { dryRun?: boolean },
   scope: Scope,
   onProgress: OnProgress | undefined,
 ): Promise<CopyResult> {
   parseOptions({ ...PROGRAM_OPTIONS, dryRun: TRANSFER_OPTIONS.dryRun }, { signal, dryRun }, 'copy');
   const started = performance.now();
-  const survey = new Attempt(signal);
-  const { tables, definition, shown } = await schemaJob(ends, options, scope, survey)
-    .catch((error: unknown) => Promise.reject(survey.cancellation.causeOf(error)))
-    .finally(() => survey.cancellation.detach());
+  const context = new Attempt(signal);
+  const { tables, definition, shown } = await patternJob(ends, options, scope, context)
+    .catch((error: unknown) => Promise.reject(context.cancellation.causeOf(error)))
+    .finally(() => context.cancellation.detach());
 
   const job = await resolveJob(definition, { folder: '.', arguments: scope.arguments ?? {}, profile: scope });
   const indexes = new Map(job.transfers.map(({ name }, at) => [name, at]));
@@ -47,7 +47,7 @@ export async function copyTables(
     rejected: total('rejected'),
     seconds: secondsSince(started),
     warnings: [
-      ...survey.tally.warnings,
+      ...context.tally.warnings,
       ...(warnings ?? []),
       ...ran.flatMap((result) => result.warnings.map((warning) => `${result.table}: ${warning}`)),
     ],

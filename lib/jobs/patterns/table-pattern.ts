@@ -49,9 +49,10 @@ export function matchingTables(
   const inherited = new Set(chosen.flatMap(ancestorsOf).filter((name) => matched.has(name)));
   for (const { name, childrenElsewhere = [] } of isChoiceMade ? [] : all) {
     const owners = (matched.has(name) ? [name] : ancestorsOf(name)).filter((each) => matched.has(each));
-    const [stray] = matched.has(name) ? childrenElsewhere : [name];
-    if (stray === undefined || owners.length === 0 || !owners.every((each) => inherited.has(each))) continue;
-    const message = `${quoted(stray)} inherits from ${quoted(owners[0]!)} and does not match, while other such tables do; pass --in childTables=false to leave its rows out, or --in childTables=true to have all of theirs in the parent's copy too`;
+    const [unmatched] = matched.has(name) ? childrenElsewhere : [name];
+    if (unmatched === undefined || owners.length === 0 || !owners.every((each) => inherited.has(each)))
+      continue;
+    const message = `${quoted(unmatched)} inherits from ${quoted(owners[0]!)} and does not match, while other such tables do; pass --in childTables=false to leave its rows out, or --in childTables=true to have all of theirs in the parent's copy too`;
     throw new WindlassError('UNSAFE', message);
   }
   const ordered = parentsFirst(new Set(chosen), (name) => byName.get(name)!.parents.toSorted());
@@ -68,7 +69,7 @@ function matches(name: string, pieces: readonly string[]): boolean {
   return at <= text.length - last.length && text.endsWith(last);
 }
 
-/** Where keys go in a cycle, the one that closes it is passed over. */
+/** Where keys go in a cycle, the one that closes it is ignored. */
 function parentsFirst(names: ReadonlySet<string>, parentsOf: (name: string) => readonly string[]): string[] {
   const waiting = new Set(names);
   const ordered: string[] = [];

@@ -25,7 +25,7 @@ export function operatorOf<In = Row, Out = In>(stage: Stage): Operator<In, Out> 
   return Object.assign(stream, {
     [TO_TRANSFORM]: toTransform,
     pipe<Next extends NodeJS.WritableStream>(next: Next, options?: { end?: boolean }): Next {
-      piped.leadTo(next);
+      piped.pipeTo(next);
       return Duplex.prototype.pipe.call(stream, next, options) as Next;
     },
     _destroy(error: Error | null, done: (error?: Error | null) => void): void {

@@ -4,7 +4,7 @@ import { VOID } from '../../endpoints/void.js';
 import { Cancellation } from '../../engine/attempt/cancellation.js';
 import type { Participant } from '../../engine/group/participant.js';
 import type { Transfer } from '../../engine/spec.js';
-import { keepRejectsApart } from '../footprint.js';
+import { keepRejectsApart } from '../stream-usage.js';
 import { writerAt } from '../open-streams.js';
 import { RecordWriter } from '../record-writer.js';
 import { type OperatorHost, Outputs } from './outputs.js';

@@ -39,7 +39,7 @@ export class PipedStage {
   }
 
   /** A second use would pass no records on, or lead in a cycle. */
-  leadTo(next: object): void {
+  pipeTo(next: object): void {
     let later = PIPED.get(next);
     while (later && later !== this) later = PIPED.get(later.downstream!);
     if (later || this.stream.readableEnded)
@@ -61,14 +61,14 @@ export class PipedStage {
   step(item: unknown): Yield {
     const { running } = this;
     if (!running) return this.open().then(() => this.step(item));
-    return this.screened(
+    return this.throwingRejects(
       running.step(item instanceof Rejected ? item : positioned(item, RECORDS, ++this.count)),
     );
   }
 
   async *flush(): AsyncGenerator<Yield> {
     const running = await this.open();
-    yield this.screened(running.flush());
+    yield this.throwingRejects(running.flush());
     await this.run!.finish();
     if (!PIPED.has(this.downstream!)) await this.chain!.end();
     this.isFlushed = true;
@@ -113,20 +113,20 @@ export class PipedStage {
   }
 
   /** With no writer to reject it, a bad record is an error. */
-  private screened(given: Yield): Yield {
+  private throwingRejects(given: Yield): Yield {
     if (this.chain!.writer || given === undefined) return given;
     if (given instanceof Rejected) {
       const { origin, line } = positionOf(given)!;
       throw faultError(origin, line, given.fault);
     }
-    if (given instanceof Promise) return given.then((settled) => this.screened(settled));
-    if (isMany(given)) return many(given.values.map((each) => this.screened(each as Yield))) as Yield;
+    if (given instanceof Promise) return given.then((settled) => this.throwingRejects(settled));
+    if (isMany(given)) return many(given.values.map((each) => this.throwingRejects(each as Yield))) as Yield;
     return Symbol.iterator in given || Symbol.asyncIterator in given
-      ? (this.eachScreened(given as AsyncIterable<Yield>) as Yield)
+      ? (this.eachThrowingRejects(given as AsyncIterable<Yield>) as Yield)
       : given;
   }
 
-  private async *eachScreened(given: AsyncIterable<Yield>): AsyncGenerator<Yield> {
-    for await (const each of given) yield this.screened(each);
+  private async *eachThrowingRejects(given: AsyncIterable<Yield>): AsyncGenerator<Yield> {
+    for await (const each of given) yield this.throwingRejects(each);
   }
 }

@@ -95,7 +95,7 @@ export class OperatorRun implements OperatorContext {
           },
         )
       : (given as AsyncIterable<Row>);
-    // Its failure is heard by reading it.
+    // Its error is thrown to whoever reads it.
     if (records instanceof Readable) records.on('error', () => {});
     if (isReader(records)) {
       // A dry run leaves a user's own stream for the real one.

@@ -28,7 +28,7 @@ export type Input<Record = Row> =
   // A location would otherwise be taken for records of type string.
   | Iterable<NoInfer<Record>>;
 
-/** A further place that an operator writes. `stop()` discards. */
+/** A further target that an operator writes. `stop()` discards. */
 export type Output =
   | string
   | Operator<never, never>
@@ -39,7 +39,7 @@ export type Operators = AnyOperator | readonly AnyOperator[];
 /** A model, a promise of one, or a DMDL file as FILE[#name]. */
 export type GivenModel = NonNullable<SourceOptions['model']>;
 
-/** What an operator does. It holds no state, since it is opened anew for each try of a transfer, and for a dry run. */
+/** What an operator does. It holds no state, since it is opened again for each attempt of a transfer, and for a dry run. */
 export interface Stage {
   /** The operator's name, for messages. */
   readonly name: string;
@@ -78,7 +78,7 @@ export interface Running {
   flush?(): Yield;
 }
 
-/** What a run lends to its stages. It releases whatever they open through it. */
+/** What a run gives its stages. The run releases whatever they open through it. */
 export interface OperatorContext {
   readonly signal: AbortSignal;
   /** Adds a line to the summary. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { WindlassError } from '../../core/errors.js';
 import type { RejectOptions, SourceOptions, TargetOptions } from '../../core/options/definitions.js';
 import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
-import { endpointOfReader } from '../../endpoints/given-source.js';
+import { endpointOfReader } from '../../endpoints/reader-endpoint.js';
 import { isSameTarget, withPattern } from '../../endpoints/identity.js';
 import { asTarget, targetOptionsOf } from '../../endpoints/open.js';
 import { rejectsEndpoints } from '../../endpoints/own-outputs.js';

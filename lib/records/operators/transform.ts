@@ -19,7 +19,7 @@ import { type OperatorHost, Outputs } from './outputs.js';
 import { OperatorRun } from './run.js';
 import type { Stage } from './stage.js';
 import { endpointsOfStages, isStop, stagesOf } from './stages.js';
-import { keeping } from './unchanged.js';
+import { withUnchangedColumn } from './unchanged.js';
 
 const UNKNOWN_PROPERTY = 'the model has no such column; extend adds one';
 
@@ -31,7 +31,12 @@ export const toTransform: ToTransform = (operators, scope, target) => {
     needsAllRecords: stages.find(({ spansRecords }) => spansRecords)?.name,
     branches: stages.find(({ outputs = [] }) => !outputs.every(isStop))?.name,
     apply: (source, run, context) =>
-      apply(run.unchanged === undefined ? stages : keeping(run.unchanged, stages), source, run, context),
+      apply(
+        run.unchanged === undefined ? stages : withUnchangedColumn(run.unchanged, stages),
+        source,
+        run,
+        context,
+      ),
   };
 };
 
@@ -113,7 +118,7 @@ async function apply(
   };
 }
 
-/** A type that was only guessed serves to create a target, and gives way to that of one which exists. */
+/** A guessed type is used to create a target, but an existing target's type wins. */
 function outputColumn(column: Column & Partial<SourceColumn>): SourceColumn {
   const { name, type, cells, provisional, scale } = column;
   if (cells === undefined) return declaredColumns({ columns: [column] })[0]!;

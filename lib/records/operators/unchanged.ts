@@ -4,7 +4,7 @@ import type { Row } from '../../core/types.js';
 import type { Stage } from './stage.js';
 
 /** The stages, failing if they change a column. Each must be done with a record before it takes the next. */
-export function keeping(column: string, stages: readonly Stage[]): Stage[] {
+export function withUnchangedColumn(column: string, stages: readonly Stage[]): Stage[] {
   let given: unknown;
   const watching = (owner: string, see: (value: unknown) => void): Stage => ({
     name: 'incremental',

@@ -4,7 +4,7 @@ import { WindlassError } from '../../core/errors.js';
 import type { Row } from '../../core/types.js';
 import { emptySource } from '../../endpoints/empty-source.js';
 import { sourceEndpoint } from '../../endpoints/endpoint.js';
-import { withEndpoint } from '../../endpoints/given-source.js';
+import { withEndpoint } from '../../endpoints/reader-endpoint.js';
 import { declaredColumns } from '../../endpoints/source-columns.js';
 import { loadGivenModel } from '../../formats/dmdl/given-model.js';
 import { readerAt } from '../open-streams.js';

@@ -56,7 +56,7 @@ export class Application {
   }
 
   private start(command: readonly string[]): ChildProcess {
-    // In a group of its own, it hears of Ctrl-C only from us, and all of it can be stopped.
+    // In its own process group it does not get the terminal's Ctrl-C, and we can stop all of its children.
     const submit = spawn('/bin/sh', ['-c', PRIVATELY, 'sh', ...command], {
       detached: true,
       env: submitVariables(),

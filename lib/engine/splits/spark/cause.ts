@@ -1,5 +1,5 @@
 import { WindlassError } from '../../../core/errors.js';
-import { errorOf, type Failure } from '../failure.js';
+import { errorOf, type TaskFailure } from '../failure.js';
 import { FAILED } from './protocol.js';
 
 const MOST_CHARACTERS = 400;
@@ -23,7 +23,7 @@ const CAUSES = [
 /** One line from what the launcher caught, if anything, and what Spark printed. A task's failure keeps its code. */
 export function sparkError(caught: string | undefined, output: string, ending: string): WindlassError {
   const failure = TASK_FAILURE.exec(caught ?? '')?.[1];
-  if (failure !== undefined) return errorOf(JSON.parse(failure) as Failure);
+  if (failure !== undefined) return errorOf(JSON.parse(failure) as TaskFailure);
   const causes = [GIVEN_UP.exec(output), ...CAUSES.map((pattern) => pattern.exec(caught ?? output))];
   const cause = causes.find(Boolean)?.[1] ?? caught ?? ending;
   return new WindlassError('IO', `Spark failed: ${cause.slice(0, MOST_CHARACTERS)}`);

@@ -5,10 +5,10 @@ import { hostname } from 'node:os';
 import { createInterface } from 'node:readline';
 import { deserialize } from 'node:v8';
 import { WindlassError } from '../../../core/errors.js';
-import { errorOf, type Failure, failureOf } from '../failure.js';
+import { errorOf, type TaskFailure, failureOf } from '../failure.js';
 import { runTask } from '../task.js';
 import { fileMaker } from './file-maker.js';
-import { DONE, FAILED, type Order, type Report, type Share, VERSION } from './protocol.js';
+import { DONE, FAILED, type TaskRequest, type TaskReport, type NumberedSplit, VERSION } from './protocol.js';
 import { Staging } from './staging.js';
 
 // The program of one Spark task.
@@ -17,11 +17,11 @@ import { Staging } from './staging.js';
 const GRACE_MS = 2000;
 
 /** These may be the fault of the moment or of this machine, so Spark is to try again. */
-const PASSING_FAILURES = new Set<Failure['code']>(['IO', 'CONNECTION', 'NOT_FOUND', 'ABORTED']);
+const TRANSIENT_FAILURES = new Set<TaskFailure['code']>(['IO', 'CONNECTION', 'NOT_FOUND', 'ABORTED']);
 
-async function run(line: string, signal: AbortSignal): Promise<Report> {
+async function run(line: string, signal: AbortSignal): Promise<TaskReport> {
   const space = line.indexOf(' ');
-  const order = deserialize(Buffer.from(line.slice(0, space), 'base64')) as Order;
+  const order = deserialize(Buffer.from(line.slice(0, space), 'base64')) as TaskRequest;
   if (order.version !== VERSION)
     throw new WindlassError('USAGE', `it has Windlass ${VERSION}, but the driver has ${order.version}`);
   Object.assign(process.env, order.variables);
@@ -32,12 +32,13 @@ async function run(line: string, signal: AbortSignal): Promise<Report> {
   await staging.checkShared();
   const attempt = randomUUID();
   const name = `${attempt}.part`;
-  const { number, split } = JSON.parse(line.slice(space)) as Share;
+  const { number, split } = JSON.parse(line.slice(space)) as NumberedSplit;
   const file = order.makesFiles ? order.spec.recipe?.file : undefined;
   const makeFile = file && fileMaker(file, number, staging, attempt);
-  const outcome = await runTask(order.spec, split, (part) => staging.keep(name, part), signal, makeFile);
+  const outcome = await runTask(order.spec, split, (part) => staging.write(name, part), signal, makeFile);
   const { failure } = outcome;
-  if (failure && (failure.kind === 'transient' || PASSING_FAILURES.has(failure.code))) throw errorOf(failure);
+  if (failure && (failure.kind === 'transient' || TRANSIENT_FAILURES.has(failure.code)))
+    throw errorOf(failure);
   return { name, outcome };
 }
 

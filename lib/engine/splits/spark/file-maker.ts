@@ -32,7 +32,7 @@ export function fileMaker(
     const chunks = join(watched());
     // A store may word a bad row as a failure of its own, for which the task would be repeated.
     await staging
-      .keep(`${attempt}/${entry.name}`, codec ? compressed(chunks, codec) : chunks)
+      .write(`${attempt}/${entry.name}`, codec ? compressed(chunks, codec) : chunks)
       .catch((error: unknown) => Promise.reject(failure ?? error));
     return { bytes: Buffer.alloc(0), rows, entry };
   };

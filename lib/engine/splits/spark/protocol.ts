@@ -5,14 +5,14 @@ import type { TaskResult } from '../part.js';
 import type { TaskSpec } from '../task.js';
 import type { StagingAddress } from './staging-address.js';
 
-// What passes between the coordinator, spark/launcher.py and the program of a task.
+// What passes between SparkRunner, spark/launcher.py and the program of a task.
 
 /** The folder of this package. */
 export const HOME = fileURLToPath(new URL('../../../../../', import.meta.url));
 export const { version: VERSION } = createRequire(HOME)('./package.json') as { version: string };
 
-/** What every task is told. It reads one line: this in V8's format and Base64, a space, and its `Share` in JSON. */
-export interface Order {
+/** What every task is told. It reads one line: this in V8's format and Base64, a space, and its `NumberedSplit` in JSON. */
+export interface TaskRequest {
   readonly version: string;
   readonly spec: TaskSpec;
   readonly staging: StagingAddress;
@@ -23,18 +23,18 @@ export interface Order {
   readonly variables: Readonly<Record<string, string>>;
 }
 
-export interface Share {
+export interface NumberedSplit {
   /** From 0, and padded so that names sort in the order of the splits. */
   readonly number: string;
   readonly split: Split;
 }
 
-/** Starts the line on which a task prints its `Report`. */
+/** Starts the line on which a task prints its `TaskReport`. */
 export const DONE = 'windlass-done: ';
-/** Starts the line on which a task prints a `Failure` that another attempt may not meet. */
+/** Starts the line on which a task prints a `TaskFailure` that another attempt may not meet. */
 export const FAILED = 'windlass-failed: ';
 
-export interface Report {
+export interface TaskReport {
   /** Of the part, in the staging folder. No other attempt uses it. */
   readonly name: string;
   readonly outcome: TaskResult;

@@ -7,13 +7,13 @@ import type { Part } from '../part.js';
 import type { Runner } from '../runner.js';
 import type { TaskSpec } from '../task.js';
 import { Application } from './application.js';
-import { HOME, type Order, type Report, type Share, VERSION } from './protocol.js';
+import { HOME, type TaskRequest, type TaskReport, type NumberedSplit, VERSION } from './protocol.js';
 import { isStored, type StagingAddress, stagingParentOf } from './staging-address.js';
 import { Staging } from './staging.js';
 import { submitCommand } from './submit-command.js';
 import { taskVariables } from './variables.js';
 
-/** The size of the cluster is not known when the source is divided, and each task starts Node anew. */
+/** The size of the cluster is not known when the source is divided, and each task starts a new Node process. */
 const WANTED_SPLITS = 64;
 const LEAST_SPLIT_BYTES = 16 * 1024 * 1024;
 const MOST_SPLIT_BYTES = 256 * 1024 * 1024;
@@ -56,7 +56,7 @@ export class SparkRunner implements Runner {
 
   async *run(spec: TaskSpec, splits: AsyncIterable<Split>): AsyncGenerator<Part> {
     const staging = this.staging!;
-    const order: Order = {
+    const order: TaskRequest = {
       version: VERSION,
       spec,
       staging: staging.address,
@@ -67,13 +67,13 @@ export class SparkRunner implements Runner {
     };
     const request = {
       order: serialize(order).toString('base64'),
-      splits: await sharesOf(splits),
+      splits: await numberedSplits(splits),
       node: process.execPath,
       home: HOME,
     };
     await staging.create();
     for (const report of await this.application.run(this.command, request, this.attempt.signal)) {
-      const { name, outcome } = JSON.parse(report) as Report;
+      const { name, outcome } = JSON.parse(report) as TaskReport;
       yield { outcome, chunks: staging.chunksOf(name) };
     }
   }
@@ -86,7 +86,7 @@ export class SparkRunner implements Runner {
   }
 }
 
-async function sharesOf(splits: AsyncIterable<Split>): Promise<string[]> {
+async function numberedSplits(splits: AsyncIterable<Split>): Promise<string[]> {
   const all: Split[] = [];
   for await (const split of splits) {
     if (all.push(split) > MAX_SPLITS)
@@ -94,6 +94,6 @@ async function sharesOf(splits: AsyncIterable<Split>): Promise<string[]> {
   }
   const digits = Math.max(LEAST_DIGITS, String(all.length - 1).length);
   return all.map((split, at) =>
-    JSON.stringify({ number: String(at).padStart(digits, '0'), split } satisfies Share),
+    JSON.stringify({ number: String(at).padStart(digits, '0'), split } satisfies NumberedSplit),
   );
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { WindlassError } from '../../../core/errors.js';
 import { STORE_OPTIONS, type StoreName, type StoreOptions } from '../../../core/options/definitions.js';
 import type { Endpoint, Scope } from '../../../endpoints/endpoint.js';
+import type { FileEndpoint } from '../../../endpoints/files/file-endpoint.js';
 import { setPathOf, splitBefore } from '../../../endpoints/files/sets/set-path.js';
 import { isOneShot } from '../../../endpoints/identity.js';
 import { resolveLocation } from '../../../endpoints/resolve-location.js';
@@ -14,8 +15,6 @@ export interface StagingAddress {
   readonly path: string;
   readonly options: StoreOptions;
 }
-
-type FileLocation = Extract<Endpoint, { kind: 'file' }>;
 
 /** The folder in which runs make their own. It throws for wrong usage. */
 export function stagingParentOf(transfer: Transfer): StagingAddress {
@@ -46,14 +45,17 @@ export function stagingParentOf(transfer: Transfer): StagingAddress {
 }
 
 /** A resource with rules of its own opens its store in a way that no address can say. */
-export function isStored(endpoint: Endpoint, { resources }: Scope): endpoint is FileLocation {
+export function isStored(
+  endpoint: Endpoint,
+  { resources }: Scope,
+): endpoint is Extract<Endpoint, { kind: 'file' }> {
   const resource = resources?.get(endpoint.resource ?? '');
   return (
     endpoint.kind === 'file' && endpoint.path !== '' && !isOneShot(endpoint) && resource?.kind !== 'files'
   );
 }
 
-function addressOf({ storeName, root }: FileLocation, path: string, given: object): StagingAddress {
+function addressOf({ storeName, root }: FileEndpoint, path: string, given: object): StagingAddress {
   if (!storeName) return { storeName, root, path: resolve(path), options: {} };
   const options = Object.entries(given).filter(([name]) => name in STORE_OPTIONS[storeName]);
   return { storeName, root, path, options: Object.fromEntries(options) };

@@ -59,7 +59,7 @@ export class Staging {
     });
   }
 
-  async keep(name: string, chunks: AsyncIterable<Buffer>): Promise<void> {
+  async write(name: string, chunks: AsyncIterable<Buffer>): Promise<void> {
     await (await this.store()).writeEach(this.address.path, Readable.from([{ name, chunks }]), this.context);
   }
 

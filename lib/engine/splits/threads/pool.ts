@@ -30,7 +30,7 @@ export class Pool {
   }
 
   /** Resolves once a task can start. */
-  async vacancy(): Promise<void> {
+  async whenFree(): Promise<void> {
     if (this.free.length === 0 && this.executors < this.size) this.add(this.thread());
     while (this.free.length === 0) await Promise.race(this.running);
   }
@@ -84,7 +84,7 @@ export class Pool {
           worker.postMessage(task satisfies Request, []);
         }));
       if ('outcome' in given) return given.outcome;
-      throw 'unkept' in given ? new Error(given.unkept) : given;
+      throw 'storeError' in given ? new Error(given.storeError) : given;
     };
   }
 }

@@ -69,9 +69,9 @@ export class ResumeState {
       throw state.refusal(`its state has version ${earlier.version}, which a later Windlass wrote`);
     if (addsRows(transfer) && (await state.read(COMMITTING)))
       throw state.refusal('it had begun to commit, so the target may have its rows already');
-    const changed = differing(earlier.files, files) ?? differing(files, earlier.files);
+    const changed = firstDifference(earlier.files, files) ?? firstDifference(files, earlier.files);
     if (changed !== undefined) {
-      state.startAnew(`${changed} has changed, come or gone since`);
+      state.startOver(`${changed} has changed, come or gone since`);
       return state;
     }
     if (earlier.thorough) {
@@ -93,7 +93,7 @@ export class ResumeState {
     const fingerprint = await fingerprintOf(spec, this.transfer);
     if (earlier?.thorough === thorough) {
       if (earlier.fingerprint === fingerprint) return;
-      this.startAnew(
+      this.startOver(
         'the options, the operators, their inputs or the columns of the target may have changed since',
       );
     }
@@ -146,7 +146,7 @@ export class ResumeState {
       await rm(join(this.folder.path, COMMITTING)).catch(() => {});
   }
 
-  private startAnew(reason: string): void {
+  private startOver(reason: string): void {
     this.earlier = undefined;
     this.attempt.warn(`the splits of the interrupted run were done again, as ${reason}`);
   }
@@ -172,7 +172,7 @@ export class ResumeState {
 }
 
 /** The path of a file that the others lack, or have otherwise. */
-function differing(files: readonly ListedFile[], others: readonly ListedFile[]): string | undefined {
+function firstDifference(files: readonly ListedFile[], others: readonly ListedFile[]): string | undefined {
   const byPath = new Map(others.map((file) => [file.path, file]));
   return files.find((file) => !isDeepStrictEqual(file, byPath.get(file.path)))?.path;
 }

@@ -20,7 +20,7 @@ const MOST_SPLIT_BYTES = 64 * 1024 * 1024;
 const PARTS_AHEAD = 3;
 
 /** After these a resume would fail in the same way, or find its files changed. */
-const LASTING_FAILURES = new Set<unknown>(['BAD_RECORD', 'BAD_VALUE', 'COLUMN_MISMATCH', 'OPERATOR']);
+const PERMANENT_FAILURES = new Set<unknown>(['BAD_RECORD', 'BAD_VALUE', 'COLUMN_MISMATCH', 'OPERATOR']);
 
 /** Runs tasks on this machine's threads, and stages their parts in a local folder. */
 export class ThreadRunner implements Runner {
@@ -85,8 +85,8 @@ export class ThreadRunner implements Runner {
   async close(failure: unknown): Promise<void> {
     await this.pool.close();
     // A wrong guess shows nothing about the state, which may be that of the better one.
-    const isLasting = LASTING_FAILURES.has(codeOf(failure)) && !(failure instanceof WrongGuess);
-    const mayResume = this.transfer.spec.splits!.resume === true && failure !== undefined && !isLasting;
+    const isPermanent = PERMANENT_FAILURES.has(codeOf(failure)) && !(failure instanceof WrongGuess);
+    const mayResume = this.transfer.spec.splits!.resume === true && failure !== undefined && !isPermanent;
     if (mayResume) await this.state?.failed(failure);
     await this.folder.release(mayResume);
   }
@@ -104,7 +104,7 @@ export class ThreadRunner implements Runner {
     const split = next.value;
     const kept = await state?.finished(index, split);
     if (kept) return [Promise.resolve(kept)];
-    await pool.vacancy();
+    await pool.whenFree();
     const outcome = pool.start({ spec, split, path: folder.partPath(index) }).then(
       async (made) => {
         if (!made.failure) await state?.finish(index, split, made);

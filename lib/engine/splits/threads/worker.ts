@@ -6,7 +6,7 @@ import { type FileTask, runFileTask } from './file-task.js';
 // The program of a thread. It runs one task at a time.
 
 export type Request = FileTask | 'cancel';
-export type Answer = { readonly outcome: TaskResult } | { readonly unkept: string };
+export type Answer = { readonly outcome: TaskResult } | { readonly storeError: string };
 
 const port = parentPort!;
 const controller = new AbortController();
@@ -16,7 +16,7 @@ port.on('message', (request: Request) => {
   else {
     runFileTask(request, controller.signal).then(
       (outcome) => port.postMessage({ outcome } satisfies Answer),
-      (error: unknown) => port.postMessage({ unkept: messageOf(error) } satisfies Answer),
+      (error: unknown) => port.postMessage({ storeError: messageOf(error) } satisfies Answer),
     );
   }
 });

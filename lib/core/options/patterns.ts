@@ -2,7 +2,7 @@ import type { OptionsOf } from './definitions.js';
 import { choice, option, wholeNumber } from './kinds.js';
 
 /** Options of a copy whose source is a pattern of tables. They become keys of its job. */
-export const SCHEMA_OPTIONS = {
+export const PATTERN_OPTIONS = {
   commit: option(
     choice('each', 'together'),
     'for a pattern of tables: commit each as it finishes, or all at the end (together)',
@@ -10,4 +10,4 @@ export const SCHEMA_OPTIONS = {
   maxProcesses: option(wholeNumber(1), 'for a pattern of tables: the most that are copied at once (1)'),
 };
 
-export type SchemaOptions = OptionsOf<typeof SCHEMA_OPTIONS>;
+export type PatternOptions = OptionsOf<typeof PATTERN_OPTIONS>;

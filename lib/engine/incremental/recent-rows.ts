@@ -13,7 +13,7 @@ const MAX_ROWS = 200_000;
 export type IsLate = (batch: Batch, row: number, ordinal: string) => boolean;
 
 /** The target's latest rows, for a source that cannot be asked for its own, such as a file. */
-export class HeldRows {
+export class RecentRows {
   /** For each key, the ordinal of its value. */
   private readonly values = new Map<string, string>();
   /** Without a key, how many rows have each ordinal. */
@@ -32,20 +32,20 @@ export class HeldRows {
     target: ColumnValues,
     key: readonly Column[],
     from: string,
-  ): Promise<HeldRows | undefined> {
-    const held = new HeldRows(target, key, from);
+  ): Promise<RecentRows | undefined> {
+    const recent = new RecentRows(target, key, from);
     const kind = orderKindOf(target.at.column.type)!;
-    const endpoints = placesOf(key, (at) => at + 1);
+    const keyColumns = keyColumnsOf(key, (at) => at + 1);
     let rows = 0;
     for await (const batch of target.only('>=', from).ascending(key)) {
       if ((rows += batch.rows) > MAX_ROWS) return undefined;
       for (let row = 0; row < batch.rows; row++) {
         const ordinal = ordinalOf(kind, batch.text(2 * row * batch.width) ?? from);
-        if (key.length > 0) held.values.set(keyText(batch, row, endpoints), ordinal);
-        else held.counts.set(ordinal, (held.counts.get(ordinal) ?? 0) + 1);
+        if (key.length > 0) recent.values.set(keyText(batch, row, keyColumns), ordinal);
+        else recent.counts.set(ordinal, (recent.counts.get(ordinal) ?? 0) + 1);
       }
     }
-    return held;
+    return recent;
   }
 
   /** The test for batches that have these columns, or nothing if they lack a part of the key. */
@@ -56,12 +56,12 @@ export class HeldRows {
       written,
     );
     if (indexes.some((index) => index < 0)) return undefined;
-    const endpoints = placesOf(key, (at) => indexes[at]!);
+    const keyColumns = keyColumnsOf(key, (at) => indexes[at]!);
     return (batch, row, ordinal) => {
       if (ordinal < from) return false;
       if (key.length === 0) return this.lacksValue(ordinal);
-      const held = values.get(keyText(batch, row, endpoints));
-      return held === undefined || held < ordinal;
+      const recent = values.get(keyText(batch, row, keyColumns));
+      return recent === undefined || recent < ordinal;
     };
   }
 
@@ -78,6 +78,6 @@ export class HeldRows {
   }
 }
 
-function placesOf(key: readonly Column[], indexOf: (at: number) => number): [number, OrderKind][] {
+function keyColumnsOf(key: readonly Column[], indexOf: (at: number) => number): [number, OrderKind][] {
   return key.map(({ type }, at) => [indexOf(at), orderKindOf(type) ?? 'text']);
 }

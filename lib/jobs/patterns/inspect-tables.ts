@@ -28,7 +28,7 @@ export async function sourceTables(
 }
 
 /** Why the targets cannot commit together, if they cannot. As for one table, those that hold rows need a mode. */
-export async function obstacleInTargets(
+export async function whyNotTogether(
   endpoints: readonly Endpoint[],
   options: TargetOptions,
   context: Context,
@@ -42,16 +42,16 @@ export async function obstacleInTargets(
     context,
   );
   try {
-    let obstacle: string | undefined;
+    let reason: string | undefined;
     for (const { table: name, label } of targets) {
       const table = await database.findTable(name!);
       if (!table && database.dialect.createAside)
-        obstacle ??= 'the target cannot create tables in a transaction';
-      if (table?.lacksTransactions) obstacle ??= `${label} has no transactions`;
+        reason ??= 'the target cannot create tables in a transaction';
+      if (table?.lacksTransactions) reason ??= `${label} has no transactions`;
       if (table && options.mode === undefined)
         await mayHoldRows(database, table, options, { label, inTransaction: false });
     }
-    return obstacle;
+    return reason;
   } finally {
     await database.close();
   }

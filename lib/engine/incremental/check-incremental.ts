@@ -9,13 +9,13 @@ export function checkIncremental({ target, spec, rejects, transform }: Transfer)
   const { mode = 'merge', clearSql, atomic } = spec.target.options;
   const { needsAllRecords, branches } = transform ?? {};
   const reason = [
-    target.kind !== 'table' && 'needs a table as its target, from which it reads the position',
+    target.kind !== 'table' && 'needs a table as its target, from which it reads the watermark',
     mode !== 'merge' && `cannot go with mode=${mode}; leave the mode out`,
     clearSql !== undefined && 'cannot go with clearSql',
     atomic === false &&
-      'cannot go with atomic=false, as a part of a load would move the position past the rest',
+      'cannot go with atomic=false, as a part of a load would move the watermark past the rest',
     rejects !== undefined &&
-      'cannot go with rejects, as the position would move past a rejected row for good; fix bad rows, or leave them out with where or a filter',
+      'cannot go with rejects, as the watermark would move past a rejected row for good; fix bad rows, or leave them out with where or a filter',
     needsAllRecords && `cannot go with ${needsAllRecords}, which needs all of the records`,
     branches && `cannot go with the further outputs of ${branches}, which would get rows twice`,
   ].find((each) => typeof each === 'string');

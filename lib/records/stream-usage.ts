@@ -4,25 +4,22 @@ import { rejectsEndpoints } from '../endpoints/own-outputs.js';
 import { rejectsPolicy } from '../engine/attempt/rejects-policy.js';
 
 /** What one stream of a pipeline reads or writes. */
-export interface Footprint {
+export interface StreamUsage {
   readonly endpoint: Endpoint;
   readonly rejects: string | undefined;
   /** Of a reader: it gains each writer that the reader is piped straight into. */
-  readonly writers?: Footprint[];
+  readonly writers?: StreamUsage[];
   /** Of a writer: the columns that are declared to be text. */
   readonly textColumns?: ReadonlySet<string>;
 }
 
-const FOOTPRINTS = new WeakMap<object, Footprint>();
+const USAGES = new WeakMap<object, StreamUsage>();
 
 /** Notes a stream's footprint. It fails if a stream that it is not apart from is piped into it. */
-export function withFootprint<Stream extends Readable | Writable>(
-  stream: Stream,
-  footprint: Footprint,
-): Stream {
-  FOOTPRINTS.set(stream, footprint);
+export function withUsage<Stream extends Readable | Writable>(stream: Stream, usage: StreamUsage): Stream {
+  USAGES.set(stream, usage);
   stream.on('pipe', (upstream: object) => {
-    if (footprint.textColumns) FOOTPRINTS.get(upstream)?.writers?.push(footprint);
+    if (usage.textColumns) USAGES.get(upstream)?.writers?.push(usage);
     try {
       keepRejectsApart([upstream, stream]);
     } catch (error) {
@@ -37,13 +34,13 @@ export function keepRejectsApart(
   streams: readonly (object | undefined)[],
   others: readonly Endpoint[] = [],
 ): void {
-  const footprints = streams.flatMap((stream) => FOOTPRINTS.get(stream!) ?? []);
-  for (const own of footprints) {
-    const endpoints = footprints.filter((each) => each !== own).flatMap(endpointsOf);
+  const usages = streams.flatMap((stream) => USAGES.get(stream!) ?? []);
+  for (const own of usages) {
+    const endpoints = usages.filter((each) => each !== own).flatMap(endpointsOf);
     rejectsPolicy({ rejects: own.rejects }, [...endpoints, ...others]);
   }
 }
 
-export function endpointsOf({ endpoint, rejects }: Footprint): Endpoint[] {
+export function endpointsOf({ endpoint, rejects }: StreamUsage): Endpoint[] {
   return [endpoint, ...rejectsEndpoints(rejects)];
 }

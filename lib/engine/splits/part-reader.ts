@@ -10,7 +10,7 @@ import { type Frame, framesOf, type Part, type TaskResult } from './part.js';
 type BatchFrame = Extract<Frame, { kind: 'batch' }>;
 
 /** Reads parts in order, so that rows, rejects, warnings and the first error are those of one pass over the source. */
-export class Replay {
+export class PartReader {
   /** The parts that have been read, and the rows of the source in them. */
   parts = 0;
   sourceRows = 0;

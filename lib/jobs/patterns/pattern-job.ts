@@ -3,7 +3,7 @@ import { WindlassError } from '../../core/errors.js';
 import { COLUMN_CHANGES } from '../../core/options/column-changes.js';
 import { INCREMENTAL_OPTIONS } from '../../core/options/incremental.js';
 import { parseOptions } from '../../core/options/parse-options.js';
-import { SCHEMA_OPTIONS, type SchemaOptions } from '../../core/options/schemas.js';
+import { PATTERN_OPTIONS, type PatternOptions } from '../../core/options/patterns.js';
 import { SPLIT_OPTIONS } from '../../core/options/splits.js';
 import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
 import { sourceOptionsOf, targetOptionsOf } from '../../endpoints/open.js';
@@ -12,7 +12,7 @@ import type { TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
 import type { TransferOptions } from '../../engine/resolve-transfer.js';
 import type { JobDefinition } from '../definition.js';
 import { fileNaming, refuseSharedNames, tableNaming, targetNaming, transferNames } from './naming.js';
-import { obstacleInTargets, sourceTables } from './survey.js';
+import { whyNotTogether, sourceTables } from './inspect-tables.js';
 import type { TablePattern } from './table-pattern.js';
 
 const FOR_ONE_TABLE = [
@@ -23,9 +23,9 @@ const FOR_ONE_TABLE = [
 
 const MAY_BE_SECRET = /secret|pass(?:word|phrase)|token|key|^env$|^sparkConf$/i;
 
-export type PatternOptions = TransferOptions & SchemaOptions;
+export type TablesOptions = TransferOptions & PatternOptions;
 
-export interface SchemaJob {
+export interface PatternJob {
   /** In the order of the transfers. */
   readonly tables: readonly { readonly table: string; readonly location: string }[];
   readonly definition: JobDefinition;
@@ -34,18 +34,18 @@ export interface SchemaJob {
 }
 
 /** The job that copies every table which matches, as a user could have written it. */
-export async function schemaJob(
+export async function patternJob(
   ends: { source: Endpoint & TableEndpoint; pattern: TablePattern; target: Endpoint },
-  options: PatternOptions,
+  options: TablesOptions,
   scope: Scope,
   context: Context,
-): Promise<SchemaJob> {
+): Promise<PatternJob> {
   const { source, pattern, target } = ends;
   refuseOneTableOptions(options);
   const { in: reading, out: writing, where, mode, allowEmpty, rejects, ...rest } = options;
   const { commit, snapshot = true, maxProcesses, retryCount, retryInterval, ...ofEach } = rest;
   parseOptions(
-    { ...SCHEMA_OPTIONS, snapshot: SPLIT_OPTIONS.snapshot },
+    { ...PATTERN_OPTIONS, snapshot: SPLIT_OPTIONS.snapshot },
     { commit, snapshot, maxProcesses },
     'copy',
   );
@@ -58,17 +58,17 @@ export async function schemaJob(
   const stated = { ...target.out, ...exporter };
   const from = tableNaming(source, { ...pattern, pieces: ['', ''] });
   const to = targetNaming(target, stated.format);
-  const aside =
+  const rejectsNaming =
     rejects === undefined ? undefined : fileNaming(resolveLocation(rejects, scope), '*.jsonl', 'rejects');
 
   const matched = await sourceTables(source, pattern, { ...source.in, ...importer }, context);
   const tables = matched.map(({ name }) => name);
   const ownRows = (at: number): object => (matched[at]!.isOwnRowsOnly ? { childTables: false } : {});
-  for (const naming of aside ? [to, aside] : [to]) refuseSharedNames(tables, naming);
+  for (const naming of rejectsNaming ? [to, rejectsNaming] : [to]) refuseSharedNames(tables, naming);
   const targets = tables.map((table) => resolveLocation(to(table, false), scope));
-  const obstacle = await obstacleInTargets(targets, stated, context);
-  if (obstacle !== undefined && commit === undefined)
-    context.warn(`each table commits by itself, as ${obstacle}`);
+  const reason = await whyNotTogether(targets, stated, context);
+  if (reason !== undefined && commit === undefined)
+    context.warn(`each table commits by itself, as ${reason}`);
   // A job's own mode would replace tables unasked.
   const safeguards = target.kind === 'table' ? { mode: stated.mode ?? 'append' } : { literal: true };
 
@@ -76,7 +76,7 @@ export async function schemaJob(
   const jobOf = (isShown: boolean): JobDefinition =>
     asWritten({
       snapshot,
-      commit: commit ?? (obstacle === undefined ? 'together' : 'each'),
+      commit: commit ?? (reason === undefined ? 'together' : 'each'),
       maxProcesses,
       retryCount,
       retryInterval,
@@ -91,7 +91,7 @@ export async function schemaJob(
               ...(isShown ? masked(exporter) : exporter),
               ...safeguards,
             },
-            rejects: aside?.(table, isShown),
+            rejects: rejectsNaming?.(table, isShown),
             ...(isShown ? masked(ofEach) : ofEach),
           },
         ]),
@@ -104,7 +104,7 @@ export async function schemaJob(
   };
 }
 
-function refuseOneTableOptions(options: Pick<PatternOptions, 'in' | 'out'>): void {
+function refuseOneTableOptions(options: Pick<TablesOptions, 'in' | 'out'>): void {
   const given = [options, options.in, options.out].flatMap((set) => Object.entries(set ?? {}));
   const [name] = given.find(([key, value]) => value !== undefined && FOR_ONE_TABLE.includes(key)) ?? [];
   if (name !== undefined)
