@@ -1,7 +1,7 @@
 // Prints the options' reference: node dist/scripts/options-page.js > docs/reference/options.md
 import { format } from 'prettier';
 import { getDescription } from 'valibot';
-import { flagOf } from '../lib/cli/flags.js';
+import { flagOf } from '../lib/core/options/advice.js';
 import {
   JOB_OPTIONS,
   LOG_OPTIONS,

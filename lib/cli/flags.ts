@@ -1,11 +1,8 @@
 import { type Command, Help, InvalidArgumentError, Option } from 'commander';
 import { quoted, WindlassError } from '../core/errors.js';
+import { flagOf } from '../core/options/advice.js';
 import type { OptionSet } from '../core/options/definitions.js';
 import { fromText, helpOf } from '../core/options/parse-options.js';
-
-export function flagOf(optionName: string): string {
-  return `--${optionName.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
-}
 
 export function addFlags(command: Command, set: OptionSet): void {
   for (const [name, { wrapped }] of Object.entries(set)) {

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { BLUEPRINTS } from '../endpoints/drivers.js';
 import { printable } from '../core/errors.js';
+import { DATABASES } from '../endpoints/drivers.js';
 import { EXIT, exitCodeOf } from './exit-codes.js';
 import { errorFields } from './report.js';
 
@@ -11,7 +11,7 @@ export function addModelCommand(program: Command, exitWith: (code: number) => vo
     .argument('<file>', 'a DMDL file or folder, and #name if it has several models')
     .addOption(
       new Option('--to <language>', 'what to print')
-        .choices(['typescript', ...BLUEPRINTS.keys()])
+        .choices(['typescript', ...[...DATABASES.keys()].filter((scheme) => scheme !== 'postgresql')])
         .default('typescript'),
     )
     .action(async (location: string, { to }: { to: string }) => exitWith(await modelCommand(location, to)));
@@ -22,8 +22,8 @@ async function modelCommand(location: string, to: string): Promise<number> {
     const { findModel } = await import('../formats/dmdl/load.js');
     const { createTableOf, typeScriptOf } = await import('./model-text.js');
     const model = await findModel(location, (message) => console.error(`warning: ${printable(message)}`));
-    const blueprint = await BLUEPRINTS.get(to)?.();
-    console.log(blueprint ? createTableOf(model, blueprint) : typeScriptOf(model));
+    const driver = await DATABASES.get(to)?.();
+    console.log(driver ? createTableOf(model, driver.ddl) : typeScriptOf(model));
     return EXIT.done;
   } catch (error) {
     console.error(`error: ${errorFields(error).message}`);

@@ -20,13 +20,6 @@ export const DATABASES = new Map<string, LoadDriver>([
   ['sqlite', async () => (await import('../../drivers/databases/sqlite/index.js')).sqlite],
 ]);
 
-/** The databases that `model --to` takes, which leaves out the alias. */
-export const BLUEPRINTS = new Map(
-  [...DATABASES]
-    .filter(([scheme]) => scheme !== 'postgresql')
-    .map(([scheme, load]) => [scheme, async () => (await load()).ddl]),
-);
-
 export const STORES = {
   local: async (): Promise<FolderStore> => (await import('../../drivers/stores/local/store.js')).localStore,
   folder: async (basePath: string): Promise<FolderStore> =>

@@ -39,7 +39,7 @@ export const dialect: Dialect = {
   quote: backQuoted,
   // A doubled quote cannot end the string under any sql_mode.
   literal: (text) => `'${text.replace(/['\\]/g, '$&$&')}'`,
-  opaqueText: /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:--\s|#)[^\n]*|\/\*.*?\*\//,
+  quotedOrComment: /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|(?:--\s|#)[^\n]*|\/\*.*?\*\//,
   isTransactional: (statement) => TRANSACTIONAL.test(statement),
   tableOptions: ' ENGINE=InnoDB DEFAULT CHARSET=utf8mb4',
 
@@ -65,7 +65,7 @@ export const dialect: Dialect = {
   exactComparand: (sql, { storage }) => (/(?:char|text)$/.test(storage) ? utf8BytesOf(sql) : undefined),
   lockingRead: ' FOR UPDATE',
 
-  createAside(table) {
+  createUnderTemporaryName(table) {
     const name = temporaryPrefix(table.name) + randomBytes(4).toString('hex');
     const sql = qualified(table.schema!, name);
     return {

@@ -139,7 +139,7 @@ function withExactColumns(sql: string, columns: readonly TableColumn[]): string 
 }
 
 function hasLimit(sql: string): boolean {
-  const outline = sql.replace(new RegExp(dialect.opaqueText, 'gs'), ' ');
+  const outline = sql.replace(new RegExp(dialect.quotedOrComment, 'gs'), ' ');
   let depth = 0;
   for (const [token] of outline.matchAll(/[()]|(?<![.\w$@])(?:limit|fetch)(?![\w$])/gi)) {
     if (token === '(') depth++;

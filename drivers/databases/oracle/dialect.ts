@@ -20,7 +20,7 @@ export function newDialect(): Dialect {
   const dialect: Dialect = {
     ...standardSql,
     quote: quoteColumn,
-    opaqueText:
+    quotedOrComment:
       /(?<![\w$#])[nN]?[qQ]'(?:\[.*?\]|\{.*?\}|\(.*?\)|<.*?>|(\S).*?\1)'|'[^']*'|"[^"]*"|--[^\n]*|\/\*.*?\*\//,
     isTransactional: (statement) => TRANSACTIONAL.test(statement),
     // The line end keeps a comment in the query from swallowing what follows.
@@ -39,7 +39,7 @@ export function newDialect(): Dialect {
       return { sql, literalOf: isNumber(type) ? String : timeLiteral };
     },
 
-    createAside(table: OracleTable) {
+    createUnderTemporaryName(table: OracleTable) {
       const { owner, name } = table.names!;
       const sql = qualified(owner, newWorkTable());
       return {

@@ -77,7 +77,7 @@ function clear(load: Load): Step[] {
 
 export const dialect: Dialect = {
   ...standardSql,
-  opaqueText:
+  quotedOrComment:
     /\b[eE]'(?:[^'\\]|\\.|'')*'|'[^']*'|"[^"]*"|(?<![\w$])(\$(?:[a-zA-Z_]\w*)?\$).*?\1|--[^\n]*|\/\*.*?\*\//,
   // The server itself refuses the few statements that cannot run in a transaction.
   isTransactional: () => true,

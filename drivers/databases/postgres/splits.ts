@@ -2,7 +2,7 @@ import type { QueryConfig } from 'pg';
 import { doubleQuoted } from '../../../lib/core/contracts/sql.js';
 import type {
   DivisionRequest,
-  KeyRules,
+  KeyRangeOptions,
   TableDivision,
   TableSplit,
 } from '../../../lib/core/contracts/table-division.js';
@@ -30,7 +30,7 @@ const QUALIFIED_COLUMN = /\.\s*(?:"[^"]*"|[^\s.]+)\s*\./;
 
 const UNORDERED = new Set(['JSON', 'FLOAT', 'DOUBLE']);
 
-const KEY_RULES: KeyRules = {
+const KEY_RULES: KeyRangeOptions = {
   literalOf: (value, { type, storage }) =>
     UNORDERED.has(type) || (type === 'TEXT' && !/^(?:text|varchar|bpchar|name|enum|citext)$/.test(storage))
       ? undefined

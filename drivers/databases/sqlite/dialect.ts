@@ -51,7 +51,7 @@ function checkForeignKeys(load: Load): Step[] {
 
 export const dialect: Dialect = {
   ...standardSql,
-  opaqueText: /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|\/\*.*?\*\//,
+  quotedOrComment: /'[^']*'|"[^"]*"|`[^`]*`|\[[^\]]*\]|--[^\n]*|\/\*.*?\*\//,
   // There is no TRUNCATE, so a plain one becomes a DELETE.
   isTransactional: (statement) => !/^truncate\b/i.test(statement),
 

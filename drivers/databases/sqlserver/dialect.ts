@@ -61,7 +61,7 @@ export const dialect: Dialect = {
   quote: bracketed,
   // Within a string, the server drops a backslash together with the line end that follows it.
   literal: (text) => `N${standardSql.literal(text).replace(/\\(\r?\n)/g, '\\\\$1$1')}`,
-  opaqueText: OPAQUE_TEXT,
+  quotedOrComment: OPAQUE_TEXT,
   // Statements need no semicolon between them, so these words may come anywhere.
   isTransactional: (statement) =>
     /^(?:create|alter)\s+(?:or\s+alter\s+)?(?:proc|procedure|trigger)\b/i.test(statement) ||

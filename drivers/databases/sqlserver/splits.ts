@@ -1,10 +1,10 @@
-import type { KeyRules } from '../../../lib/core/contracts/table-division.js';
+import type { KeyRangeOptions } from '../../../lib/core/contracts/table-division.js';
 import { isInteger } from '../../../lib/core/types.js';
 import { MAX_UNITS } from './types.js';
 
 const QUOTABLE = ['DATE', 'TIME', 'DATETIME', 'TIMESTAMPTZ', 'UUID'];
 
-export const keyRules: KeyRules = {
+export const keyRules: KeyRangeOptions = {
   literalOf(value, { type, length = Infinity }) {
     // This style keeps every digit of money and of times, in a form that no language reads otherwise.
     const text = `CONVERT(varchar(50), ${value}, 126)`;

@@ -72,7 +72,7 @@ export interface Dialect {
   quote(identifier: string): string;
   readonly literal: (text: string) => string;
   /** Matches a string, a quoted name or a comment, in which a semicolon ends no statement. */
-  readonly opaqueText: RegExp;
+  readonly quotedOrComment: RegExp;
   /** Whether a user's statement, given without leading comments, can run inside a transaction. */
   isTransactional(statement: string): boolean;
   /** The SQL that reads a column's values exactly, where its name alone does not. */
@@ -91,7 +91,7 @@ export interface Dialect {
   /** What follows the columns of a CREATE TABLE. */
   readonly tableOptions?: string;
   /** For a database whose CREATE TABLE commits: creates the table under a temporary name, to be renamed as the commit. */
-  createAside?(table: Table): {
+  createUnderTemporaryName?(table: Table): {
     readonly table: Table;
     readonly before: Step[];
     readonly rename: string;

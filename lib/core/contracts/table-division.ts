@@ -18,7 +18,7 @@ export interface DivisionRequest {
 }
 
 /** Database-specific settings for splitting a table by key range. */
-export interface KeyRules {
+export interface KeyRangeOptions {
   /** The `from` of every split, such as the table as of one moment. */
   readonly from?: string;
   /** An integer that orders the rows as they are stored. It is preferred to the primary key. */
@@ -33,4 +33,4 @@ export interface KeyRules {
 }
 
 /** Either the driver's own splits, at least one and with each row in exactly one, or its settings for key ranges. */
-export type TableDivision = { readonly splits: Iterable<TableSplit> } | KeyRules;
+export type TableDivision = { readonly splits: Iterable<TableSplit> } | KeyRangeOptions;

@@ -24,8 +24,8 @@ export function expand(text: string, variables: Variables): string {
 }
 
 /** Puts in `:{name}` and `:{name-default}` as string literals, except within quoted names and comments. */
-export function bind(sql: string, { opaqueText, literal }: Dialect, variables: Variables): string {
-  const token = new RegExp(String.raw`${opaqueText.source}|:\{[^}]*\}`, 'gs');
+export function bind(sql: string, { quotedOrComment, literal }: Dialect, variables: Variables): string {
+  const token = new RegExp(String.raw`${quotedOrComment.source}|:\{[^}]*\}`, 'gs');
   return sql.replace(token, (text) => {
     if (text.endsWith("'") && /:\{\w+(?:-[^}]*)?\}/.test(text) && !/^(?:--|#)/.test(text)) {
       throw new WindlassError('USAGE', `${text} has an argument inside quotes; :{name} brings its own`);

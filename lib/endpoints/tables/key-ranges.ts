@@ -1,7 +1,7 @@
 import type { Database } from '../../core/contracts/database.js';
 import { rowsOf } from '../../core/contracts/sql.js';
 import type { TableColumn } from '../../core/contracts/table.js';
-import type { DivisionRequest, KeyRules, TableSplit } from '../../core/contracts/table-division.js';
+import type { DivisionRequest, KeyRangeOptions, TableSplit } from '../../core/contracts/table-division.js';
 import { isInteger } from '../../core/types.js';
 
 /** What a row costs to move besides its values. */
@@ -20,7 +20,7 @@ export interface KeyPart {
 export function keyPartOf(
   column: TableColumn,
   sql: string,
-  rules: KeyRules,
+  rules: KeyRangeOptions,
   { dialect }: Database,
 ): KeyPart | undefined {
   const part = { sql, probe: sql, literal: String, nullable: column.nullable !== false };
@@ -48,7 +48,7 @@ export function whereAll(...conditions: (string | undefined)[]): string {
 export async function* keyRanges(
   database: Database,
   { table, where, sizeOf }: DivisionRequest,
-  rules: KeyRules,
+  rules: KeyRangeOptions,
   key: readonly KeyPart[],
   list: string,
 ): AsyncGenerator<TableSplit> {

@@ -85,9 +85,9 @@ export async function planLoad(
   const nonAtomicReason = nonAtomicReasonOf(
     destination,
     [before, custom, after],
-    dialect.createAside !== undefined,
+    dialect.createUnderTemporaryName !== undefined,
   );
-  if (isShared && (nonAtomicReason !== undefined || (creates && dialect.createAside))) {
+  if (isShared && (nonAtomicReason !== undefined || (creates && dialect.createUnderTemporaryName))) {
     throw new WindlassError(
       'UNSAFE',
       `${label}: ${nonAtomicReason ?? 'creating the table commits by itself'}, so it cannot commit together with others`,
@@ -106,7 +106,8 @@ export async function planLoad(
     );
   }
 
-  const temporary = creates && nonAtomicReason === undefined ? dialect.createAside?.(table) : undefined;
+  const temporary =
+    creates && nonAtomicReason === undefined ? dialect.createUnderTemporaryName?.(table) : undefined;
   const expectsEmpty = !creates && options.mode === undefined;
   const load: Load = {
     table: temporary?.table ?? table,

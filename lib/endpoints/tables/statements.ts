@@ -10,8 +10,8 @@ export interface Statement {
 const ROUTINE = /^\s*create\b[^;(]*?\b(?:trigger|function|procedure|event)\b/i;
 const TOKEN = /[;()]|(?<![.\w$@])(?:begin|case|end(?:\s+(?:case|if|loop|while|repeat|for))?)(?![\w$])/gi;
 
-export function splitStatements(script: string, { opaqueText }: Dialect): Statement[] {
-  const outline = script.replace(new RegExp(opaqueText, 'gs'), (text) =>
+export function splitStatements(script: string, { quotedOrComment }: Dialect): Statement[] {
+  const outline = script.replace(new RegExp(quotedOrComment, 'gs'), (text) =>
     (/^(?:--|#|\/\*(?!M?!))/.test(text) ? ' ' : '?').repeat(text.length),
   );
   const statements: Statement[] = [];

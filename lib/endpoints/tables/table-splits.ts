@@ -5,7 +5,7 @@ import { portableColumns } from '../../core/contracts/source.js';
 import type { Assignment, Division, SplitSize } from '../../core/contracts/split.js';
 import { rowsOf } from '../../core/contracts/sql.js';
 import type { Table, TableColumn } from '../../core/contracts/table.js';
-import type { DivisionRequest, KeyRules, TableSplit } from '../../core/contracts/table-division.js';
+import type { DivisionRequest, KeyRangeOptions, TableSplit } from '../../core/contracts/table-division.js';
 import { quoted } from '../../core/errors.js';
 import { type KeyPart, keyPartOf, keyRanges, whereAll } from './key-ranges.js';
 
@@ -89,14 +89,18 @@ async function splitsOf(
 }
 
 /** Such as ORDER BY or LIMIT, after which no condition can be added. */
-export function hasFurtherClause(where: string, { opaqueText }: Dialect): boolean {
-  let outline = where.replace(new RegExp(opaqueText, 'gs'), ' ? ');
+export function hasFurtherClause(where: string, { quotedOrComment }: Dialect): boolean {
+  let outline = where.replace(new RegExp(quotedOrComment, 'gs'), ' ? ');
   while (BRACKETS.test(outline)) outline = outline.replace(BRACKETS, ' ? ');
   return CLAUSE.test(outline);
 }
 
 /** As much of the key's start as can bound a range, or why none of it can. */
-function keyOf(database: Database, { table, splitColumn }: TableRead, rules: KeyRules): KeyPart[] | string {
+function keyOf(
+  database: Database,
+  { table, splitColumn }: TableRead,
+  rules: KeyRangeOptions,
+): KeyPart[] | string {
   const { rowId } = rules;
   if (!splitColumn && rowId !== undefined) {
     const column = { ...database.plainColumn(rowId, 'LONG'), nullable: false };

@@ -45,7 +45,7 @@ export async function whyNotTogether(
     let reason: string | undefined;
     for (const { table: name, label } of targets) {
       const table = await database.findTable(name!);
-      if (!table && database.dialect.createAside)
+      if (!table && database.dialect.createUnderTemporaryName)
         reason ??= 'the target cannot create tables in a transaction';
       if (table?.lacksTransactions) reason ??= `${label} has no transactions`;
       if (table && options.mode === undefined)
