@@ -1,4 +1,4 @@
-import type { Entry, Reach } from '../../lib/core/contracts/file-store.js';
+import type { Entry, ListOptions } from '../../lib/core/contracts/file-store.js';
 import { inParallel } from './in-parallel.js';
 
 /**
@@ -6,7 +6,7 @@ import { inParallel } from './in-parallel.js';
  * the top, and names its entries by their whole paths in the tree.
  */
 export async function listLevels(
-  { depth, enters = () => true }: Reach,
+  { depth, enters = () => true }: ListOptions,
   outer: AbortSignal,
   childrenOf: (prefix: string, signal: AbortSignal) => Promise<Entry[]>,
 ): Promise<Entry[]> {

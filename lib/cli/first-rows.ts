@@ -8,7 +8,7 @@ import type { Endpoint } from '../endpoints/endpoint.js';
 import { conversionOf } from '../engine/convert/conversion.js';
 import { converter } from '../engine/convert/converter.js';
 import { type Input, type Observer, whileReading } from '../engine/read-only.js';
-import { PATIENCE_MS } from '../formats/csv/pauses.js';
+import { PREVIEW_WAIT_MS } from '../formats/csv/pauses.js';
 
 /** Past the rows to show, text is read on for its types until it has given this many rows or batches. */
 const SAMPLE_ROWS = 10_000;
@@ -82,13 +82,13 @@ async function readAhead(
   const isUntyped = source.spelling && source.columns.some(({ cells }) => cells === 'untyped');
   const sampleRows = isUntyped ? SAMPLE_ROWS : 0;
   const batches: Batch[] = [];
-  let patience: Promise<undefined> | undefined;
+  let deadline: Promise<undefined> | undefined;
   let rows = 0;
   try {
     while (rows <= wanted || (rows < sampleRows && batches.length < SAMPLE_BATCHES)) {
       if (rows >= wanted && !source.rereadable)
-        patience ??= setTimeout(PATIENCE_MS, undefined, { ref: false });
-      const next = await (patience ? Promise.race([iterator.next(), patience]) : iterator.next());
+        deadline ??= setTimeout(PREVIEW_WAIT_MS, undefined, { ref: false });
+      const next = await (deadline ? Promise.race([iterator.next(), deadline]) : iterator.next());
       if (!next || next.done) break;
       batches.push(next.value);
       rows += next.value.rows;

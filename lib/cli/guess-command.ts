@@ -7,7 +7,7 @@ import { conversionOf } from '../engine/convert/conversion.js';
 import { type Conversion, converter } from '../engine/convert/converter.js';
 import { whileReading } from '../engine/read-only.js';
 import { EXIT } from './exit-codes.js';
-import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
+import { addSourceFlags, ReadCommand, type SourceFlags } from './read-command.js';
 
 export function addGuessCommand(program: Command, exitWith: (code: number) => void): void {
   const command = program
@@ -15,15 +15,15 @@ export function addGuessCommand(program: Command, exitWith: (code: number) => vo
     .description('print the columns and types of a source as a DMDL model')
     .argument('<source>');
   addSourceFlags(command).action(async (location: string, flags: SourceFlags) => {
-    const inspection = new Inspection(flags);
-    exitWith(await inspection.run(() => guessCommand(location, inspection)));
+    const reading = new ReadCommand(flags);
+    exitWith(await reading.run(() => guessCommand(location, reading)));
   });
 }
 
-async function guessCommand(location: string, inspection: Inspection): Promise<number> {
-  const input = await inspection.source(location);
+async function guessCommand(location: string, reading: ReadCommand): Promise<number> {
+  const input = await reading.source(location);
   const conversion = conversionOf(input.options, {});
-  const described = await whileReading(inspection, { scanWholeSource: true }, async (open, context) => {
+  const described = await whileReading(reading, { scanWholeSource: true }, async (open, context) => {
     const source = await open(input, { wantsTypes: true });
     const { name } = source.origin;
     if (source.columns.length === 0)
@@ -34,7 +34,7 @@ async function guessCommand(location: string, inspection: Inspection): Promise<n
     return source;
   });
   const { printDmdl } = await import('../formats/dmdl/print.js');
-  await inspection.print(printDmdl(described));
+  await reading.print(printDmdl(described));
   return EXIT.done;
 }
 

@@ -4,7 +4,7 @@ import { countOf } from './counts.js';
 import { EXIT } from './exit-codes.js';
 import { firstRows } from './first-rows.js';
 import { rowsUpTo } from './flags.js';
-import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
+import { addSourceFlags, ReadCommand, type SourceFlags } from './read-command.js';
 
 const DEFAULT_ROWS = 10;
 
@@ -18,25 +18,25 @@ export function addPreviewCommand(program: Command, exitWith: (code: number) => 
     .argument('<source>')
     .option('--rows <count>', 'how many rows to show', rowsUpTo(MAX_ROWS), DEFAULT_ROWS);
   addSourceFlags(command).action(async (location: string, flags: SourceFlags & { rows: number }) => {
-    const inspection = new Inspection(flags);
-    exitWith(await inspection.run(() => previewCommand(location, flags.rows, inspection)));
+    const reading = new ReadCommand(flags);
+    exitWith(await reading.run(() => previewCommand(location, flags.rows, reading)));
   });
 }
 
-async function previewCommand(location: string, wanted: number, inspection: Inspection): Promise<number> {
+async function previewCommand(location: string, wanted: number, reading: ReadCommand): Promise<number> {
   const { columns, rows, hasMore, failure } = await firstRows(
-    await inspection.source(location),
+    await reading.source(location),
     wanted,
-    inspection,
+    reading,
   );
   const { shown, tableText } = await import('./table-text.js');
   if (columns.length > 0) {
     const heading = [columns.map(({ name }) => shown(name)), columns.map(typeLabel)];
     const body = rows.map((row) => row.map((cell) => shown(cell)));
     const toRight = columns.map(({ type }) => isNumber(type));
-    await inspection.print(tableText(heading, body, toRight));
+    await reading.print(tableText(heading, body, toRight));
   }
-  inspection.printWarnings();
+  reading.printWarnings();
   if (failure) throw failure.error;
   console.error(`${countOf(rows.length, 'row')}${hasMore ? '; more follow' : ''}.`);
   return EXIT.done;

@@ -5,7 +5,7 @@ import { parseOptions } from '../core/options/parse-options.js';
 import type { Verdict } from '../jobs/verify/verify.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, collect, pairsToOptions, rowsUpTo } from './flags.js';
-import { addSourceFlags, Inspection, type SourceFlags } from './inspection.js';
+import { addSourceFlags, ReadCommand, type SourceFlags } from './read-command.js';
 import { errorFields } from './report.js';
 
 const DEFAULT_ROWS = 10;
@@ -42,15 +42,15 @@ export function addVerifyCommand(program: Command, exitWith: (code: number) => v
     .option('--quiet', 'print only differences, warnings and errors');
   for (const flag of ['--mode <mode>', ...IGNORED_FLAGS]) command.addOption(new Option(flag).hideHelp());
   command.action(async (source: string, target: string, flags: Flags) => {
-    const inspection = new Inspection(flags);
+    const reading = new ReadCommand(flags);
     const report = flags.json ? reportAsJson : reportAsText;
     exitWith(
-      await inspection.run(() => report(verdictOf(source, target, flags, inspection), inspection, flags)),
+      await reading.run(() => report(verdictOf(source, target, flags, reading), reading, flags)),
     );
   });
 }
 
-async function verdictOf(from: string, to: string, flags: Flags, inspection: Inspection): Promise<Verdict> {
+async function verdictOf(from: string, to: string, flags: Flags, reading: ReadCommand): Promise<Verdict> {
   if (from === '-' && to === '-') throw new WindlassError('USAGE', 'only one side can be standard input');
   const sets = Object.fromEntries(
     [...Object.values(TARGET_OPTIONS), ...Object.values(SOURCE_OPTIONS)].entries(),
@@ -62,11 +62,11 @@ async function verdictOf(from: string, to: string, flags: Flags, inspection: Ins
     'verify',
   );
   if (mode !== undefined && mode !== 'truncate')
-    inspection.warn(`mode=${mode} has no effect on verify, which compares every row of both sides`);
-  const source = await inspection.source(from);
-  const target = await inspection.input(to, 'out', { ...out, key: undefined });
+    reading.warn(`mode=${mode} has no effect on verify, which compares every row of both sides`);
+  const source = await reading.source(from);
+  const target = await reading.input(to, 'out', { ...out, key: undefined });
   const { verify } = await import('../jobs/verify/verify.js');
-  return verify(source, target, { key, rows: flags.rows }, inspection);
+  return verify(source, target, { key, rows: flags.rows }, reading);
 }
 
 function exitCodeOf({ outcome }: Verdict): number {
@@ -75,25 +75,25 @@ function exitCodeOf({ outcome }: Verdict): number {
 
 async function reportAsText(
   pending: Promise<Verdict>,
-  inspection: Inspection,
+  reading: ReadCommand,
   { quiet }: Flags,
 ): Promise<number> {
   const verdict = await pending;
-  inspection.printWarnings();
+  reading.printWarnings();
   if (!quiet || verdict.outcome !== 'same')
-    await inspection.print((await import('./verdict-text.js')).verdictText(verdict));
+    await reading.print((await import('./verdict-text.js')).verdictText(verdict));
   return exitCodeOf(verdict);
 }
 
-async function reportAsJson(pending: Promise<Verdict>, inspection: Inspection): Promise<number> {
+async function reportAsJson(pending: Promise<Verdict>, reading: ReadCommand): Promise<number> {
   const [fields, code] = await pending.then(
     (verdict) => [verdict, exitCodeOf(verdict)] as const,
     (error: unknown) =>
-      [{ outcome: 'failed', error: errorFields(error) }, inspection.exitCodeOf(error)] as const,
+      [{ outcome: 'failed', error: errorFields(error) }, reading.exitCodeOf(error)] as const,
   );
-  const line = JSON.stringify({ ...fields, warnings: inspection.takeWarnings() });
+  const line = JSON.stringify({ ...fields, warnings: reading.takeWarnings() });
   // An interrupted run can wait for no reader.
-  if (inspection.signal.aborted) console.log(line);
-  else await inspection.print(line);
+  if (reading.signal.aborted) console.log(line);
+  else await reading.print(line);
   return code;
 }

@@ -13,7 +13,7 @@ import {
 } from '../core/options/definitions.js';
 import { parseOptions } from '../core/options/parse-options.js';
 import { type Column, type Model, sqlNamer } from '../core/types.js';
-import { customFormatOf, layoutKindOf } from '../formats/formats.js';
+import { customFormatOf, layoutKindOf } from '../formats/choose-format.js';
 import type { Endpoint, Scope } from './endpoint.js';
 import { fileSource } from './files/file-source.js';
 import { fileTarget } from './files/file-target.js';

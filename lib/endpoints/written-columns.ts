@@ -48,7 +48,7 @@ async function planOf(target: Target, source: Description, written: readonly Wri
     ...plan,
     targetColumns: source.columns.map((_column, index) => plan.targetColumns[places.get(index) ?? -1]),
     write: (batches) => plan.write(projected(batches, order)),
-    pieces: plan.pieces && { ...plan.pieces, recipe: { ...plan.pieces.recipe, order } },
+    pieces: plan.pieces && { ...plan.pieces, encoderSpec: { ...plan.pieces.encoderSpec, order } },
     commit: () => plan.commit(),
   };
 }

@@ -66,7 +66,7 @@ export function sourceTextOf(record: object, name: string, now: string | null): 
   return Respelled.textOf(record, name, now);
 }
 
-export function stamped<Record extends object>(record: Record, origin: Origin, line: number): Record {
+export function withPosition<Record extends object>(record: Record, origin: Origin, line: number): Record {
   return Stamped.stamp(record, origin, line) as Record;
 }
 
@@ -75,10 +75,10 @@ export function positionOf(record: unknown): Position | undefined {
 }
 
 /** Gives a record the position and source text of the one that it was made from. What is no object is left for a later check. */
-export function derived<Made>(made: Made, from: unknown): Made {
+export function withPositionOf<Made>(made: Made, from: unknown): Made {
   const position = positionOf(from);
   if (position && typeof made === 'object' && made !== null)
-    Respelled.pass(from as object, stamped(made, position.origin, position.line));
+    Respelled.pass(from as object, withPosition(made, position.origin, position.line));
   return made;
 }
 

@@ -1,6 +1,6 @@
 import type { SourceColumn } from '../core/contracts/source.js';
 import type { Model, TypeName } from '../core/types.js';
-import { derived } from './position.js';
+import { withPositionOf } from './position.js';
 import { Rejected } from './rejected.js';
 import { isRecord, typeOfValue } from './value-text.js';
 
@@ -53,7 +53,7 @@ export class RecordSample {
     this.records.push(
       entries.length === 0
         ? record
-        : derived(Object.fromEntries(entries.map(([name, value]) => [name, copyOf(value)])), record),
+        : withPositionOf(Object.fromEntries(entries.map(([name, value]) => [name, copyOf(value)])), record),
     );
   }
 }

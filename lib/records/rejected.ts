@@ -1,5 +1,5 @@
 import type { Fault } from '../core/fault.js';
-import { derived } from './position.js';
+import { withPositionOf } from './position.js';
 
 /** A record that was found bad. It passes later operators untouched, to be rejected where the records are written. */
 export class Rejected {
@@ -9,6 +9,6 @@ export class Rejected {
   constructor(record: object, fault: Fault) {
     this.record = record;
     this.fault = fault;
-    derived(this, record);
+    withPositionOf(this, record);
   }
 }

@@ -5,7 +5,7 @@ import { CellStrings } from '../core/cell-strings.js';
 import { doubleValue, integerValue, isTrue, longValue } from '../core/numbers.js';
 import type { Column, Row, TypeName, Value } from '../core/types.js';
 import { LastRow } from './last-row.js';
-import { stamped } from './position.js';
+import { withPosition } from './position.js';
 
 /** For a batch of canonical cells, a function that makes the record of a row. */
 export function recordMaker(
@@ -26,7 +26,7 @@ export function recordMaker(
           start === NULL ? null : valueOf(types[column]!, bytes, strings, start, cells[at + 1]!);
       }
       last.moveTo(batch, row);
-      return stamped(recordOf(values), origin, lines[row]!);
+      return withPosition(recordOf(values), origin, lines[row]!);
     };
   };
 }

@@ -4,20 +4,20 @@ import { join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { openPromise } from 'yauzl';
 import { messageOf, WindlassError } from '../core/errors.js';
-import { inHome } from './home.js';
+import { inAsakusaHome } from './home.js';
 
 /** Jars and folders, in the order of the search. */
 export type ClassPath = readonly string[];
 
 export function applicationClassPath(batchId: string, flowId: string): ClassPath {
-  const applications = process.env.ASAKUSA_BATCHAPPS_HOME || inHome('batchapps');
+  const applications = process.env.ASAKUSA_BATCHAPPS_HOME || inAsakusaHome('batchapps');
   if (applications === undefined) return [];
   const batch = resolve(join(applications, batchId));
   return [join(batch, 'lib', `jobflow-${flowId}.jar`), ...jarsIn(join(batch, 'usr/lib'))];
 }
 
 export function frameworkClassPath(): ClassPath {
-  const home = inHome('.');
+  const home = inAsakusaHome('.');
   if (home === undefined) return [];
   const libraries = ['windgate/lib', 'core/lib', 'ext/lib', 'windgate/plugin'];
   return [join(home, 'windgate/conf'), ...libraries.flatMap((folder) => jarsIn(join(home, folder)))];

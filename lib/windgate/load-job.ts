@@ -5,7 +5,7 @@ import type { Job } from '../jobs/job.js';
 import { loadPlugins } from '../records/plugins/load-plugins.js';
 import { parseBatchArguments } from './batch-arguments.js';
 import { applicationClassPath, frameworkClassPath } from './class-path.js';
-import { inHome } from './home.js';
+import { inAsakusaHome } from './home.js';
 import type { Profile } from './profile.js';
 import { verifyBuild } from './runtime-context.js';
 import { loadModels, type ModelClasses, modelOf, type Models } from './script/model-classes.js';
@@ -36,7 +36,7 @@ export async function loadJob(call: ScriptCall, profile: Profile, warn: Warn): P
   await verifyBuild(application);
   const properties = await readScript(call.script, [...application, ...frameworkClassPath()]);
   const script = new Section(properties, variables, (message) => warn(`${call.script}: ${message}`));
-  const pluginFolder = inHome('windgate/plugin');
+  const pluginFolder = inAsakusaHome('windgate/plugin');
   const scope: Scope = {
     ...(await loadPlugins([], pluginFolder === undefined ? [] : [pluginFolder])),
     resources: profile.resources,

@@ -5,7 +5,7 @@ import type { Job, JobResult } from '../jobs/job.js';
 import { resolveLocation } from '../endpoints/resolve-location.js';
 import type { Log } from '../jobs/log/log.js';
 import { quoted, WindlassError, within } from '../core/errors.js';
-import { inHome } from './home.js';
+import { inAsakusaHome } from './home.js';
 import { loadJob, type ScriptCall } from './load-job.js';
 import { loadProfile } from './profile.js';
 import { showingProfileKeys } from './profile-options.js';
@@ -72,7 +72,7 @@ function simulated(job: Job, log: Log): Job {
 
 function loggingHints(): string[] {
   const named = /-Dlogback\.configurationFile=([^\s'"]+)/.exec(process.env.WINDGATE_OPTS ?? '')?.[1];
-  const file = named ?? inHome('windgate/conf/logback.xml');
+  const file = named ?? inAsakusaHome('windgate/conf/logback.xml');
   if (file === undefined || !existsSync(file)) return [];
   return [
     `${file} is not read: logs go to standard error, as WINDLASS_LOG_LEVEL and WINDLASS_LOG_FORMAT say`,

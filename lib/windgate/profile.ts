@@ -3,7 +3,7 @@ import { quoted, WindlassError, within } from '../core/errors.js';
 import { ENVIRONMENT } from '../core/options/variables.js';
 import type { Resource } from '../endpoints/endpoint.js';
 import { hadoopResource } from './hadoop/hadoop-resource.js';
-import { homeIsNeeded, inHome } from './home.js';
+import { throwHomeRequired, inAsakusaHome } from './home.js';
 import { jdbcResource } from './jdbc/jdbc-resource.js';
 import { didYouMean } from './nearest.js';
 import { type Retry, retryOf } from './process-provider.js';
@@ -51,8 +51,8 @@ export async function loadProfile(nameOrPath: string, warn: Warn, keepUntil?: Ab
 
 function pathOf(name: string): string {
   return (
-    inHome(`windgate/profile/${name}${EXTENSION}`) ??
-    homeIsNeeded(`the profile ${quoted(name)}`, `give the path of its ${EXTENSION} file`)
+    inAsakusaHome(`windgate/profile/${name}${EXTENSION}`) ??
+    throwHomeRequired(`the profile ${quoted(name)}`, `give the path of its ${EXTENSION} file`)
   );
 }
 

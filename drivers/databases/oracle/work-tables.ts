@@ -1,4 +1,4 @@
-import { isAbandoned, stagingNameFor } from '../../../lib/core/contracts/work-names.js';
+import { isAbandoned, stagingNameFor } from '../../../lib/core/contracts/temporary-names.js';
 import { qualified } from './names.js';
 
 // Staging tables, and tables that are being created, outlive a killed run. Their names identify the run that made them.

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
-import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
+import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { messageOf, WindlassError } from '../../../lib/core/errors.js';
 import type { Hadoop } from './hadoop.js';
 import { confirmLength, statEach, type Status, type Statuses } from './listing.js';

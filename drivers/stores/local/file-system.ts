@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { access, chmod, chown, constants, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isLeftoverOf } from '../../../lib/core/contracts/work-names.js';
+import { isLeftoverOf } from '../../../lib/core/contracts/temporary-names.js';
 import { codeOf } from '../../../lib/core/errors.js';
 
 /** What systems answer when asked to make a folder that is there already. */

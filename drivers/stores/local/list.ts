@@ -1,11 +1,11 @@
 import type { Stats } from 'node:fs';
 import { lstat, readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Entry, Reach, StoreContext } from '../../../lib/core/contracts/file-store.js';
+import type { Entry, ListOptions, StoreContext } from '../../../lib/core/contracts/file-store.js';
 import { codeOf } from '../../../lib/core/errors.js';
 import { fileError } from './errors.js';
 
-export async function list(folder: string, reach: Reach, { signal }: StoreContext): Promise<Entry[]> {
+export async function list(folder: string, reach: ListOptions, { signal }: StoreContext): Promise<Entry[]> {
   const entries: Entry[] = [];
 
   /** `ancestors` are the folders on the way, to which a link may lead back. */

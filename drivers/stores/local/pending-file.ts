@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { type FileHandle, open, readlink, realpath, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
-import { temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
+import { temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { fileError } from './errors.js';
 import { inheritAccess, makeFolders, removeLeftovers, syncFolder } from './file-system.js';
 

@@ -1,4 +1,4 @@
-import type { Entry, Reach } from '../../../lib/core/contracts/file-store.js';
+import type { Entry, ListOptions } from '../../../lib/core/contracts/file-store.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { listLevels } from '../../shared/list-levels.js';
 import type { Bucket } from './bucket.js';
@@ -43,7 +43,7 @@ export async function listKeys(
 export async function listEntries(
   bucket: Bucket,
   top: string,
-  reach: Reach,
+  reach: ListOptions,
   outer: AbortSignal,
 ): Promise<Entry[]> {
   if (reach.depth === Infinity) return entriesOf(await listKeys(bucket, top, outer), top);

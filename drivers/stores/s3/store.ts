@@ -5,7 +5,7 @@ import type {
   NewFile,
   OpenFile,
   PendingFile,
-  Reach,
+  ListOptions,
   StoreContext,
 } from '../../../lib/core/contracts/file-store.js';
 import { WindlassError } from '../../../lib/core/errors.js';
@@ -69,7 +69,7 @@ class S3Store implements FolderStore {
     return new Upload(bucket, key, context);
   }
 
-  list(folder: string, reach: Reach, { signal }: StoreContext): Promise<Entry[]> {
+  list(folder: string, reach: ListOptions, { signal }: StoreContext): Promise<Entry[]> {
     return listEntries(this.bucket, prefixOf(folder), reach, signal);
   }
 

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Entry, Reach } from '../../../lib/core/contracts/file-store.js';
+import type { Entry, ListOptions } from '../../../lib/core/contracts/file-store.js';
 import { inParallel } from '../../shared/in-parallel.js';
 import { listLevels } from '../../shared/list-levels.js';
 import { failedWith } from './errors.js';
@@ -7,7 +7,7 @@ import { absolute } from './names.js';
 import { isFolder, type Namespace, versionOf } from './namespace.js';
 import { replace } from './replace.js';
 
-export function list(namespace: Namespace, root: string, reach: Reach, outer: AbortSignal): Promise<Entry[]> {
+export function list(namespace: Namespace, root: string, reach: ListOptions, outer: AbortSignal): Promise<Entry[]> {
   return listLevels(reach, outer, async (prefix, signal) => {
     const folder = absolute(root, prefix);
     const children = await namespace.client.withUserError('list', folder, namespace.children(folder, signal));

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
-import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
+import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { reservedByHdfs } from '../../shared/hdfs-names.js';
 import { closingSignal } from '../../shared/watchdog.js';

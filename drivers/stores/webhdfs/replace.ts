@@ -1,4 +1,4 @@
-import { temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
+import { temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { closingSignal } from '../../shared/watchdog.js';
 import { RequestError } from './errors.js';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Access, NewFile } from '../../../lib/core/contracts/file-store.js';
-import { temporaryPathFor } from '../../../lib/core/contracts/work-names.js';
+import { temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { headOf } from '../../shared/head-of.js';
 import { inParallel } from '../../shared/in-parallel.js';
 import { move } from './folders.js';

@@ -62,7 +62,7 @@ export interface PendingFile {
 /** A store that can hold sets of files. Each call takes many files, since a call may be costly. */
 export interface FolderStore extends FileStore {
   /** Lists the entries below a folder, in any order. A missing folder or a file gives an empty list. */
-  list(folder: string, reach: Reach, context: StoreContext): Promise<Entry[]>;
+  list(folder: string, reach: ListOptions, context: StoreContext): Promise<Entry[]>;
   /** Lists the names in a folder that start with a prefix. Present if that is cheap even in a large folder. */
   namesStartingWith?(folder: string, prefix: string, context: StoreContext): Promise<string[]>;
   /** Opens listed files in turn, where that is cheaper than `open`. Each is read to its end before the next is asked for. */
@@ -90,7 +90,7 @@ export interface FolderStore extends FileStore {
 }
 
 /** How far a listing must go. A store may list more where that is cheaper. */
-export interface Reach {
+export interface ListOptions {
   /** 1 for the folder's own entries; it may be Infinity. */
   readonly depth: number;
   /** Whether the listing must descend into the folder of this name. */
@@ -117,6 +117,6 @@ export interface NewFile {
   readonly chunks: AsyncIterable<Buffer>;
 }
 
-export function holdsFolders(store: FileStore): store is FolderStore {
+export function isFolderStore(store: FileStore): store is FolderStore {
   return 'list' in store;
 }

@@ -33,7 +33,7 @@ export interface Plan {
   readonly storedRows?: () => number;
   /** Present if tasks can encode the rows themselves. Its `write` is then called instead of the plan's. */
   readonly pieces?: {
-    readonly recipe: Recipe;
+    readonly encoderSpec: EncoderSpec;
     write(pieces: AsyncIterable<Piece>): Promise<number>;
     /** Present with the recipe's `file`. It is called instead of `write`, and takes pieces whose entries are `MadeFile`s. */
     readonly adopt?: (pieces: AsyncIterable<Piece>) => Promise<number>;
@@ -43,7 +43,7 @@ export interface Plan {
 }
 
 /** How to encode batches that fit a plan's target columns. It can be cloned to another thread. */
-export interface Recipe {
+export interface EncoderSpec {
   /** The name of a built-in format. */
   readonly format: string;
   readonly options: object;

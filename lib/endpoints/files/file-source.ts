@@ -1,10 +1,10 @@
 import { parse } from 'node:path';
 import type { Context } from '../../core/contracts/context.js';
-import { type FileStore, holdsFolders, type ListedFile } from '../../core/contracts/file-store.js';
+import { type FileStore, isFolderStore, type ListedFile } from '../../core/contracts/file-store.js';
 import { type OpenSource, portableColumns, type Source } from '../../core/contracts/source.js';
 import { emptySource } from '../empty-source.js';
 import { withoutCodecExtension } from '../../formats/compression.js';
-import { type Encoding, encodingOf } from '../../formats/formats.js';
+import { type Encoding, encodingOf } from '../../formats/choose-format.js';
 import type { Batch } from '../../core/batch.js';
 import { codeOf, WindlassError } from '../../core/errors.js';
 import type { Model } from '../../core/types.js';
@@ -118,7 +118,7 @@ async function read(
     checkUnchanged: () => files.checkUnchanged(),
     progress: () => (size ? Math.min(1, sequence.bytesRead / size) : undefined),
   };
-  if (!rows || !rereadable || !holdsFolders(store)) return source;
+  if (!rows || !rereadable || !isFolderStore(store)) return source;
   const { origin, columns } = rows;
   return {
     ...source,

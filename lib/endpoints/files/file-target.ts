@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Context } from '../../core/contracts/context.js';
-import { holdsFolders, type NewFile, type PendingFile } from '../../core/contracts/file-store.js';
+import { isFolderStore, type NewFile, type PendingFile } from '../../core/contracts/file-store.js';
 import type { Encoder, Piece } from '../../core/contracts/format.js';
 import { portableColumns, type SourceColumn } from '../../core/contracts/source.js';
 import type { MadeFile, OpenTarget } from '../../core/contracts/target.js';
@@ -10,7 +10,7 @@ import { splitNames } from '../../core/options/parse-options.js';
 import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
 import type { Model } from '../../core/types.js';
 import { compressed } from '../../formats/compression.js';
-import { encodingOf } from '../../formats/formats.js';
+import { encodingOf } from '../../formats/choose-format.js';
 import { counted } from '../../formats/joined-encoder.js';
 import type { FileEndpoint } from './file-endpoint.js';
 import { divider, type Division } from './sets/divider.js';
@@ -59,7 +59,7 @@ export function fileTarget(
           pieces:
             piecewise && onlyName !== undefined
               ? {
-                  recipe: {
+                  encoderSpec: {
                     format: formatName,
                     options,
                     model,
@@ -126,7 +126,7 @@ function outputOf(
   return async (context) => {
     const store = await endpoint.store(options);
     if (!set && !deletePatterns) return oneFile(await store.create(endpoint.path, context));
-    if (!holdsFolders(store)) throw new WindlassError('USAGE', 'a stream takes no deletePatterns');
+    if (!isFolderStore(store)) throw new WindlassError('USAGE', 'a stream takes no deletePatterns');
     const { base, pattern } = set ?? splitBefore(endpoint.path, endpoint.path.length);
     const staged = new StagedSet(
       { store, root: endpoint.root, base },

@@ -1,5 +1,5 @@
-import { holdsFolders, type StoreContext } from '../../core/contracts/file-store.js';
-import { isLeftoverOf, ownerOf } from '../../core/contracts/work-names.js';
+import { isFolderStore, type StoreContext } from '../../core/contracts/file-store.js';
+import { isLeftoverOf, ownerOf } from '../../core/contracts/temporary-names.js';
 import { WindlassError } from '../../core/errors.js';
 import type { FileTargetOptions, StoreOptions } from '../../core/options/definitions.js';
 import type { FileEndpoint } from './file-endpoint.js';
@@ -16,7 +16,7 @@ export async function finalizeSet(
   context: StoreContext,
 ): Promise<number> {
   const store = await endpoint.store(options);
-  if (!holdsFolders(store)) throw new WindlassError('USAGE', 'a stream holds no set of files');
+  if (!isFolderStore(store)) throw new WindlassError('USAGE', 'a stream holds no set of files');
   const base = setPathOf(endpoint, options, 'target')?.base ?? endpoint.path.replace(/(?<=.)\/+$/, '');
   const entries = await store.list(base, { depth: 1 }, context);
   return recover(
@@ -34,7 +34,7 @@ export async function removeLeftovers(
   context: StoreContext,
 ): Promise<void> {
   const store = await endpoint.store(options);
-  if (!holdsFolders(store)) return;
+  if (!isFolderStore(store)) return;
   const { base } = splitBefore(endpoint.path, endpoint.path.length);
   const entries = await store.list(base, { depth: 1 }, context);
   const left = entries

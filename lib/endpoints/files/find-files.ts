@@ -3,11 +3,11 @@ import {
   ChangedError,
   type Entry,
   type FileStore,
-  holdsFolders,
+  isFolderStore,
   type ListedFile,
   type StoreContext,
 } from '../../core/contracts/file-store.js';
-import { isStagingName } from '../../core/contracts/work-names.js';
+import { isStagingName } from '../../core/contracts/temporary-names.js';
 import { codeOf, WindlassError } from '../../core/errors.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { FileEndpoint } from './file-endpoint.js';
@@ -39,7 +39,7 @@ export async function findFiles(
   store: FileStore,
   context: StoreContext,
 ): Promise<FoundSet | undefined> {
-  if (!holdsFolders(store)) return undefined;
+  if (!isFolderStore(store)) return undefined;
   const { select } = endpoint;
   if (select) return { files: await select(store, context), listAgain: () => select(store, context) };
   const set = setPathOf(endpoint, options, 'source');

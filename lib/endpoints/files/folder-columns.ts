@@ -5,7 +5,7 @@ import { codeOf } from '../../core/errors.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { Model } from '../../core/types.js';
 import { BUILT_IN } from '../../formats/built-in.js';
-import { type Encoding, encodingOf } from '../../formats/formats.js';
+import { type Encoding, encodingOf } from '../../formats/choose-format.js';
 import type { FileEndpoint } from './file-endpoint.js';
 import { FileReader, type SourceFile } from './file-reader.js';
 import type { FoundSet } from './find-files.js';

@@ -1,7 +1,7 @@
 import {
   ChangedError,
   type FileStore,
-  holdsFolders,
+  isFolderStore,
   type ListedFile,
   type OpenFile,
   type StoreContext,
@@ -86,7 +86,7 @@ export class ListedFiles implements SourceFiles {
 
   async *openEach(): AsyncGenerator<OpenFile> {
     const { store, files, context } = this;
-    if (holdsFolders(store) && store.openEach) yield* store.openEach(files, context);
+    if (isFolderStore(store) && store.openEach) yield* store.openEach(files, context);
     else for (const { path } of files) yield await this.open(path);
   }
 

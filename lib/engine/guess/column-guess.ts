@@ -14,7 +14,7 @@ import {
   widenText,
 } from '../../core/guessed-size.js';
 import { type Column, isNumber } from '../../core/types.js';
-import { misfitOf, strictCheck } from './guessed-check.js';
+import { typeMismatchOf, strictCheck } from './guessed-check.js';
 
 /** In order of preference. A stated pattern or word goes before a number that it may look like. */
 const CANDIDATES: readonly Omit<Column, 'name'>[] = [
@@ -123,7 +123,7 @@ export class ColumnGuess {
     const { column } = candidate;
     const { type } = column;
     const check = localCheck(candidate.check, notation, { type, isGuessed: true, spelling: this.spelling });
-    const misfit = misfitOf(column);
+    const misfit = typeMismatchOf(column);
     const measures = type === 'DECIMAL';
     const { cells, used, faults } = batch;
     for (let row = from, at = 2 * (from * batch.width + index); row < to; row++, at += 2 * batch.width) {

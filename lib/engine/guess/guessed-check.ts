@@ -48,7 +48,7 @@ export function strictCheck(column: Column, { spelling = {} }: Pick<Rules, 'spel
     }
   }
 
-  const misfit = misfitOf(column);
+  const misfit = typeMismatchOf(column);
   return {
     isCanonical: check.isCanonical,
     repair: (batch, at) =>
@@ -58,7 +58,7 @@ export function strictCheck(column: Column, { spelling = {} }: Pick<Rules, 'spel
   };
 }
 
-export function misfitOf({ type }: Column): string {
+export function typeMismatchOf({ type }: Column): string {
   return `does not fit the type ${type}, guessed from the first rows; set guess=false on the source, or declare the types; ${FOOTER_HINT}`;
 }
 

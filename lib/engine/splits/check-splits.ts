@@ -2,7 +2,7 @@ import { WindlassError } from '../../core/errors.js';
 import type { SplitOptions } from '../../core/options/splits.js';
 import type { Endpoint, Resource, Scope } from '../../endpoints/endpoint.js';
 import { isOneShot } from '../../endpoints/identity.js';
-import { customFormatOf } from '../../formats/formats.js';
+import { customFormatOf } from '../../formats/choose-format.js';
 import { sourcesOf, type Transfer } from '../spec.js';
 import { stagingParentOf } from './spark/staging-address.js';
 import { submitCommand } from './spark/submit-command.js';

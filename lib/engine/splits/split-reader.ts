@@ -140,7 +140,7 @@ export class SplitReader {
       common: divided.common,
       columns: portableColumns(divided.source.columns),
       targetColumns: plan.targetColumns.map((column) => column && portableColumns([column])[0]),
-      recipe: plan.pieces?.recipe,
+      encoderSpec: plan.pieces?.encoderSpec,
       optionStyle: optionStyle(),
       canGuessAgain: attempt.guess.canGuessAgain,
     };

@@ -3,7 +3,7 @@ import type { Context } from '../../core/contracts/context.js';
 import type { Piece } from '../../core/contracts/format.js';
 import type { SourceColumn } from '../../core/contracts/source.js';
 import type { Assignment, Split } from '../../core/contracts/split.js';
-import type { Plan, Recipe } from '../../core/contracts/target.js';
+import type { Plan, EncoderSpec } from '../../core/contracts/target.js';
 import { type OptionStyle, setOptionStyle } from '../../core/options/advice.js';
 import type { Scope } from '../../endpoints/endpoint.js';
 import { resolveLocation } from '../../endpoints/resolve-location.js';
@@ -31,7 +31,7 @@ export interface TaskSpec {
   readonly columns: readonly SourceColumn[];
   readonly targetColumns: Plan['targetColumns'];
   /** Present if tasks encode the target's bytes themselves. */
-  readonly recipe: Recipe | undefined;
+  readonly encoderSpec: EncoderSpec | undefined;
   readonly canGuessAgain: boolean;
   readonly optionStyle: OptionStyle;
 }
@@ -97,7 +97,7 @@ async function fill(
   attempt: Attempt,
   makeFile?: MakeFile,
 ): Promise<undefined> {
-  const { source: spec, scope, columns, recipe } = task;
+  const { source: spec, scope, columns, encoderSpec } = task;
   const transform = await loadTransform(spec.operators?.module, scope);
   const opened = await openTypedSource(resolveLocation(task.location, scope), spec, attempt, {
     wantsTypes: false,
@@ -110,8 +110,8 @@ async function fill(
       converterFor(source, task.targetColumns, spec, attempt),
       attempt,
     );
-    if (recipe)
-      for await (const piece of piecesOf(batches, recipe, attempt, makeFile))
+    if (encoderSpec)
+      for await (const piece of piecesOf(batches, encoderSpec, attempt, makeFile))
         await part.write({ kind: 'piece', ...piece });
     else for await (const batch of batches) await part.write(frameOf(batch));
     return undefined;
@@ -122,7 +122,7 @@ async function fill(
 
 async function* piecesOf(
   batches: AsyncIterable<Batch>,
-  { format, options, model, columns, order }: Recipe,
+  { format, options, model, columns, order }: EncoderSpec,
   context: Context,
   makeFile: MakeFile | undefined,
 ): AsyncGenerator<Piece> {

@@ -56,12 +56,12 @@ export class Checksums {
   }
 
   /** Returns each column that alone explains the difference: without it, the rows are the same. */
-  columnsAtFault(other: Checksums): number[] {
+  columnsExplainingDifference(other: Checksums): number[] {
     return this.columnsWhere((at) => this.agrees(other, at + SUMS.without));
   }
 
   /** Returns the columns whose values are paired with different values of the first column. */
-  columnsMovedFromFirst(other: Checksums): number[] {
+  columnsPairedDifferently(other: Checksums): number[] {
     return this.columnsWhere((at) => !this.agrees(other, at + SUMS.withFirst));
   }
 

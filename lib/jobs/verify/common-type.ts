@@ -2,25 +2,25 @@ import type { Source, SourceColumn } from '../../core/contracts/source.js';
 import { isNumber, type TypeName } from '../../core/types.js';
 
 /** How reliable a column's type is. The side with the less reliable type is read by the other side's type. */
-export const FIRMNESS = { untyped: 0, inferred: 1, declared: 2 } as const;
+export const TYPE_CONFIDENCE = { untyped: 0, inferred: 1, declared: 2 } as const;
 
 export interface SideColumn extends SourceColumn {
-  readonly firmness: number;
+  readonly typeConfidence: number;
 }
 
 export function sideColumn({ columns, spelling }: Source, index: number): SideColumn {
   const column = columns[index]!;
   // A database's text may be `untyped` too, but only because its length is unknown.
   const isFileText = column.cells === 'untyped' && spelling !== undefined;
-  const firmness = isFileText ? FIRMNESS.untyped : column.provisional ? FIRMNESS.inferred : FIRMNESS.declared;
-  return { ...column, firmness };
+  const typeConfidence = isFileText ? TYPE_CONFIDENCE.untyped : column.provisional ? TYPE_CONFIDENCE.inferred : TYPE_CONFIDENCE.declared;
+  return { ...column, typeConfidence };
 }
 
 /** The type by which a column's own text is read. */
 export function readingType(own: SideColumn, other: SideColumn): TypeName {
-  if (own.firmness < other.firmness) return other.type;
+  if (own.typeConfidence < other.typeConfidence) return other.type;
   // A column of mixed kinds is inferred as JSON, whose strings keep their quotes, so read both sides that way.
-  return own.firmness === FIRMNESS.inferred && own.firmness === other.firmness && other.type === 'JSON'
+  return own.typeConfidence === TYPE_CONFIDENCE.inferred && own.typeConfidence === other.typeConfidence && other.type === 'JSON'
     ? 'JSON'
     : own.type;
 }

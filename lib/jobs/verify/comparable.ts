@@ -11,7 +11,7 @@ import { UUID_BYTES } from '../../engine/convert/binary-casts.js';
 import { castFor } from '../../engine/convert/casts.js';
 import { type Conversion, converter } from '../../engine/convert/converter.js';
 import type { Respell } from '../../formats/respell.js';
-import { commonType, FIRMNESS, readingType, type SideColumn, sideColumn } from './common-type.js';
+import { commonType, TYPE_CONFIDENCE, readingType, type SideColumn, sideColumn } from './common-type.js';
 import type { Pair } from './pair-columns.js';
 import { normalizersFor } from './normalize.js';
 
@@ -54,7 +54,7 @@ export function comparable(
     );
     const tolerant = tolerating(
       columns
-        .filter(({ firmness, cells }) => firmness < FIRMNESS.declared || cells === 'guessed')
+        .filter(({ typeConfidence, cells }) => typeConfidence < TYPE_CONFIDENCE.declared || cells === 'guessed')
         .map(({ name }) => name),
       context,
     );

@@ -2,7 +2,7 @@ import type { Source } from '../../core/contracts/source.js';
 import type { Endpoint } from '../../endpoints/endpoint.js';
 import { conversionOf } from '../../engine/convert/conversion.js';
 import type { Input, OpenInput } from '../../engine/read-only.js';
-import { FIRMNESS, sideColumn } from './common-type.js';
+import { TYPE_CONFIDENCE, sideColumn } from './common-type.js';
 import type { Side } from './comparable.js';
 
 /** A copy leaves untyped cells as they are, unless its target has one of these. */
@@ -48,7 +48,7 @@ export async function openSides(
 }
 
 function isUntyped(source: Source): boolean {
-  return source.columns.length > 0 && sideColumn(source, 0).firmness === FIRMNESS.untyped;
+  return source.columns.length > 0 && sideColumn(source, 0).typeConfidence === TYPE_CONFIDENCE.untyped;
 }
 
 /** As in a copy, a target that names no table takes the source's name. */

@@ -69,8 +69,8 @@ function verdictOf(found: Comparison): Verdict {
   const changed = isComparable ? sums[0].columnsWithOtherValues(sums[1]) : [];
   const moved = isComparable && changed.length === 0;
   const known = [...new Set([...changed, ...(byKey?.columns ?? [])])].toSorted((a, b) => a - b);
-  const atFault = moved && known.length === 0 ? sums[0].columnsAtFault(sums[1]) : known;
-  const relative = moved && atFault.length === 0 ? sums[0].columnsMovedFromFirst(sums[1]) : [];
+  const atFault = moved && known.length === 0 ? sums[0].columnsExplainingDifference(sums[1]) : known;
+  const relative = moved && atFault.length === 0 ? sums[0].columnsPairedDifferently(sums[1]) : [];
   return {
     outcome: differ || pairing.missing.length > 0 ? 'different' : 'same',
     sourceRows: sums[0].rows,

@@ -2,7 +2,7 @@ import { messageOf, WindlassError } from '../../core/errors.js';
 import { withoutValues } from '../../core/redaction.js';
 import { positionOf } from '../position.js';
 import { valueText } from '../value-text.js';
-import type { Yield } from './stage.js';
+import type { StepResult } from './stage.js';
 
 /** A user's function, which is given the operator's value arguments after its own. */
 export type UserFunction<Own extends unknown[], Values extends unknown[], Result> = (
@@ -37,8 +37,8 @@ export function operatorError(operator: string, record: unknown, cause: unknown)
 export function calling<Record, Result>(
   operator: string,
   call: (record: Record) => Result | PromiseLike<Result>,
-  next: (result: Result, record: Record) => Yield,
-): (record: Record) => Yield {
+  next: (result: Result, record: Record) => StepResult,
+): (record: Record) => StepResult {
   return (record) => {
     let result;
     try {

@@ -17,7 +17,7 @@ import {
   satisfying,
 } from './keyed/options.js';
 import { type Operator, operatorOf } from './operator.js';
-import type { Running, Yield } from './stage.js';
+import type { OpenStage, StepResult } from './stage.js';
 
 interface CheckOptions<Record = Row, Values extends unknown[] = unknown[]> {
   readonly notNull?: Names;
@@ -56,7 +56,7 @@ export function check<Record = Row, Values extends unknown[] = unknown[]>(
     throw new WindlassError('USAGE', 'check needs the option notNull, unique or test');
   const failed = `the record fails the test${test?.name && test.name !== 'test' ? ` ${test.name}` : ''}`;
 
-  function open(model: Model | undefined): Running {
+  function open(model: Model | undefined): OpenStage {
     const memory = new Memory('check', 'the unique keys', maxMegabytes);
     const rulesFor = fromFields(model, (fields) => ({
       required: findFields(notNull, fields, OWNER),
@@ -84,7 +84,7 @@ export function check<Record = Row, Values extends unknown[] = unknown[]>(
         )
       : accept;
 
-    function step(record: Row): Yield {
+    function step(record: Row): StepResult {
       const { required, keys } = rulesFor(record);
       for (const { name, type } of required) {
         if (isNull(record[name], type))

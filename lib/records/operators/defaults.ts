@@ -1,14 +1,14 @@
 import { quoted, WindlassError } from '../../core/errors.js';
 import { describeFault } from '../../core/fault.js';
 import type { Row, TypeName, Value } from '../../core/types.js';
-import { copied, derived } from '../position.js';
+import { copied, withPositionOf } from '../position.js';
 import { isRecord } from '../value-text.js';
 import { calling, type UserFunction } from './call.js';
 import { canonicalReader, isNull } from './keyed/canonical.js';
 import { type Field, findFields, fromFields } from './keyed/fields.js';
 import { unshared } from './keyed/memory.js';
 import { type Operator, operatorOf } from './operator.js';
-import type { Yield } from './stage.js';
+import type { StepResult } from './stage.js';
 
 /** For each column, a value or a function that gives one. */
 export interface Defaults<Record = Row, Values extends unknown[] = unknown[]> {
@@ -28,13 +28,13 @@ export function defaults<Record = Row, Values extends unknown[] = unknown[]>(
   function filler(
     { name, type }: Field,
     value: Defaults<Record, Values>[string],
-    next: (record: Row) => Yield,
-  ): (record: Row) => Yield {
+    next: (record: Row) => StepResult,
+  ): (record: Row) => StepResult {
     if (type) requireValue(name, value, type);
     const fill = calling(
       'defaults',
       (record: Row) => (typeof value === 'function' ? value(record as Record, ...values) : unshared(value)),
-      (made, record) => next(derived(copied(record, { [name]: (made ?? null) as Value }), record)),
+      (made, record) => next(withPositionOf(copied(record, { [name]: (made ?? null) as Value }), record)),
     );
     return (record) => (isNull(record[name], type) ? fill(record) : next(record));
   }
@@ -49,7 +49,7 @@ export function defaults<Record = Row, Values extends unknown[] = unknown[]>(
           'the input of defaults',
         ).reduceRight(
           (next, field, at) => filler(field, given[at]![1], next),
-          (record: Row): Yield => record,
+          (record: Row): StepResult => record,
         ),
       );
       return { model, step: (record) => stepFor(record)(record) };

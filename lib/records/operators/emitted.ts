@@ -1,8 +1,8 @@
 import type { Row } from '../../core/types.js';
-import { copied, derived, positionOf } from '../position.js';
+import { copied, withPositionOf, positionOf } from '../position.js';
 import { isPlain, isRecord } from '../value-text.js';
 import { operatorError } from './call.js';
-import type { Yield } from './stage.js';
+import type { StepResult } from './stage.js';
 
 /** What a user's function may give as zero or more records. */
 export type Emitted<Record> = Iterable<Record> | AsyncIterable<Record> | Record | null | undefined | void;
@@ -17,7 +17,7 @@ export class Emitter {
   }
 
   /** Zero or more, made as they are asked for. */
-  readonly records = (given: unknown, from: unknown): Yield => {
+  readonly records = (given: unknown, from: unknown): StepResult => {
     if (given === undefined || given === null) return undefined;
     if (typeof given === 'object' && Symbol.iterator in given)
       return this.each(given as Iterable<unknown>, from);
@@ -31,7 +31,7 @@ export class Emitter {
     if (!isRecord(made))
       throw operatorError(this.operator, from, `it gave ${describe(made)}, which is no record`);
     const record = isPlain(made) ? copied(made) : this.unrepeated(made, from);
-    return derived(record as Row, positionOf(made) ? made : from);
+    return withPositionOf(record as Row, positionOf(made) ? made : from);
   };
 
   /** A copy of a class's instance would lose its private fields. */

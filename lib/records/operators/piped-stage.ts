@@ -10,7 +10,7 @@ import { Rejected } from '../rejected.js';
 import { PipedChain } from './piped-chain.js';
 import { positioned } from './positioned.js';
 import { OperatorRun, type StartedStage } from './run.js';
-import type { Stage, Yield } from './stage.js';
+import type { Stage, StepResult } from './stage.js';
 
 const PIPED = new WeakMap<object, PipedStage>();
 
@@ -58,7 +58,7 @@ export class PipedStage {
     return (await this.open()).model;
   }
 
-  step(item: unknown): Yield {
+  step(item: unknown): StepResult {
     const { running } = this;
     if (!running) return this.open().then(() => this.step(item));
     return this.throwingRejects(
@@ -66,7 +66,7 @@ export class PipedStage {
     );
   }
 
-  async *flush(): AsyncGenerator<Yield> {
+  async *flush(): AsyncGenerator<StepResult> {
     const running = await this.open();
     yield this.throwingRejects(running.flush());
     await this.run!.finish();
@@ -113,20 +113,20 @@ export class PipedStage {
   }
 
   /** With no writer to reject it, a bad record is an error. */
-  private throwingRejects(given: Yield): Yield {
+  private throwingRejects(given: StepResult): StepResult {
     if (this.chain!.writer || given === undefined) return given;
     if (given instanceof Rejected) {
       const { origin, line } = positionOf(given)!;
       throw faultError(origin, line, given.fault);
     }
     if (given instanceof Promise) return given.then((settled) => this.throwingRejects(settled));
-    if (isMany(given)) return many(given.values.map((each) => this.throwingRejects(each as Yield))) as Yield;
+    if (isMany(given)) return many(given.values.map((each) => this.throwingRejects(each as StepResult))) as StepResult;
     return Symbol.iterator in given || Symbol.asyncIterator in given
-      ? (this.eachThrowingRejects(given as AsyncIterable<Yield>) as Yield)
+      ? (this.eachThrowingRejects(given as AsyncIterable<StepResult>) as StepResult)
       : given;
   }
 
-  private async *eachThrowingRejects(given: AsyncIterable<Yield>): AsyncGenerator<Yield> {
+  private async *eachThrowingRejects(given: AsyncIterable<StepResult>): AsyncGenerator<StepResult> {
     for await (const each of given) yield this.throwingRejects(each);
   }
 }

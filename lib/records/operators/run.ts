@@ -13,13 +13,13 @@ import { readerAt } from '../open-streams.js';
 import { Rejected } from '../rejected.js';
 import type { OperatorHost, Outputs } from './outputs.js';
 import { positioned } from './positioned.js';
-import type { GivenModel, Input, OperatorContext, Output, Sink, Stage, Yield } from './stage.js';
+import type { GivenModel, Input, OperatorContext, Output, Sink, Stage, StepResult } from './stage.js';
 import { inputAt, outputAt } from './stages.js';
 
 export interface StartedStage {
   readonly model: Model | undefined;
-  readonly step: (item: Row | Rejected) => Yield;
-  readonly flush: () => Yield;
+  readonly step: (item: Row | Rejected) => StepResult;
+  readonly flush: () => StepResult;
 }
 
 /** A function of stream-chain. */

@@ -1,13 +1,13 @@
 import { quoted, WindlassError } from '../../core/errors.js';
 import { nameFinder } from '../../core/names.js';
 import { type Column, isInteger, type Model, type Row } from '../../core/types.js';
-import { copied, derived } from '../position.js';
+import { copied, withPositionOf } from '../position.js';
 import { operatorError } from './call.js';
 import { isNull } from './keyed/canonical.js';
 import { columnsOf, type Field, fromFields, withColumns } from './keyed/fields.js';
 import { checkOptions, isText, satisfying } from './keyed/options.js';
 import { type Operator, operatorOf } from './operator.js';
-import type { Running } from './stage.js';
+import type { OpenStage } from './stage.js';
 
 interface SequenceOptions {
   /** The first number (1). */
@@ -36,7 +36,7 @@ export function sequence<Record = Row, Name extends string = string>(
   const find = <Found extends Field>(fields: readonly Found[]): Found | undefined =>
     fields[nameFinder(fields.map(({ name }) => name))(column)];
 
-  function open(model: Model | undefined): Running {
+  function open(model: Model | undefined): OpenStage {
     const columns = columnsOf(model);
     const nameOf = fromFields(model, (fields) => find(fields)?.name ?? column);
     let next = start;
@@ -48,7 +48,7 @@ export function sequence<Record = Row, Name extends string = string>(
         if (!isLong(next)) throw operatorError('sequence', record, `${next} is out of the range of a LONG`);
         const made = copied(record, { [name]: next });
         next += increment;
-        return derived(made, record);
+        return withPositionOf(made, record);
       },
     };
   }

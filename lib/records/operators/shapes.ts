@@ -2,10 +2,10 @@ import { renamedKey } from '../../endpoints/source-columns.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { findColumns, nameFinder } from '../../core/names.js';
 import type { Column, Model, Row } from '../../core/types.js';
-import { copied, derived } from '../position.js';
+import { copied, withPositionOf } from '../position.js';
 import { operatorError } from './call.js';
 import { type Operator, operatorOf } from './operator.js';
-import type { GivenModel, Running, OperatorContext } from './stage.js';
+import type { GivenModel, OpenStage, OperatorContext } from './stage.js';
 
 // The operators that copy each record's values, by name, into another shape.
 
@@ -84,14 +84,14 @@ function shaping<Record, Made>(
     name,
     reshapes: true,
     model: stated,
-    async open(given, context): Promise<Running> {
+    async open(given, context): Promise<OpenStage> {
       const { own, shape } = await load(context);
       if (given) {
         const model = shape(given.columns, given) as Model;
         return { model, step: copier(given.columns, model) };
       }
       // Without a model, each run of records with the same properties is matched by itself.
-      let last: { names: string; copy: Running['step'] } | undefined;
+      let last: { names: string; copy: OpenStage['step'] } | undefined;
       return {
         model: own,
         step(record) {
@@ -111,7 +111,7 @@ function shaping<Record, Made>(
   });
 }
 
-function copier(columns: readonly Pick<Column, 'name'>[], made: Model | readonly string[]): Running['step'] {
+function copier(columns: readonly Pick<Column, 'name'>[], made: Model | readonly string[]): OpenStage['step'] {
   const names = isList(made) ? made : made.columns.map(({ name }) => name);
   const find = nameFinder(columns.map(({ name }) => name));
   const pairs = names.flatMap((to) => (find(to) < 0 ? [] : [{ to, from: columns[find(to)]!.name }]));
@@ -119,6 +119,6 @@ function copier(columns: readonly Pick<Column, 'name'>[], made: Model | readonly
   return (record) => {
     const copy = copied(blank);
     for (const { to, from } of pairs) copy[to] = record[from] ?? null;
-    return derived(copy, record);
+    return withPositionOf(copy, record);
   };
 }

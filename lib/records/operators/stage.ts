@@ -53,29 +53,29 @@ export interface Stage {
   readonly inputs?: readonly Input<unknown>[];
   readonly outputs?: readonly Output[];
   /** `model` is unknown if the records come from someone else's stream. Opening reads no records. */
-  open(model: Model | undefined, context: OperatorContext): Running | Promise<Running>;
+  open(model: Model | undefined, context: OperatorContext): OpenStage | Promise<OpenStage>;
 }
 
 /**
  * What a step passes on, in stream-chain's terms: nothing, one record, or several. A step that returns a promise or a
  * generator is not called again until that is done. Staying synchronous is what keeps a step fast.
  */
-export type Yield =
+export type StepResult =
   | undefined
   | Row
   | Rejected
   | Many<Row | Rejected>
   | Generator<Row | Rejected>
   | AsyncGenerator<Row | Rejected>
-  | Promise<Yield>;
+  | Promise<StepResult>;
 
-export interface Running {
+export interface OpenStage {
   /** Of the records that it passes on. A column that it keeps is passed on as the same object, or a copy of it. */
   readonly model: Model | undefined;
   /** Every record has a position. One that is made from another takes that one's, by `derived`. */
-  step(record: Row): Yield;
+  step(record: Row): StepResult;
   /** Comes after the last record, unless the run has failed or is a dry one. */
-  flush?(): Yield;
+  flush?(): StepResult;
 }
 
 /** What a run gives its stages. The run releases whatever they open through it. */

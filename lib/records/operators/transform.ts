@@ -11,7 +11,7 @@ import { declaredColumns } from '../../endpoints/source-columns.js';
 import type { ToTransform } from '../../engine/load-transform.js';
 import type { TransformedSource, TransformRun } from '../../engine/spec.js';
 import { LastRow } from '../last-row.js';
-import { stamped } from '../position.js';
+import { withPosition } from '../position.js';
 import { RecordBatcher } from '../record-batcher.js';
 import { Rejected } from '../rejected.js';
 import { recordMaker } from '../to-records.js';
@@ -78,7 +78,7 @@ async function apply(
     for (let row = 0; row < rows; row++) {
       const fault = faults.size > 0 ? faults.get(row) : undefined;
       if (!fault) yield recordAt(row);
-      else yield new Rejected(stamped({}, origin, lines[row]!), { text: batch.originalText(row), ...fault });
+      else yield new Rejected(withPosition({}, origin, lines[row]!), { text: batch.originalText(row), ...fault });
     }
   }
 

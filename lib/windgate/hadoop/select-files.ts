@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Entry, FolderStore, ListedFile, StoreContext } from '../../core/contracts/file-store.js';
-import { isWorkName } from '../../core/contracts/work-names.js';
+import { isWorkName } from '../../core/contracts/temporary-names.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Branch } from './glob.js';
 

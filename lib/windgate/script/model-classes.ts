@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type ListedModel, type ModelFolder, readModelFolder } from '../../formats/dmdl/model-folder.js';
 import { camelCase, classNameOf } from '../../core/class-name.js';
 import type { Model } from '../../core/types.js';
-import { homeIsNeeded, inHome } from '../home.js';
+import { throwHomeRequired, inAsakusaHome } from '../home.js';
 import type { Section, Warn } from '../section.js';
 
 /** Each kind of class that Asakusa generates for a model, by its package, with the end of its name. */
@@ -28,7 +28,7 @@ export interface Models extends ModelFolder {
 export function loadModels(batchId: string, warn: Warn): Models {
   const folder = resolve(
     process.env.WINDLASS_MODELS ||
-      (inHome('windgate/dmdl') ?? homeIsNeeded('the DMDL files', 'set WINDLASS_MODELS')),
+      (inAsakusaHome('windgate/dmdl') ?? throwHomeRequired('the DMDL files', 'set WINDLASS_MODELS')),
   );
   return { folder, batchId, ...readModelFolder(folder, warn) };
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Entry, Reach } from '../../../../lib/core/contracts/file-store.js';
+import type { Entry, ListOptions } from '../../../../lib/core/contracts/file-store.js';
 import { codeOf } from '../../../../lib/core/errors.js';
 import { listLevels } from '../../../shared/list-levels.js';
 import { normalPath } from '../paths.js';
@@ -13,7 +13,7 @@ export function listTree(
   relay: Relay,
   task: string,
   folder: string,
-  reach: Reach,
+  reach: ListOptions,
   outer: AbortSignal,
 ): Promise<Entry[]> {
   return listLevels(reach, outer, async (prefix, signal) => {

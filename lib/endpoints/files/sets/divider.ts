@@ -1,6 +1,6 @@
 import type { Context } from '../../../core/contracts/context.js';
 import type { NewFile } from '../../../core/contracts/file-store.js';
-import { isWorkName } from '../../../core/contracts/work-names.js';
+import { isWorkName } from '../../../core/contracts/temporary-names.js';
 import type { Batch } from '../../../core/batch.js';
 import { quoted, WindlassError } from '../../../core/errors.js';
 import type { TargetColumn } from '../../../core/target-column.js';

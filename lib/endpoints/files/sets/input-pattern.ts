@@ -1,5 +1,5 @@
-import type { Reach } from '../../../core/contracts/file-store.js';
-import { isWorkName } from '../../../core/contracts/work-names.js';
+import type { ListOptions } from '../../../core/contracts/file-store.js';
+import { isWorkName } from '../../../core/contracts/temporary-names.js';
 import { expandChoices } from './choices.js';
 import { type Level, overlap } from './level.js';
 import { checkedPattern } from './set-path.js';
@@ -9,7 +9,7 @@ const ANY_LEVELS = '**';
 type Segment = typeof ANY_LEVELS | Level;
 
 /** Direct I/O's patterns of input and deletion. Matching never backtracks, whatever the pattern. */
-export class InputPattern implements Reach {
+export class InputPattern implements ListOptions {
   readonly depth: number;
   private readonly choices: readonly (readonly Segment[])[];
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Entry, StoreContext } from '../../../core/contracts/file-store.js';
 import { isTransient, ServerError } from '../../../core/contracts/server-error.js';
-import { isAbandoned, isStagingName, ownerOf, startOf } from '../../../core/contracts/work-names.js';
+import { isAbandoned, isStagingName, ownerOf, startOf } from '../../../core/contracts/temporary-names.js';
 import { messageOf, WindlassError } from '../../../core/errors.js';
 import { namesOf } from '../../../core/names.js';
 import { absoluteOf } from './above-base.js';

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Context } from '../../../core/contracts/context.js';
 import type { Entry, NewFile, StoreContext } from '../../../core/contracts/file-store.js';
 import type { MadeFile } from '../../../core/contracts/target.js';
-import { isStagingName, isWorkName, ownerOf, stagingNameFor } from '../../../core/contracts/work-names.js';
+import { isStagingName, isWorkName, ownerOf, stagingNameFor } from '../../../core/contracts/temporary-names.js';
 import { messageOf, WindlassError } from '../../../core/errors.js';
 import {
   type Base,

@@ -33,7 +33,7 @@ async function run(line: string, signal: AbortSignal): Promise<TaskReport> {
   const attempt = randomUUID();
   const name = `${attempt}.part`;
   const { number, split } = JSON.parse(line.slice(space)) as NumberedSplit;
-  const file = order.makesFiles ? order.spec.recipe?.file : undefined;
+  const file = order.makesFiles ? order.spec.encoderSpec?.file : undefined;
   const makeFile = file && fileMaker(file, number, staging, attempt);
   const outcome = await runTask(order.spec, split, (part) => staging.write(name, part), signal, makeFile);
   const { failure } = outcome;

@@ -1,5 +1,5 @@
 import type { Piece } from '../../../core/contracts/format.js';
-import type { MadeFile, Recipe } from '../../../core/contracts/target.js';
+import type { MadeFile, EncoderSpec } from '../../../core/contracts/target.js';
 import { below } from '../../../endpoints/files/sets/set-path.js';
 import { compressed } from '../../../formats/compression.js';
 import type { MakeFile } from '../task.js';
@@ -7,7 +7,7 @@ import type { Staging } from './staging.js';
 
 /** Has a task write one of the target's files, in a folder of its attempt's own, for the driver to move. */
 export function fileMaker(
-  { nameParts, codec }: NonNullable<Recipe['file']>,
+  { nameParts, codec }: NonNullable<EncoderSpec['file']>,
   number: string,
   staging: Staging,
   attempt: string,

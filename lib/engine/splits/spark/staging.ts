@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { FolderStore, StoreContext } from '../../../core/contracts/file-store.js';
-import { isAbandoned, stagingNameFor, subjectOf } from '../../../core/contracts/work-names.js';
+import { isAbandoned, stagingNameFor, targetHashOf } from '../../../core/contracts/temporary-names.js';
 import { below } from '../../../endpoints/files/sets/set-path.js';
 import { STORES } from '../../../endpoints/drivers.js';
 import { codeOf, WindlassError } from '../../../core/errors.js';
@@ -34,7 +34,7 @@ export class Staging {
     const staging = new Staging({ ...parent, path: below(parent.path, own) }, context);
     const store = await staging.store();
     const left = (await store.list(parent.path, { depth: 1 }, context))
-      .filter(({ name }) => isAbandoned(name) && subjectOf(name) === subjectOf(own))
+      .filter(({ name }) => isAbandoned(name) && targetHashOf(name) === targetHashOf(own))
       .map(({ name }) => below(parent.path, name));
     // They may be another user's.
     if (left.length > 0) await store.removeEach(left, context).catch(() => {});

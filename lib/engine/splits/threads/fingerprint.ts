@@ -16,7 +16,7 @@ const LOCAL_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{0,2}\/[^'"]+)['"
  * so the shape of `facts` must stay as it is.
  */
 export async function fingerprintOf(task: TaskSpec, { spec, transform }: Transfer): Promise<string> {
-  const { source, scope, columns, targetColumns, recipe, maxRejects } = task;
+  const { source, scope, columns, targetColumns, encoderSpec, maxRejects } = task;
   const { options, model, conversion, changes, written, operators } = source;
   const module = operators?.module && [...(await modulesFrom(operators.module)), scope.arguments];
   const versions = await Promise.all((transform?.inputs ?? []).map(versionOf));
@@ -24,7 +24,7 @@ export async function fingerprintOf(task: TaskSpec, { spec, transform }: Transfe
   const facts = [
     { options: withoutAccess(options), model, target, changes, written },
     [module, versions, columns, targetColumns, maxRejects !== undefined],
-    recipe && { ...recipe, options: withoutAccess(recipe.options) },
+    encoderSpec && { ...encoderSpec, options: withoutAccess(encoderSpec.options) },
   ];
   return createHash('sha256').update(JSON.stringify(facts, plain)).digest('hex');
 }

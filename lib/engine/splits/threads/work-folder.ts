@@ -8,8 +8,8 @@ import {
   ownerOf,
   stagingNameFor,
   startOf,
-  subjectOf,
-} from '../../../core/contracts/work-names.js';
+  targetHashOf,
+} from '../../../core/contracts/temporary-names.js';
 import type { Endpoint } from '../../../endpoints/endpoint.js';
 import { messageOf, WindlassError } from '../../../core/errors.js';
 
@@ -47,7 +47,7 @@ export class WorkFolder {
     for (const name of names) {
       const path = join(this.parent, name + SUFFIX);
       const owner = ownerOf(name);
-      const isSame = subjectOf(name) === subjectOf(this.name);
+      const isSame = targetHashOf(name) === targetHashOf(this.name);
       if (owner === 'running' && !isSame) continue;
       // Anyone can put a folder of such a name in a shared place.
       const stats = await lstat(path).catch(() => undefined);

@@ -5,7 +5,7 @@ import { isRecord } from '../../value-text.js';
 import { calling, requireFunction, type UserFunction } from '../call.js';
 import { type Emitted, Emitter } from '../emitted.js';
 import { type Operator, operatorOf } from '../operator.js';
-import type { Input, OperatorContext, Running, Yield } from '../stage.js';
+import type { Input, OperatorContext, OpenStage, StepResult } from '../stage.js';
 import { GROUP_OPTIONS, Grouper, type GroupOptions, type KeyedRecord, modelOfGroups } from './group.js';
 import { failureAt } from './key.js';
 import { matchedKeys } from './matched-keys.js';
@@ -56,7 +56,7 @@ export function coGroup<
   const own = { key: listOf(options.key), order: listOf(options.order) };
   const sides = others.map((other) => sideOf(other, own));
 
-  async function open(model: Model | undefined, context: OperatorContext): Promise<Running> {
+  async function open(model: Model | undefined, context: OperatorContext): Promise<OpenStage> {
     const opened = [];
     for (const side of sides) opened.push({ ...side, ...(await context.input(side.input)) });
     const all = [{ ...own, model }, ...opened];
@@ -71,7 +71,7 @@ export function coGroup<
     const emitter = new Emitter('coGroup');
     let currentKey: string | undefined;
 
-    function call(): Yield {
+    function call(): StepResult {
       const groups = groupers.map((grouper) => grouper.take());
       memory.clear();
       return calling(
@@ -103,7 +103,7 @@ export function coGroup<
       if (next) groupers[0]!.add(next);
     }
 
-    function step(record: Row): Yield {
+    function step(record: Row): StepResult {
       const keyed = groupers[0]!.read(record);
       if ('reason' in keyed) return new Rejected(record, keyed);
       if (keyed.key !== currentKey) return advance(keyed);

@@ -3,7 +3,7 @@ import { Rejected } from '../../rejected.js';
 import { calling, requireFunction, type UserFunction } from '../call.js';
 import { type Emitted, Emitter } from '../emitted.js';
 import { type Operator, operatorOf } from '../operator.js';
-import type { Running, OperatorContext, Yield } from '../stage.js';
+import type { OpenStage, OperatorContext, StepResult } from '../stage.js';
 import { findFields, fromFields } from './fields.js';
 import { GROUP_OPTIONS, Grouper, type GroupOptions, modelOfGroups } from './group.js';
 import { Key } from './key.js';
@@ -21,21 +21,21 @@ export function groupSort<Record = Row, Made = Record, Values extends unknown[] 
   const { model: given, maxMegabytes } = options;
   const [key, order] = [listOf(options.key), listOf(options.order)];
 
-  async function open(model: Model | undefined, context: OperatorContext): Promise<Running> {
+  async function open(model: Model | undefined, context: OperatorContext): Promise<OpenStage> {
     const memory = new Memory('groupSort', 'one group', maxMegabytes);
     const keyOf = fromFields(model, (fields) => new Key(findFields(key, fields, 'the input of groupSort')));
     const grouper = new Grouper('groupSort', model, keyOf, order, memory);
     const emitter = new Emitter('groupSort');
     let currentKey: string | undefined;
 
-    function finish(): Yield {
+    function finish(): StepResult {
       if (currentKey === undefined) return undefined;
       const records = grouper.take();
       memory.clear();
       return calling('groupSort', () => make(records as Record[], ...values), emitter.records)(records[0]);
     }
 
-    function step(record: Row): Yield {
+    function step(record: Row): StepResult {
       const keyed = grouper.read(record);
       if ('reason' in keyed) return new Rejected(record, keyed);
       const made = keyed.key === currentKey ? undefined : finish();

@@ -1,6 +1,6 @@
 import { namesOf } from '../../../core/names.js';
 import type { Row } from '../../../core/types.js';
-import { copied, derived } from '../../position.js';
+import { copied, withPositionOf } from '../../position.js';
 import { isRecord } from '../../value-text.js';
 import { type Operator, operatorOf } from '../operator.js';
 import type { Input } from '../stage.js';
@@ -100,7 +100,7 @@ function joining(master: Input<unknown>, sides: MasterSides, wanted: Wanted | un
     pass(record, match) {
       const joined = copied(record, blankFor(record));
       if (match) for (const { name, from } of added) joined[name] = unshared(match[from.name] ?? null);
-      return derived(joined, record);
+      return withPositionOf(joined, record);
     },
   };
 }

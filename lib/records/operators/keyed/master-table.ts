@@ -1,5 +1,5 @@
 import type { Row } from '../../../core/types.js';
-import { copied, derived } from '../../position.js';
+import { copied, withPositionOf } from '../../position.js';
 import { blankOf } from './fields.js';
 import { failureAt, type Key } from './key.js';
 import { type Memory, OBJECT, SLOT } from './memory.js';
@@ -28,7 +28,7 @@ export async function tableOf(
     if (names !== blankNames) blank = blankOf((blankNames = names));
     const made: Row = copied(blank);
     for (const name of names) made[name] = record[name] ?? null;
-    return derived(made, record);
+    return withPositionOf(made, record);
   }
 
   for await (const record of records) {

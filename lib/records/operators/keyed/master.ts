@@ -4,7 +4,7 @@ import { positionOf } from '../../position.js';
 import { Rejected } from '../../rejected.js';
 import { isRecord } from '../../value-text.js';
 import { calling, operatorError, type UserFunction } from '../call.js';
-import type { Input, Output, Running, Stage, OperatorContext, Yield } from '../stage.js';
+import type { Input, Output, OpenStage, Stage, OperatorContext, StepResult } from '../stage.js';
 import { type MasterTable, tableOf } from './master-table.js';
 import { matchedKeys } from './matched-keys.js';
 import { Memory } from './memory.js';
@@ -73,7 +73,7 @@ export function masterStage<Record, Master, Values extends unknown[]>(
   requireSameLength(name, key, masterKey);
   const output = missed === 'keep' || missed === 'reject' ? undefined : missed;
 
-  async function open(model: Model | undefined, context: OperatorContext): Promise<Running> {
+  async function open(model: Model | undefined, context: OperatorContext): Promise<OpenStage> {
     const { model: masterModel, records } = await context.input(master);
     const [keyOf, masterKeyOf] = matchedKeys(
       name,
@@ -89,7 +89,7 @@ export function masterStage<Record, Master, Values extends unknown[]>(
     let table: MasterTable | undefined;
     let matches: Row[];
 
-    function miss(record: Row, reason: string): Yield {
+    function miss(record: Row, reason: string): StepResult {
       if (sink) return sink(record);
       return missed === 'keep'
         ? use.pass(record, undefined)
@@ -107,7 +107,7 @@ export function masterStage<Record, Master, Values extends unknown[]>(
       },
     );
 
-    function lookUp(record: Row): Yield {
+    function lookUp(record: Row): StepResult {
       const code = keyOf!(record).code(record);
       if (typeof code !== 'string') return new Rejected(record, code);
       const found = table!.get(code);

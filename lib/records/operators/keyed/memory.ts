@@ -1,6 +1,6 @@
 import { getHeapStatistics } from 'node:v8';
 import type { Row } from '../../../core/types.js';
-import { copied, derived } from '../../position.js';
+import { copied, withPositionOf } from '../../position.js';
 import { operatorError } from '../call.js';
 
 const MEGABYTE = 1024 * 1024;
@@ -73,7 +73,7 @@ export class Memory {
     let bytes = OBJECT + POSITION + SLOT * (names.length > FAST_PROPERTIES ? SLOW_SLOTS : 1) * names.length;
     for (const name of names) bytes += sizeOf((copy[name] = detached(copy[name]!)));
     this.add(bytes, record);
-    return derived(copy, record);
+    return withPositionOf(copy, record);
   }
 
   clear(): void {

@@ -2,11 +2,11 @@ import { quoted, WindlassError } from '../../../core/errors.js';
 import type { Origin } from '../../../core/fault.js';
 import { namesOf } from '../../../core/names.js';
 import type { Column, Model, Row, Value } from '../../../core/types.js';
-import { copied, derived, stamped } from '../../position.js';
+import { copied, withPositionOf, withPosition } from '../../position.js';
 import { Rejected } from '../../rejected.js';
 import { isRecord } from '../../value-text.js';
 import { type Operator, operatorOf } from '../operator.js';
-import type { Running } from '../stage.js';
+import type { OpenStage } from '../stage.js';
 import { blankOf, columnsOf, type Field, fieldsOf, findFields, movedColumn, refuseClash } from './fields.js';
 import { anyFold, countFold, extremeFold, type Fold } from './folds.js';
 import { Key } from './key.js';
@@ -99,7 +99,7 @@ function summarizing(
   keyNames: readonly string[],
   terms: readonly Term[],
   memory: Memory,
-): Running {
+): OpenStage {
   const columns = columnsOf(model);
   let plan = columns && planOf(columns, keyNames, terms);
   /** The values of each key and then the states of its folds, with the position of its first record. */
@@ -118,7 +118,7 @@ function summarizing(
     if (!group) {
       memory.addKey(code, groups.size, record);
       group = names.map((name, at) => (at < keyNames.length ? detached(record[name] ?? null) : undefined));
-      groups.set(code, derived(group, record));
+      groups.set(code, withPositionOf(group, record));
       bytes = group.reduce((sum: number, value) => sum + SLOT + sizeOf(value), 2 * OBJECT + POSITION);
     }
     for (let index = 0, at = keyNames.length; index < folds.length; index++, at++) {
@@ -140,7 +140,7 @@ function summarizing(
     flush() {
       if (keyNames.length === 0 && groups.size === 0) {
         const none = Object.fromEntries(terms.map(({ name, fold }) => [name, fold === 'count' ? 0n : null]));
-        return stamped(none, NO_RECORDS, 1);
+        return withPosition(none, NO_RECORDS, 1);
       }
       return plan && summaries(groups, plan.names, plan.folds);
     },
@@ -156,7 +156,7 @@ function* summaries(
   const first = names.length - folds.length;
   for (const code of [...groups.keys()].toSorted()) {
     const group = groups.get(code)!;
-    const summary = derived(copied(blank), group);
+    const summary = withPositionOf(copied(blank), group);
     names.forEach((name, at) => {
       summary[name] = at < first ? (group[at] as Value) : folds[at - first]!.result(group[at], summary);
     });

@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import { promisify } from 'node:util';
 import WebHDFS from 'webhdfs';
 import { copy } from 'windlass';
-import { temporaryPathFor } from '../../../../dist/lib/core/contracts/work-names.js';
+import { temporaryPathFor } from '../../../../dist/lib/core/contracts/temporary-names.js';
 import { refuses, until } from '../../../support/assertions.js';
 import { assertSucceeded, runCopy, startCopy } from '../../../support/processes.js';
 import { useScratch } from '../../../support/scratch.js';

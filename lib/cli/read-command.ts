@@ -38,7 +38,7 @@ export function addSourceFlags(command: Command): Command {
 }
 
 /** One run of a command that only reads. */
-export class Inspection {
+export class ReadCommand {
   private readonly flags: SourceFlags;
   private readonly interruption = new Interruption();
   private readonly warnings = new Set<string>();

@@ -62,7 +62,7 @@ export function isExpired(workName: string): boolean {
 }
 
 /** Returns the hash of the final name, which is equal for all attempts to write the same file or set. */
-export function subjectOf(workName: string): string {
+export function targetHashOf(workName: string): string {
   return workName.split('-')[1]!;
 }
 
