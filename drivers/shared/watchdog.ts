@@ -32,7 +32,6 @@ export function closingSignal(timeout: number): AbortSignal {
  * them, and a plain time limit would cut off a slow query.
  */
 export class Watchdog {
-  private readonly watched: Watched;
   private readonly timer: NodeJS.Timeout | undefined;
   private waits = 0;
   private answers = 0;
@@ -40,8 +39,7 @@ export class Watchdog {
   private silentTicks = 0;
   private asking = false;
 
-  constructor(watched: Watched) {
-    this.watched = watched;
+  constructor(private readonly watched: Watched) {
     if (watched.timeout > 0)
       this.timer = setInterval(() => void this.tick(), (1000 * watched.timeout) / TICKS).unref();
   }

@@ -39,14 +39,11 @@ export function addSourceFlags(command: Command): Command {
 
 /** One run of a command that only reads. */
 export class ReadCommand {
-  private readonly flags: SourceFlags;
   private readonly interruption = new Interruption();
   private readonly warnings = new Set<string>();
   private scope: Promise<Scope> | undefined;
 
-  constructor(flags: SourceFlags) {
-    this.flags = flags;
-  }
+  constructor(private readonly flags: SourceFlags) {}
 
   get signal(): AbortSignal {
     return this.interruption.signal;

@@ -44,9 +44,7 @@ export function addVerifyCommand(program: Command, exitWith: (code: number) => v
   command.action(async (source: string, target: string, flags: Flags) => {
     const reading = new ReadCommand(flags);
     const report = flags.json ? reportAsJson : reportAsText;
-    exitWith(
-      await reading.run(() => report(verdictOf(source, target, flags, reading), reading, flags)),
-    );
+    exitWith(await reading.run(() => report(verdictOf(source, target, flags, reading), reading, flags)));
   });
 }
 
@@ -62,7 +60,7 @@ async function verdictOf(from: string, to: string, flags: Flags, reading: ReadCo
     'verify',
   );
   if (mode !== undefined && mode !== 'truncate')
-    reading.warn(`mode=${mode} has no effect on verify, which compares every row of both sides`);
+    reading.warn(`--mode ${mode} has no effect on verify, which compares every row of both sides`);
   const source = await reading.source(from);
   const target = await reading.input(to, 'out', { ...out, key: undefined });
   const { verify } = await import('../jobs/verify/verify.js');

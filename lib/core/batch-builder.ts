@@ -5,8 +5,6 @@ import { copyWords, viewOf } from './words.js';
 
 /** Fills batches a cell at a time, for sources that are handed values rather than bytes. */
 export class BatchBuilder {
-  private readonly origin: Origin;
-  private readonly width: number;
   private bytes!: Buffer;
   private view!: DataView;
   private cells!: Int32Array;
@@ -19,10 +17,12 @@ export class BatchBuilder {
   rows = 0;
 
   /** `room` is the size in bytes of the first batch. Pass less for a source that is likely to be small; batches then grow. */
-  constructor(origin: Origin, width: number, room = BATCH_BYTES) {
+  constructor(
+    private readonly origin: Origin,
+    private readonly width: number,
+    room = BATCH_BYTES,
+  ) {
     this.room = room;
-    this.origin = origin;
-    this.width = width;
     this.reset();
   }
 

@@ -6,14 +6,11 @@ const WINDOW_BYTES = 1024;
  * one decoded window instead.
  */
 export class CellStrings {
-  private readonly bytes: Buffer;
   private window = '';
   private from = 0;
   private to = 0;
 
-  constructor(bytes: Buffer) {
-    this.bytes = bytes;
-  }
+  constructor(private readonly bytes: Buffer) {}
 
   ascii(start: number, end: number): string {
     if (start < this.from || end > this.to) {

@@ -1,5 +1,6 @@
 import { quoted, WindlassError } from './errors.js';
 import { columnIndexes, findColumns, listNames, MOST_NAMES_SHOWN, namesOf } from './names.js';
+import { advice } from './options/advice.js';
 
 interface Named {
   readonly name: string;
@@ -43,7 +44,7 @@ function matchByPosition(given: readonly Given[], columns: readonly Named[], own
   );
   const free = [...columns.keys()].filter((index) => !byName.includes(index));
   if (free.length !== unnamed) {
-    const message = `the source has ${unnamed} columns and no header, but ${owner} has ${free.length}; name them with the columns option`;
+    const message = `the source has ${unnamed} columns and no header, but ${owner} has ${free.length}; to name them, ${advice('in', 'columns', ['NAME', 'NAME'])}`;
     throw new WindlassError('COLUMN_MISMATCH', message);
   }
   return given.map(({ fromPath }, at) => (fromPath ? byName[at]! : free.shift()!));
@@ -59,7 +60,7 @@ function unknownColumns(
     matched.length > 0 &&
     matched.length <= MOST_NAMES_SHOWN &&
     matched.every((name) => /^[\p{L}\p{N}_]+$/u.test(name));
-  const flag = isPlain ? `--columns ${matched.join(',')}` : '--columns and their names';
-  const message = `${owner} has no column ${listNames(unknown)}; its columns are ${listNames(namesOf(columns))}; to load only the columns that it has, pass ${flag}`;
+  const remedy = advice('in', 'columns', isPlain ? matched : ['NAME', 'NAME']);
+  const message = `${owner} has no column ${listNames(unknown)}; its columns are ${listNames(namesOf(columns))}; to load only the columns that it has, ${remedy}`;
   return new WindlassError('COLUMN_MISMATCH', message, { column: unknown[0] });
 }

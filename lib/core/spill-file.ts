@@ -10,11 +10,8 @@ import { messageOf, WindlassError } from './errors.js';
  */
 export class SpillFile {
   size = 0;
-  private readonly handle: FileHandle;
 
-  private constructor(handle: FileHandle) {
-    this.handle = handle;
-  }
+  private constructor(private readonly handle: FileHandle) {}
 
   static async create(): Promise<SpillFile> {
     const path = join(tmpdir(), `windlass-${randomUUID()}`);

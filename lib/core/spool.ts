@@ -7,12 +7,9 @@ type Parts = Omit<ConstructorParameters<typeof Batch>[0], 'origin'>;
 
 /** Stores batches in a temporary file to be read later. */
 export class Spool {
-  private readonly file: SpillFile;
   private readonly held: { readonly origin: Origin; readonly start: number; readonly end: number }[] = [];
 
-  private constructor(file: SpillFile) {
-    this.file = file;
-  }
+  private constructor(private readonly file: SpillFile) {}
 
   static async of(batches: AsyncIterable<Batch>): Promise<Spool> {
     const spool = new Spool(await SpillFile.create());

@@ -3,6 +3,7 @@ import type { OpenSource } from '../core/contracts/source.js';
 import type { OpenTarget } from '../core/contracts/target.js';
 import { WindlassError } from '../core/errors.js';
 import { findColumns } from '../core/names.js';
+import { advice } from '../core/options/advice.js';
 import {
   type OptionSet,
   SOURCE_OPTIONS,
@@ -41,7 +42,7 @@ export function sourceAt(
     if (refusesEmpty && source.columns.length === 0 && !source.emptyByDesign) {
       throw new WindlassError(
         'EMPTY_SOURCE',
-        `${source.origin.name} is empty; set allowEmpty if that is meant`,
+        `${source.origin.name} is empty; if that is meant, ${advice('out', 'allowEmpty', true)}`,
       );
     }
     if (!model) return source;

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import * as v from 'valibot';
 import { WindlassError } from '../core/errors.js';
+import { optionName } from '../core/options/advice.js';
 import { COLUMN_CHANGES } from '../core/options/column-changes.js';
 import {
   type OptionsOf,
@@ -132,7 +133,10 @@ async function loadModels(
 function incrementalOf({ incremental, lookBack }: IncrementalOptions): TransferSpec['incremental'] {
   if (incremental !== undefined) return { column: incremental, lookBack: lookBack?.toString() };
   if (lookBack === undefined) return undefined;
-  throw new WindlassError('USAGE', 'lookBack needs the incremental option, the column that it looks back in');
+  throw new WindlassError(
+    'USAGE',
+    `${optionName('lookBack')} needs ${optionName('incremental')}, the column that it looks back in`,
+  );
 }
 
 /** Options that are each valid may still not go together, or not go with an endpoint. */

@@ -2,8 +2,9 @@ import { extname } from 'node:path';
 import type { Codec } from '../core/contracts/codec.js';
 import type { CustomFormat } from '../core/contracts/format.js';
 import { quoted, WindlassError } from '../core/errors.js';
-import type { Model } from '../core/types.js';
+import { advice } from '../core/options/advice.js';
 import type { FileSourceOptions } from '../core/options/definitions.js';
+import type { Model } from '../core/types.js';
 import { BUILT_IN, DEFAULT_DIALECT, type FileFormat } from './built-in.js';
 import { codecFor, withoutCodecExtension } from './compression.js';
 
@@ -56,6 +57,7 @@ export function encodingOf(
   file: NamedFile,
   options: Pick<FileSourceOptions, 'format' | 'compression'>,
   model: Model | undefined,
+  side: 'in' | 'out' = 'in',
 ): Encoding {
   const name = nameOf(file, options.format, model) ?? '';
   const builtIn = BUILT_IN.get(name);
@@ -81,7 +83,7 @@ export function encodingOf(
   const known = [...BUILT_IN.keys(), ...(file.formats?.keys() ?? [])].join(', ');
   const remedy = /\.(?:db|sqlite3?)(?:#|$)/i.test(file.path)
     ? 'a SQLite table is written as sqlite:FILE#table'
-    : `set format to one of ${known}`;
+    : `${advice(side, 'format', 'NAME')}, where NAME is one of ${known}`;
   throw new WindlassError(
     'USAGE',
     options.format === undefined

@@ -1,5 +1,6 @@
 import { type Batch, cellBytes } from '../core/batch.js';
 import type { Context } from '../core/contracts/context.js';
+import { advice, spelled } from '../core/options/advice.js';
 import type { FileSourceOptions } from '../core/options/definitions.js';
 import { LARGEST_RECORD_BYTES } from '../core/options/files.js';
 import { MAX_COLUMNS } from '../core/types.js';
@@ -19,16 +20,18 @@ export interface RecordLimit {
   readonly description: string;
 }
 
-const RAISE = 'which --in maxRecordBytes=N raises';
+const limitHint = (): string => `which ${spelled('in', 'maxRecordBytes', 'N')} raises`;
 
 export const DEFAULT_LIMIT: RecordLimit = {
   characters: MAX_RECORD_CHARACTERS,
   bytes: 3 * (MAX_RECORD_CHARACTERS + MAX_COLUMNS),
-  description: `the limit of ${MAX_RECORD_CHARACTERS} characters, ${RAISE}`,
+  get description() {
+    return `the limit of ${MAX_RECORD_CHARACTERS} characters, ${limitHint()}`;
+  },
 };
 
 export function limitOfBytes(bytes: number): RecordLimit {
-  return { characters: bytes, bytes, description: `the limit of ${bytes} bytes, ${RAISE}` };
+  return { characters: bytes, bytes, description: `the limit of ${bytes} bytes, ${limitHint()}` };
 }
 
 export function recordLimitOf(
@@ -54,7 +57,7 @@ export function warnOfLongRecords(
     context.warn(
       record.length > size
         ? `a record has more than ${size} bytes, so Windlass cannot read the file back`
-        : `a record is longer than Windlass reads by default; to read it back, pass --in maxRecordBytes=${size} or more`,
+        : `a record is longer than Windlass reads by default; to read it back, ${advice('in', 'maxRecordBytes', size)}, or more`,
     );
   }
 }

@@ -4,6 +4,7 @@ import type { Context } from '../core/contracts/context.js';
 import type { Encoder, Piece } from '../core/contracts/format.js';
 import { faultError } from '../core/fault.js';
 import { namesOf } from '../core/names.js';
+import { advice } from '../core/options/advice.js';
 import type { Column } from '../core/types.js';
 import { joinedEncoder } from './joined-encoder.js';
 import { DEFAULT_LIMIT, type RecordLimit, warnOfLongRecords } from './record-limit.js';
@@ -80,7 +81,7 @@ export function textEncoder(style: TextStyle): Encoder {
       yield bytes;
     }
     if (hasEmptyEnd && style.warnsOfEmptyEnd)
-      context.warn('the last row is all NULL; to read such rows back, pass --in keepEmpty=true');
+      context.warn(`the last row is all NULL; to read such rows back, ${advice('in', 'keepEmpty', true)}`);
   }
 
   return { wantsTypes, ...joinedEncoder({ piecesOf, join }) };

@@ -3,6 +3,7 @@ import { BYTE_ORDER_MARK, startsWithBytes } from '../core/ascii.js';
 import { type Batch, BATCH_BYTES, NULL } from '../core/batch.js';
 import type { Charset } from '../core/contracts/charset.js';
 import type { Fault } from '../core/fault.js';
+import { advice } from '../core/options/advice.js';
 import { interruptible } from './interruptible.js';
 
 /** A text file as UTF-8 without its byte-order mark, in pieces no larger than a batch. */
@@ -54,7 +55,7 @@ export function refuseInvalidText(
       code: 'BAD_VALUE',
       column: names[cell % width],
       value: batch.text(2 * cell)!,
-      reason: `is not valid ${charset?.name ?? 'UTF-8'}; give the file's character set with the charset option`,
+      reason: `is not valid ${charset?.name ?? 'UTF-8'}; to give the file's character set, ${advice('in', 'charset', 'NAME')}`,
     };
     // A wrong charset may also cause a wrong field count. Replace that fault, because this one gives the cause.
     const row = Math.floor(cell / width);

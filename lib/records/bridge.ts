@@ -2,13 +2,11 @@ import { type Readable, Transform, type TransformCallback, type Writable } from 
 
 /** One Transform made of a Writable and the Readable that it feeds. */
 export class Bridge extends Transform {
-  private readonly input: Writable;
-  private readonly output: Readable;
-
-  constructor(input: Writable, output: Readable) {
+  constructor(
+    private readonly input: Writable,
+    private readonly output: Readable,
+  ) {
     super({ writableObjectMode: input.writableObjectMode, readableObjectMode: output.readableObjectMode });
-    this.input = input;
-    this.output = output;
     output.on('data', (chunk) => this.push(chunk) || output.pause());
     // Only the stream of records knows why something failed; that of bytes is merely torn down.
     for (const stream of [input, output]) stream.on('error', () => {});

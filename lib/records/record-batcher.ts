@@ -30,7 +30,6 @@ export class RecordBatcher {
   private readonly builder: BatchBuilder;
   private readonly values: unknown[];
   private readonly origin = new MixedOrigin();
-  private readonly unknown: Unknown;
   /** The columns that are stored as whole numbers, where a large `number` has already lost digits. */
   private integers: boolean[] = [];
   /** The columns that take a value as its source spelled it. */
@@ -40,13 +39,15 @@ export class RecordBatcher {
   /** For each column, its index in the last row. */
   private lastColumns: number[] = [];
 
-  constructor(columns: readonly SourceColumn[], unknown: Unknown = NOT_IN_SAMPLE) {
+  constructor(
+    columns: readonly SourceColumn[],
+    private readonly unknown: Unknown = NOT_IN_SAMPLE,
+  ) {
     this.names = columns.map(({ name }) => name);
     this.positions = new Map(this.names.map((name, index) => [name, index]));
     this.findIgnoringCase = nameFinder(this.names);
     this.builder = new BatchBuilder(this.origin, columns.length);
     this.values = columns.map(() => undefined);
-    this.unknown = unknown;
   }
 
   get rows(): number {

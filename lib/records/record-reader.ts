@@ -33,7 +33,6 @@ export function isGuessedColumn(column: Column): boolean {
 
 /** Makes the records of a source, one by one as they are asked for. The source opens at the first use. */
 export class RecordReader extends Readable {
-  private readonly reading: Reading;
   private readonly attempt: Attempt;
   private readonly conversion: Conversion;
   private readonly rejects: RejectsFile | undefined;
@@ -42,9 +41,8 @@ export class RecordReader extends Readable {
   private page: Page | undefined;
   private row = 0;
 
-  constructor(reading: Reading) {
+  constructor(private readonly reading: Reading) {
     super({ objectMode: true });
-    this.reading = reading;
     this.conversion = conversionOf(reading.options, {});
     // Records that were handed out cannot be taken back for a better guess.
     this.attempt = new Attempt(reading.signal, { scanWholeSource: true });

@@ -36,7 +36,6 @@ export class RecordSource extends Writable {
   readonly endpoint = sourceEndpoint(RECORDS.name, (context) => this.open(context));
   /** The columns that are declared to be text, once the target is open. */
   readonly textColumns = new Set<string>();
-  private readonly options: RecordSourceOptions;
   private readonly sample = new RecordSample();
   private readonly started = deferred<void>();
   private readonly planned = deferred<RecordFeed>();
@@ -44,9 +43,8 @@ export class RecordSource extends Writable {
   private feed: RecordFeed | undefined;
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(options: RecordSourceOptions) {
+  constructor(private readonly options: RecordSourceOptions) {
     super({ objectMode: true });
-    this.options = options;
   }
 
   /** Tells it the columns to have if its first records are all rejected. */

@@ -14,7 +14,6 @@ export class RecordWriter extends RecordSource {
   readonly transfer: Transfer;
   /** The warnings of the operators that are piped into it. */
   readonly warnings = new Set<string>();
-  private readonly signal: AbortSignal | undefined;
   private readonly controller = new AbortController();
   private readonly ended = deferred<Result>();
   private participant: Promise<Participant> | undefined;
@@ -22,12 +21,11 @@ export class RecordWriter extends RecordSource {
   constructor(
     options: RecordSourceOptions,
     transferOf: (source: Endpoint) => Transfer,
-    signal?: AbortSignal,
+    private readonly signal?: AbortSignal,
   ) {
     super(options);
     this.transfer = transferOf(this.endpoint);
     this.result = this.ended.promise;
-    this.signal = signal;
     if (signal?.aborted) this.cancel();
     else signal?.addEventListener('abort', this.cancel);
   }

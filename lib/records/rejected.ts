@@ -3,12 +3,10 @@ import { withPositionOf } from './position.js';
 
 /** A record that was found bad. It passes later operators untouched, to be rejected where the records are written. */
 export class Rejected {
-  readonly record: object;
-  readonly fault: Fault;
-
-  constructor(record: object, fault: Fault) {
-    this.record = record;
-    this.fault = fault;
+  constructor(
+    readonly record: object,
+    readonly fault: Fault,
+  ) {
     withPositionOf(this, record);
   }
 }

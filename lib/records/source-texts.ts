@@ -16,23 +16,13 @@ export function guessedColumns(columns: readonly SourceColumn[]): Map<string, nu
  * text, as `copy` would store it.
  */
 export class SourceTexts {
-  private readonly columns: readonly SourceColumn[];
-  private readonly guessed: ReadonlyMap<string, number>;
-  private readonly batch: Batch;
-  private readonly before: Int32Array;
-
   /** `before` has the cells that the batch had before it was converted. */
   constructor(
-    columns: readonly SourceColumn[],
-    guessed: ReadonlyMap<string, number>,
-    batch: Batch,
-    before: Int32Array,
-  ) {
-    this.columns = columns;
-    this.guessed = guessed;
-    this.batch = batch;
-    this.before = before;
-  }
+    private readonly columns: readonly SourceColumn[],
+    private readonly guessed: ReadonlyMap<string, number>,
+    private readonly batch: Batch,
+    private readonly before: Int32Array,
+  ) {}
 
   get hasChanges(): boolean {
     const { before, batch } = this;

@@ -9,15 +9,14 @@ const JAVA_INT_MAX = 2 ** 31 - 1;
 
 /** The keys of a profile or gate script that share a prefix. No message shows a value, as it may be a secret. */
 export class Section {
-  readonly warn: Warn;
-  private readonly properties: Properties;
-  private readonly variables: Variables;
   private readonly prefix: string;
 
-  constructor(properties: Properties, variables: Variables, warn: Warn, prefix = '') {
-    this.properties = properties;
-    this.variables = variables;
-    this.warn = warn;
+  constructor(
+    private readonly properties: Properties,
+    private readonly variables: Variables,
+    readonly warn: Warn,
+    prefix = '',
+  ) {
     this.prefix = prefix;
   }
 

@@ -24,6 +24,16 @@ describe('The copy command', () => {
     return db.exec("CREATE TABLE t (id INTEGER, name TEXT); INSERT INTO t VALUES (8, 'a'), (9, 'b')");
   });
 
+  it('does not try standard input again, since it cannot be read from its start', async () => {
+    const args = ['-', 'out.csv', '--retry-on', 'any', '--retry-count', '3', '--retry-interval', '0'];
+    assertFailed(
+      await runCopy(args, scratch, { input: `a,a\n${'x,y\n'.repeat(100_000)}` }),
+      1,
+      /names "a" twice/,
+    );
+    assert.ok(!scratch.list().includes('out.csv'));
+  });
+
   it('puts data on standard output, and a one-line summary on standard error', async () => {
     const { status, stdout, stderr } = await runCopy(['-', '-'], scratch, { input: numberedCsv(2) });
     assert.deepEqual([status, stdout], [0, numberedCsv(2)]);

@@ -63,6 +63,6 @@ describe('Guessing types', () => {
     });
 
     it('fails on a stream, and names the way out [long]', () =>
-      refuses(decodeCsv(csv), { code: 'BAD_VALUE', line: MANY + 2, value: '007', message: /guess=false/ }));
+      refuses(decodeCsv(csv), { code: 'BAD_VALUE', line: MANY + 2, value: '007', message: /guess: false/ }));
   });
 });

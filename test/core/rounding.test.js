@@ -28,7 +28,7 @@ describe('Rounding', () => {
     [{ type: 'DATETIME', scale: 3 }, '2023-12-31 23:59:59.9995', '2024-01-01 00:00:00'],
   ]) {
     it(`turns ${value} into ${rounded} only on request, and counts it`, async () => {
-      await refuses(store(column, value, false), { code: 'BAD_VALUE', column: 'v', message: /round=true/ });
+      await refuses(store(column, value, false), { code: 'BAD_VALUE', column: 'v', message: /round: true/ });
       assertWarnings(await store(column, value, true), /"v".*2 values/);
       assert.equal(scratch.read('out.csv'), `${rounded}\n${rounded}\n`);
     });

@@ -49,13 +49,13 @@ const READ = [
 
 // prettier-ignore
 const IN_DOUBT = [
-  ['DECIMAL', ['1,234'], /"1,234" could be "1.234" or "1234"; set decimal=/],
-  ['INT', ['1.000'], /"1.000" could be "1.000" or "1000"; set decimal=/, ';'],
+  ['DECIMAL', ['1,234'], /"1,234" could be "1.234" or "1234"; set the source option decimal: /],
+  ['INT', ['1.000'], /"1.000" could be "1.000" or "1000"; set the source option decimal: /, ';'],
   ['DECIMAL', ['1.5', '2,5'], /"2,5" does not have the decimal mark of "1.5"/],
   ['DECIMAL', ['$5.00'], /has a unit/],
-  ['DATE', ['01/02/2020'], /day or the month first; set date=dd\/MM\/yyyy or date=MM\/dd\/yyyy/],
+  ['DATE', ['01/02/2020'], /day or the month first; set the source option date: 'dd\/MM\/yyyy' or date: 'MM\/dd\/yyyy'/],
   ['DATE', ['13/02/2020', '02/14/2020'], /"02\/14\/2020" has the month first, unlike "13\/02\/2020"/],
-  ['DATE', ['1/31/24'], /no century; the date option/],
+  ['DATE', ['1/31/24'], /no century; set the source option date/],
 ];
 
 const CODES = [
@@ -124,7 +124,7 @@ describe('Numbers and dates as people spell them', () => {
       const csv = csvOf(cells, delimiter);
       const reader = read(scratch.write('in.csv', csv));
       assert.deepEqual(valuesOf(await reader.toArray()), cells);
-      assert.match(reader.warnings.at(-1), /^column "v" was left as text.*--in decimal=,/);
+      assert.match(reader.warnings.at(-1), /^column "v" was left as text.*decimal: ','/);
       assert.deepEqual(valuesOf(await decodeCsv(byteByByte(csv))), cells);
     });
   }
@@ -160,11 +160,13 @@ describe('Numbers and dates as people spell them', () => {
   });
 
   it('presumes no decimal point in a whole number between semicolons', () =>
-    refuses(decodeCsv('k;v\nx;1.000\n', { model: typed('INT'), delimiter: ';' }), { message: /decimal=/ }));
+    refuses(decodeCsv('k;v\nx;1.000\n', { model: typed('INT'), delimiter: ';' }), { message: /decimal: / }));
 
   it('lets an option beat the values', async () => {
     const model = typed('DECIMAL');
-    await refuses(decodeCsv(csvOf(['1.5']), { model, decimal: ',' }), { message: /does not fit decimal=,/ });
+    await refuses(decodeCsv(csvOf(['1.5']), { model, decimal: ',' }), {
+      message: /does not fit decimal: ','/,
+    });
     await refuses(decodeCsv(csvOf(['1,234.5']), { model, thousands: '' }), { code: 'BAD_VALUE' });
     await refuses(decodeCsv(csvOf(['13/01/2020']), { model: typed('DATE'), date: 'MM/dd/yyyy' }), {
       line: 2,
@@ -198,7 +200,7 @@ describe('Numbers and dates as people spell them', () => {
     it('names the option where a stream does not tell in time', () =>
       refuses(decodeCsv(late, { model: modelOf({ day: 'DATE', sum: 'DECIMAL' }) }), {
         line: 2,
-        message: /set date=/,
+        message: /option date: /,
       }));
 
     it('looks ahead from a doubt that comes late [long]', async () => {

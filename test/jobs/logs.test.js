@@ -19,7 +19,7 @@ describeQuickOn(['PostgreSQL'], "a job's log", (db) => {
     ['a bad value', '1,a,SECRET', /line 2, column "n": the value is not/],
     ['a repeated key', '1,SECRET,1\n2,SECRET,2', /line 3.*(?:unique|Duplicate)/i],
     ['a broken check', '1,SECRET,-1', /line 2.*(?:check|constraint)/i],
-    ['too many rejects', '1,a,SECRET', /maxRejects=0.*line 2/, { maxRejects: 0 }],
+    ['too many rejects', '1,a,SECRET', /maxRejects: 0.*line 2/, { maxRejects: 0 }],
     [
       'a row that is tried again',
       '1,a,SECRET',

@@ -1,10 +1,11 @@
 import type { Step } from '../../../lib/core/contracts/dialect.js';
 import type { Reference, Table } from '../../../lib/core/contracts/table.js';
 import { WindlassError } from '../../../lib/core/errors.js';
+import { advice } from '../../../lib/core/options/advice.js';
+import { dynamicStep } from './dynamic-step.js';
 import { isReferencedRow } from './errors.js';
 import { deleteUnlessCascading } from './hidden-cascades.js';
 import { backQuoted, tagOf } from './names.js';
-import { dynamicStep } from './dynamic-step.js';
 import {
   hasForeignKeyValue,
   joinCondition,
@@ -22,8 +23,8 @@ export interface KeyedTable extends Table {
   readonly uniqueColumns?: readonly string[];
 }
 
-const ADVICE =
-  'use --mode merge, or grant the account REFERENCES ON *.* and SELECT on the tables that refer to this one';
+const remedy = (): string =>
+  `${advice('out', 'mode', 'merge')}, or grant the account REFERENCES ON *.* and SELECT on the tables that refer to this one`;
 
 export function clearSteps(table: Table): Step[] {
   const { sql, references = [], mayHideReferences } = table;
@@ -42,7 +43,7 @@ export function checksAfterClearing(table: Table): Step[] {
   const deleted = digestVariable(table);
   const keysHaveReturned = {
     sql: `SELECT 1 FROM DUAL WHERE if(${deleted} IS NULL, FALSE, NOT ${deleted} <=> (${digestSql(table, isReferenced(table))}))`,
-    refusal: `the load would change a unique key of referenced rows, and a table that this account cannot read may reference that key; ${ADVICE}`,
+    refusal: `the load would change a unique key of referenced rows, and a table that this account cannot read may reference that key; ${remedy()}`,
   };
   return [...guards, keysHaveReturned];
 }
@@ -137,5 +138,5 @@ async function valueOf(session: Session, sql: string): Promise<string | undefine
 }
 
 function refusal({ label }: Session, reason: string): WindlassError {
-  return new WindlassError('UNSAFE', `${label}: ${reason}; ${ADVICE}`);
+  return new WindlassError('UNSAFE', `${label}: ${reason}; ${remedy()}`);
 }

@@ -54,7 +54,6 @@ export class Session {
   server!: Server;
   /** What to run if the session closes before its commit. */
   undo: string | undefined;
-  private readonly config: ConnectionOptions;
   private readonly address: string;
   private readonly closeSeconds: number;
   private readonly signal: AbortSignal;
@@ -91,11 +90,14 @@ export class Session {
     return session;
   }
 
-  private constructor(config: ConnectionOptions, { label, timeout, zone }: ConnectOptions, context: Context) {
+  private constructor(
+    private readonly config: ConnectionOptions,
+    { label, timeout, zone }: ConnectOptions,
+    context: Context,
+  ) {
     const { signal } = context;
     const raw = new RawConnection(config);
     this.raw = raw;
-    this.config = config;
     this.address = `${config.user}@${config.socketPath ?? config.host}:${config.port}`;
     this.closeSeconds = secondsToClose(timeout);
     this.label = label;

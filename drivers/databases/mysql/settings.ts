@@ -71,7 +71,7 @@ export function clientConfigs(url: string, writes: boolean, timeout: number): Co
   // The library would check the certificate against the name "localhost" instead.
   if (ssl.verifyIdentity && isIP(host)) {
     const needed = mode === 'VERIFY_CA' ? "the authority's certificate in ssl-ca=FILE, or " : '';
-    throw new WindlassError('USAGE', `ssl-mode=${mode} needs ${needed}a host name, not an address`);
+    throw new WindlassError('USAGE', `ssl-the mode ${mode} needs ${needed}a host name, not an address`);
   }
   return mode === 'PREFERRED' ? [{ ...plain, ssl }, plain] : [{ ...plain, ssl }];
 }

@@ -12,12 +12,9 @@ export function isUnicode({ charset }: Session): boolean {
 
 /** The server silently replaces a character that its character set lacks, so each is first tested by a round trip. */
 export class CharsetChecker {
-  private readonly session: Session;
   private readonly survives = new Map<string, boolean>();
 
-  constructor(session: Session) {
-    this.session = session;
-  }
+  constructor(private readonly session: Session) {}
 
   /** The first of the texts that would be changed, and why. */
   async firstLoss(texts: readonly string[]): Promise<{ index: number; reason: string } | undefined> {

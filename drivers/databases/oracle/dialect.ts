@@ -1,5 +1,6 @@
 import type { Dialect } from '../../../lib/core/contracts/dialect.js';
 import { anyRowOf, createTable, matching, quotedList, standardSql } from '../../../lib/core/contracts/sql.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
 import { advanceIdentitySteps } from './identity.js';
@@ -76,7 +77,7 @@ export function newDialect(): Dialect {
             dialect,
             `${child} WHERE ${columns.map(([column]) => `${column} IS NOT NULL`).join(' AND ')}`,
           ),
-          refusal: `emptying it would leave rows of ${child} without the rows that they point at; --mode merge keeps them`,
+          refusal: `emptying it would leave rows of ${child} without the rows that they point at; to keep them, ${advice('out', 'mode', 'merge')}`,
         })),
       { sql: `DELETE FROM ${sql}` },
     ],

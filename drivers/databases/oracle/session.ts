@@ -25,14 +25,11 @@ type Binds = Record<string, string | null>;
 
 /** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
-  readonly library: Library;
   readonly label: string;
-  readonly context: Context;
   /** What every statement is run with, whatever defaults the program has given the library. */
   readonly options: OracleDb.ExecuteOptions;
   charset!: string;
   schema!: string;
-  private readonly raw: RawConnection;
   private readonly watchdog: Watchdog;
   private readonly closeSeconds: number;
   /** The statements that remove its work tables. */
@@ -69,16 +66,13 @@ export class Session {
   }
 
   private constructor(
-    library: Library,
+    readonly library: Library,
     attributes: OracleDb.ConnectionAttributes,
-    raw: RawConnection,
+    private readonly raw: RawConnection,
     { label, timeout }: ConnectOptions,
-    context: Context,
+    readonly context: Context,
   ) {
-    this.library = library;
-    this.raw = raw;
     this.label = label;
-    this.context = context;
     this.closeSeconds = secondsToClose(timeout);
     this.options = {
       autoCommit: false,

@@ -17,17 +17,17 @@ const ROW_OF_NO_CELLS = Buffer.of(DATA_ROW, 0, 0, 0, 6, 0, 0);
 export class DataRows {
   readonly batches: Batch[] = [];
   private readonly builder: BatchBuilder;
-  private readonly socket: Duplex;
-  private readonly width: number;
   private readonly parse: (messages: Buffer) => void;
   private pending: Buffer[] = [];
   private missing = 0;
   private count = 0;
 
-  constructor(socket: Duplex, width: number, origin: Origin) {
+  constructor(
+    private readonly socket: Duplex,
+    private readonly width: number,
+    origin: Origin,
+  ) {
     this.builder = new BatchBuilder(origin, width);
-    this.socket = socket;
-    this.width = width;
     this.parse = socket.listeners('data')[0] as (messages: Buffer) => void;
     socket.on('data', this.take).off('data', this.parse);
   }

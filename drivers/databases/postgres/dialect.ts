@@ -6,6 +6,7 @@ import {
   rowsOf,
   standardSql,
 } from '../../../lib/core/contracts/sql.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
 import { advanceSequences, saveOldIds } from './sequences.js';
@@ -44,7 +45,7 @@ function lock(load: Load, noWait: boolean): Step[] {
 }
 
 function cascadeRefusal(child: string): string {
-  return `emptying it would delete or change rows of ${child}, which depends on it; mode=merge keeps them`;
+  return `emptying it would delete or change rows of ${child}, which depends on it; to keep them, ${advice('out', 'mode', 'merge')}`;
 }
 
 function clear(load: Load): Step[] {

@@ -2,6 +2,7 @@ import { DatabaseError } from 'pg';
 import { type Failure, ServerError } from '../../../lib/core/contracts/server-error.js';
 import { messageOf, WindlassError } from '../../../lib/core/errors.js';
 import { type TableName, unquotedName } from '../../../lib/core/names.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import { isNetworkError } from '../../shared/network.js';
 
 const NAME = String.raw`"(?:[^"]|"")+"|[\w$\P{ASCII}]+`;
@@ -13,7 +14,7 @@ export function serverError(label: string, error: unknown, statement?: string): 
   if (!(error instanceof DatabaseError))
     return new ServerError('lost', label, messageOf(error), { cause: error });
   if (error.routine === 'check_enable_rls') {
-    const message = `${label}: ${error.message}; to read only the rows that this account sees, pass --in rowSecurity=true`;
+    const message = `${label}: ${error.message}; to read only the rows that this account sees, ${advice('in', 'rowSecurity', true)}`;
     return new WindlassError('UNSAFE', message, { cause: error });
   }
   // A COPY's line and column come only as text. Its words depend on the server's language, but its shape does not.

@@ -27,8 +27,6 @@ export class Session {
   readonly label: string;
   /** The database's, known once a transaction has begun. */
   encoding: string | undefined;
-  private readonly config: ClientSettings;
-  private readonly options: ConnectOptions;
   private readonly address: string;
   private readonly closeSeconds: number;
   private readonly signal: AbortSignal;
@@ -75,7 +73,11 @@ export class Session {
     return session;
   }
 
-  private constructor(config: ClientSettings, options: ConnectOptions, { signal }: Context) {
+  private constructor(
+    private readonly config: ClientSettings,
+    private readonly options: ConnectOptions,
+    { signal }: Context,
+  ) {
     const { label, timeout } = options;
     this.client = newClient(config);
     const socket = (): CountedSocket => this.client.connection.stream as CountedSocket;
@@ -87,8 +89,6 @@ export class Session {
       onSilence: (reason) => socket().destroy(new ServerError('lost', label, reason)),
     });
     this.label = label;
-    this.config = config;
-    this.options = options;
     this.address = `${config.user}@${config.host}:${config.port}`;
     this.closeSeconds = secondsToClose(timeout);
     this.signal = signal;

@@ -54,11 +54,7 @@ export async function columnsOf(session: Session, fields: readonly Field[]): Pro
 }
 
 class Types {
-  private readonly rows: readonly TypeRow[];
-
-  constructor(rows: readonly TypeRow[]) {
-    this.rows = rows;
-  }
+  constructor(private readonly rows: readonly TypeRow[]) {}
 
   column(name: string, given: TypeRow): PostgresColumn {
     const type = this.baseOf(given);

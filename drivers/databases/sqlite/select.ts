@@ -1,25 +1,26 @@
 import { isUtf8 } from 'node:buffer';
+import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import type { Batch } from '../../../lib/core/batch.js';
+import { binaryText } from '../../../lib/core/binary.js';
 import type { Context } from '../../../lib/core/contracts/context.js';
 import type { Query, Selection } from '../../../lib/core/contracts/database.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
-import type { Batch } from '../../../lib/core/batch.js';
-import { BatchBuilder } from '../../../lib/core/batch-builder.js';
-import { binaryText } from '../../../lib/core/binary.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
 import { doubleText } from '../../../lib/core/numbers.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import { HOLDS_ANY_TEXT } from '../../../lib/core/target-column.js';
 import type { Zone } from '../../../lib/core/time/zone.js';
 import { isNumber } from '../../../lib/core/types.js';
 import { type ActualColumn, actualColumns } from './actual-types.js';
 import { paddedText } from './decimals.js';
-import type { Session } from './session.js';
 import { columnAsBytes, invalidTextFinder } from './invalid-text.js';
+import type { Session } from './session.js';
 import { columnOf } from './types.js';
 
 type Stored = null | bigint | number | string | Buffer;
 
-const AS_STORED = '--in asStored=true ignores the declared types';
-const AS_BLOB = 'a --query can CAST the column AS BLOB';
+const asStoredHint = (): string => `to ignore the declared types, ${advice('in', 'asStored', true)}`;
+const AS_BLOB = `a query can CAST the column AS BLOB`;
 
 /** More than a preview shows. */
 const PREVIEW_ROWS = 10_000;
@@ -72,7 +73,7 @@ export async function select(
       } else if (isUtf8(value)) {
         builder.add(value.toString());
       } else {
-        const reason = `is a blob that is not UTF-8 text; ${actual[at]!.isMixed ? AS_BLOB : AS_STORED}`;
+        const reason = `is a blob that is not UTF-8 text; ${actual[at]!.isMixed ? AS_BLOB : asStoredHint()}`;
         builder.refuse({ code: 'BAD_VALUE', column, value: binaryText(value), reason });
         builder.add(binaryText(value));
       }
@@ -109,7 +110,17 @@ function sourceColumn(column: ActualColumn, context: Context): SourceColumn {
     // Text needs no check, since `actualColumns` has already checked its length.
     const cells = type === 'TEXT' ? 'untyped' : 'unchecked';
     const unordered = declaredType && type === 'TEXT' ? `not every value is a ${declaredType}` : undefined;
-    return { name, type, length, precision, scale, ...HOLDS_ANY_TEXT, cells, unordered, hint: AS_STORED };
+    return {
+      name,
+      type,
+      length,
+      precision,
+      scale,
+      ...HOLDS_ANY_TEXT,
+      cells,
+      unordered,
+      hint: asStoredHint(),
+    };
   }
   context.recordGuess?.(`the type of column ${quoted(name)}`, () =>
     isEmpty ? undefined : type === 'BINARY' ? 'binary' : 'not binary',

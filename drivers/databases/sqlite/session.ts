@@ -14,7 +14,6 @@ const LOCK_POLL_MS = 20;
 /** One connection, opened at its first use so that looking for a table creates no file. */
 export class Session {
   readonly label: string;
-  private readonly path: string;
   private readonly lockWaitMs: number;
   private readonly readonly: boolean;
   private readonly signal: AbortSignal;
@@ -24,8 +23,11 @@ export class Session {
   private created = false;
   private closed = false;
 
-  constructor(path: string, { purpose, label, timeout }: ConnectOptions, { signal }: Context) {
-    this.path = path;
+  constructor(
+    private readonly path: string,
+    { purpose, label, timeout }: ConnectOptions,
+    { signal }: Context,
+  ) {
     this.label = label;
     this.lockWaitMs = 1000 * timeout || Infinity;
     this.readonly = purpose === 'read';

@@ -1,6 +1,7 @@
 import type { Dialect, Load, Step } from '../../../lib/core/contracts/dialect.js';
 import { anyRowOf, createTable, matching, quotedList, standardSql } from '../../../lib/core/contracts/sql.js';
 import type { Table } from '../../../lib/core/contracts/table.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import { hexOf } from '../../../lib/core/ordinal.js';
 import { isNumber } from '../../../lib/core/types.js';
 import { collationOf } from './types.js';
@@ -151,14 +152,13 @@ export const dialect: Dialect = {
     const hint = isInMemory ? ' WITH (SERIALIZABLE)' : isUnreadable ? EXCLUSIVELY : '';
     const unseen = {
       sql: isUnreadable ? dialect.ping : anyRowOf(dialect, sql + hint),
-      refusal:
-        'a table that this account cannot see points at it, and could lose rows if it is emptied; grant VIEW DEFINITION on the database and SELECT on that table, or pass --mode merge',
+      refusal: `a table that this account cannot see points at it, and could lose rows if it is emptied; grant VIEW DEFINITION on the database and SELECT on that table, or ${advice('out', 'mode', 'merge')}`,
     };
     return [
       ...(mayHideReferences ? [unseen] : []),
       ...dependents.map((child) => ({
         sql: anyRowOf(dialect, child),
-        refusal: `its rows cannot be removed without deleting or changing those of ${child}; --mode merge keeps them`,
+        refusal: `its rows cannot be removed without deleting or changing those of ${child}; to keep them, ${advice('out', 'mode', 'merge')}`,
       })),
       { sql: `DELETE FROM ${sql}${hint}` },
     ];

@@ -32,11 +32,12 @@ export class RawConnection {
   readonly connection: Tedious.Connection;
   /** It is replaced when Azure redirects the client. */
   socket = new Socket();
-  private readonly library: Library;
   private isClosed = false;
 
-  constructor(library: Library, config: Tedious.ConnectionConfiguration) {
-    this.library = library;
+  constructor(
+    private readonly library: Library,
+    config: Tedious.ConnectionConfiguration,
+  ) {
     const connector = this.openSocket as () => Promise<Socket>;
     const connection = new library.Connection({ ...config, options: { ...config.options, connector } });
     this.connection = connection.on('error', this.waiter.fail);

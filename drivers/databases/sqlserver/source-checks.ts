@@ -1,6 +1,7 @@
 import type { Context } from '../../../lib/core/contracts/context.js';
 import type { ConnectOptions } from '../../../lib/core/contracts/database.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import { asBit, isFiltered, mayOnDatabase, mayOnObject } from './permissions.js';
 import type { Session } from './session.js';
 
@@ -33,10 +34,10 @@ export async function checkSources(
     for (const name of masked)
       context.warn(`column ${quoted(name)} is masked, so masks were read instead of its values`);
   } else if (rows.some(([, , filtered]) => filtered === true)) {
-    const message = `${label} reads a table with row-level security, which may hide rows from this account; to read only those that it shows, pass --in rowSecurity=true`;
+    const message = `${label} reads a table with row-level security, which may hide rows from this account; to read only those that it shows, ${advice('in', 'rowSecurity', true)}`;
     throw new WindlassError('UNSAFE', message);
   } else if (masked[0] !== undefined) {
-    const message = `${label}: column ${quoted(masked[0])} is masked for this account, which would read masks in place of its values; grant UNMASK, leave the column out, or pass --in rowSecurity=true to copy the masks`;
+    const message = `${label}: column ${quoted(masked[0])} is masked for this account, which would read masks in place of its values; grant UNMASK, leave the column out, or ${advice('in', 'rowSecurity', true)} to copy the masks`;
     throw new WindlassError('UNSAFE', message, { column: masked[0] });
   }
   return { isInMemory: rows.some(([, , , isInMemory]) => isInMemory === true) };

@@ -6,14 +6,13 @@ import type { OpenShell } from './shell.js';
 
 /** Runs scripts that call `fs`. Each such call starts a JVM, which takes a second or more. */
 export class Hadoop {
-  private readonly root: string;
-  private readonly options: HadoopOptions;
   private readonly preamble: string;
   private shells: Promise<OpenShell> | undefined;
 
-  constructor(root: string, options: HadoopOptions) {
-    this.root = root;
-    this.options = options;
+  constructor(
+    private readonly root: string,
+    private readonly options: HadoopOptions,
+  ) {
     this.preamble = preambleOf(root, options);
   }
 

@@ -13,24 +13,23 @@ export const CLEANUP_MS = 20_000;
 /** A file written under a temporary name beside the one that it replaces. */
 export class HadoopPendingFile implements PendingFile {
   readonly atomic = true;
-  private readonly hadoop: Hadoop;
   private readonly path: string;
   private readonly label: string;
-  private readonly signal: AbortSignal;
   private readonly temporary: string;
   /** `-mv` cannot give a name that looks like a glob, so such a file has its name already, in a temporary folder. */
   private readonly staged: string;
-  private readonly isPrivate: boolean;
   private old: Status | undefined;
   private leftovers: string[] = [];
   private pathsToRemove: string[] = [];
 
-  private constructor(hadoop: Hadoop, path: string, signal: AbortSignal, isPrivate: boolean) {
-    this.hadoop = hadoop;
-    this.isPrivate = isPrivate;
+  private constructor(
+    private readonly hadoop: Hadoop,
+    path: string,
+    private readonly signal: AbortSignal,
+    private readonly isPrivate: boolean,
+  ) {
     this.path = normalPath(path);
     this.label = hadoop.labelOf(path);
-    this.signal = signal;
     this.temporary = temporaryPathFor(this.path);
     this.staged = isPlain(path) ? this.temporary : posix.join(this.temporary, posix.basename(path));
   }

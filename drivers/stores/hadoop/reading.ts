@@ -48,16 +48,16 @@ export async function* openEach(
  * banner or another file's bytes cannot be mistaken for a file's contents.
  */
 class Cat {
-  private readonly hadoop: Hadoop;
-  private readonly files: readonly ListedFile[];
   private readonly outerSignal: AbortSignal;
   private running: { call: Promise<ScriptRun>; stopper: AbortController } | undefined;
   /** The file that the running call is about to give, or is giving. */
   private position = 0;
 
-  constructor(hadoop: Hadoop, files: readonly ListedFile[], signal: AbortSignal) {
-    this.hadoop = hadoop;
-    this.files = files;
+  constructor(
+    private readonly hadoop: Hadoop,
+    private readonly files: readonly ListedFile[],
+    signal: AbortSignal,
+  ) {
     this.outerSignal = signal;
   }
 

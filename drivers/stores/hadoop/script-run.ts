@@ -7,19 +7,16 @@ import { type ShellExit, type Shell, shellQuote } from './shell.js';
 export class ScriptRun {
   readonly output: MarkedOutput;
   readonly errorOutput: ErrorOutput;
-  /** What the script does, such as "read /a.csv". Error messages put "cannot" before it. */
-  task: string;
   /** Set once the shell has ended. */
   exit: ShellExit | undefined;
-  private readonly shell: Shell;
-
-  private readonly signal: AbortSignal;
   private readonly drained = new Waiter();
 
-  constructor(shell: Shell, task: string, signal: AbortSignal) {
-    this.shell = shell;
-    this.task = task;
-    this.signal = signal;
+  constructor(
+    private readonly shell: Shell,
+    /** What the script does, such as "read /a.csv". Error messages put "cannot" before it. */
+    public task: string,
+    private readonly signal: AbortSignal,
+  ) {
     this.output = new MarkedOutput(shell.stdout);
     this.errorOutput = new ErrorOutput(shell.stderr);
     const stop = (): void => shell.stop();

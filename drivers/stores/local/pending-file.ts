@@ -12,15 +12,15 @@ const SYNC_EVERY_BYTES = 8 * 1024 * 1024;
 /** A file written under a temporary name beside the one that it replaces. */
 export class LocalPendingFile implements PendingFile {
   readonly atomic = true;
-  private readonly path: string;
-  private readonly old: Stats | undefined;
   private readonly mode: number | undefined;
   private names: { temporary: string; final: string } | undefined;
   private handle: FileHandle | undefined;
 
-  constructor(path: string, old: Stats | undefined, { isPrivate }: Access) {
-    this.path = path;
-    this.old = old;
+  constructor(
+    private readonly path: string,
+    private readonly old: Stats | undefined,
+    { isPrivate }: Access,
+  ) {
     this.mode = old?.mode ?? (isPrivate ? 0o600 : undefined);
   }
 

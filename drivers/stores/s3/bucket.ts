@@ -5,19 +5,14 @@ export type Action = 'read' | 'write' | 'list' | 'remove';
 
 /** A client and the bucket that it is used on. */
 export class Bucket {
-  readonly s3: S3;
-  readonly name: string;
-  /** Seconds to wait for a silent server; 0 for no limit. */
-  readonly timeout: number;
-  /** The size of every part of an upload, if they may not grow. */
-  readonly partBytes: number | undefined;
-
-  constructor(s3: S3, name: string, timeout: number, partBytes?: number) {
-    this.partBytes = partBytes;
-    this.s3 = s3;
-    this.name = name;
-    this.timeout = timeout;
-  }
+  constructor(
+    readonly s3: S3,
+    readonly name: string,
+    /** Seconds to wait for a silent server; 0 for no limit. */
+    readonly timeout: number,
+    /** The size of every part of an upload, if they may not grow. */
+    readonly partBytes?: number,
+  ) {}
 
   at(key: string): { Bucket: string; Key: string } {
     return { Bucket: this.name, Key: key };

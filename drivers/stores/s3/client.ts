@@ -65,7 +65,10 @@ function configOf(root: string, options: S3Options, timeout: number): S3ClientCo
 function identityOf(root: string, options: S3Options): Pick<S3ClientConfig, 'credentials' | 'signer'> {
   const { accessKeyId, secretAccessKey, sessionToken, anonymous, requesterPays } = options;
   if (anonymous && (accessKeyId || secretAccessKey || sessionToken || requesterPays))
-    throw new WindlassError('USAGE', `${root}: anonymous=true takes no credentials and no requesterPays`);
+    throw new WindlassError(
+      'USAGE',
+      `${root}: the anonymous option takes no credentials and no requesterPays`,
+    );
   // The SDK would look for credentials even though nothing is signed with them.
   if (anonymous)
     return {

@@ -9,8 +9,7 @@ export interface SdkError extends Error {
   readonly Region?: string;
 }
 
-const NO_CREDENTIALS =
-  'found no credentials; set accessKeyId and secretAccessKey, or the AWS variables or profile, or anonymous=true for a public bucket';
+const NO_CREDENTIALS = `found no credentials; set accessKeyId and secretAccessKey, or the AWS variables or profile, or the anonymous option for a public bucket`;
 
 /** Messages by the error's name. The server's own message about credentials may quote them. */
 const KNOWN = new Map<string, [ErrorCode, string]>([

@@ -7,11 +7,13 @@ import type { SdkError } from './errors.js';
 /** An upload in parts, which stays out of sight until it is completed. */
 export class Multipart {
   readonly target: { Bucket: string; Key: string; UploadId: string };
-  private readonly bucket: Bucket;
   private readonly parts: CompletedPart[] = [];
 
-  private constructor(bucket: Bucket, key: string, id: string) {
-    this.bucket = bucket;
+  private constructor(
+    private readonly bucket: Bucket,
+    key: string,
+    id: string,
+  ) {
     this.target = { ...bucket.at(key), UploadId: id };
   }
 

@@ -25,13 +25,14 @@ export function equalPartBytes({ partMiB, endpoint }: S3Options): number | undef
 
 /** Collects the bytes of one part, in no more memory than a short file needs. */
 export class PartBuffer {
-  readonly size: number;
   private memory: Buffer;
   private length = 0;
 
   /** `spare` is the memory of a part that has been sent. */
-  constructor(size: number, spare?: PartBuffer) {
-    this.size = size;
+  constructor(
+    readonly size: number,
+    spare?: PartBuffer,
+  ) {
     this.memory = spare?.memory ?? Buffer.alloc(0);
   }
 

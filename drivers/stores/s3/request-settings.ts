@@ -15,7 +15,10 @@ interface Request {
 export function addRequestSettings(s3: S3, root: string, options: S3Options): void {
   const { requesterPays, kmsKeyId, serverSideEncryption = kmsKeyId && 'aws:kms' } = options;
   if (kmsKeyId && serverSideEncryption === 'AES256')
-    throw new WindlassError('USAGE', `${root}: kmsKeyId needs serverSideEncryption=aws:kms, not AES256`);
+    throw new WindlassError(
+      'USAGE',
+      `${root}: kmsKeyId needs serverSideEncryption to be aws:kms, not AES256`,
+    );
   const payer = requesterPays ? { RequestPayer: 'requester' as const } : {};
   const encryption = { ServerSideEncryption: serverSideEncryption, SSEKMSKeyId: kmsKeyId };
 

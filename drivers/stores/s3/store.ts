@@ -39,11 +39,7 @@ export async function s3Store(root: string, options: S3Options): Promise<FolderS
 }
 
 class S3Store implements FolderStore {
-  private readonly bucket: Bucket;
-
-  constructor(bucket: Bucket) {
-    this.bucket = bucket;
-  }
+  constructor(private readonly bucket: Bucket) {}
 
   async open(path: string, { signal }: StoreContext): Promise<OpenFile> {
     const { bucket } = this;

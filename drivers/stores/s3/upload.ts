@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { PendingFile, StoreContext } from '../../../lib/core/contracts/file-store.js';
 import { WindlassError } from '../../../lib/core/errors.js';
+import { advice } from '../../../lib/core/options/advice.js';
 import type { Bucket } from './bucket.js';
 import { s3Error, type SdkError, wasRefused } from './errors.js';
 import { Multipart } from './multipart.js';
@@ -14,9 +15,6 @@ const UPLOAD_ID_KEY = 'windlass-upload';
 /** A file of one part is held until it is published. A longer one is sent in parts, and completed then. */
 export class Upload implements PendingFile {
   readonly atomic = true;
-  private readonly bucket: Bucket;
-  private readonly key: string;
-  private readonly context: StoreContext;
   private readonly metadata = { [UPLOAD_ID_KEY]: randomUUID() };
   private readonly discarding = new AbortController();
   private readonly signal: AbortSignal;
@@ -24,10 +22,11 @@ export class Upload implements PendingFile {
   private held: Buffer = Buffer.alloc(0);
   private multipart: Multipart | undefined;
 
-  constructor(bucket: Bucket, key: string, context: StoreContext) {
-    this.bucket = bucket;
-    this.key = key;
-    this.context = context;
+  constructor(
+    private readonly bucket: Bucket,
+    private readonly key: string,
+    private readonly context: StoreContext,
+  ) {
     this.signal = AbortSignal.any([context.signal, this.discarding.signal]);
   }
 
@@ -44,7 +43,7 @@ export class Upload implements PendingFile {
       for (let rest = part.take(chunk); rest.length > 0; rest = part.take(rest)) {
         if (number === MAX_PARTS) {
           const most = partBytes ? Math.floor((MAX_PARTS * partBytes) / (1024 * MIB)) : MAX_FILE_GIB;
-          const reason = `a file may hold at most ${most} GiB; a larger --out partMiB=N allows more`;
+          const reason = `a file may hold at most ${most} GiB; to allow more, ${advice('out', 'partMiB', 'N')} with a larger N`;
           throw new WindlassError('IO', `cannot write ${this.label}: ${reason}`);
         }
         await this.startSending(number, part);

@@ -36,14 +36,12 @@ interface Cluster {
 
 /** Sends requests to whichever NameNode is active. They fail with a RequestError, which `withUserError` rewrites for users. */
 export class Client {
-  readonly transport: Transport;
-  private readonly cluster: Cluster;
   private active = 0;
 
-  constructor(cluster: Cluster, transport: Transport) {
-    this.cluster = cluster;
-    this.transport = transport;
-  }
+  constructor(
+    private readonly cluster: Cluster,
+    readonly transport: Transport,
+  ) {}
 
   labelOf(path: string): string {
     return `${this.cluster.label}/${path.replace(/^\//, '')}`;

@@ -24,14 +24,13 @@ type Kind = 'declined' | 'lost' | Extract<ErrorCode, 'NOT_FOUND' | 'CONNECTION' 
 
 /** A failed request. Its message may hold the token, so it reaches users only through `toUserError`. */
 export class RequestError extends Error {
-  readonly kind: Kind;
-  /** The short name of the server's Java exception. */
-  readonly exception: string | undefined;
-
-  constructor(kind: Kind, reason: string, exception?: string) {
+  constructor(
+    readonly kind: Kind,
+    reason: string,
+    /** The short name of the server's Java exception. */
+    readonly exception?: string,
+  ) {
     super(reason);
-    this.kind = kind;
-    this.exception = exception;
   }
 }
 

@@ -7,7 +7,12 @@ import { absolute } from './names.js';
 import { isFolder, type Namespace, versionOf } from './namespace.js';
 import { replace } from './replace.js';
 
-export function list(namespace: Namespace, root: string, reach: ListOptions, outer: AbortSignal): Promise<Entry[]> {
+export function list(
+  namespace: Namespace,
+  root: string,
+  reach: ListOptions,
+  outer: AbortSignal,
+): Promise<Entry[]> {
   return listLevels(reach, outer, async (prefix, signal) => {
     const folder = absolute(root, prefix);
     const children = await namespace.client.withUserError('list', folder, namespace.children(folder, signal));

@@ -38,12 +38,9 @@ export function versionOf(status: Status | undefined): string {
 
 /** The NameNode's operations on paths. */
 export class Namespace {
-  readonly client: Client;
   private decodesPathsOnce = false;
 
-  constructor(client: Client) {
-    this.client = client;
-  }
+  constructor(readonly client: Client) {}
 
   async status(path: string, signal: AbortSignal): Promise<Status | undefined> {
     const answer = await this.call(path, { op: 'GETFILESTATUS' }, signal).catch(unlessMissing);

@@ -36,19 +36,15 @@ export async function createFile(
 /** A file written under a temporary name beside the one that it replaces. */
 class WebhdfsPendingFile implements PendingFile {
   readonly atomic = true;
-  private readonly namespace: Namespace;
-  private readonly path: string;
-  private readonly permission: string;
-  private readonly signal: AbortSignal;
   private temporary: string | undefined;
   private written: Status | undefined;
 
-  constructor(namespace: Namespace, path: string, permission: string, signal: AbortSignal) {
-    this.namespace = namespace;
-    this.path = path;
-    this.permission = permission;
-    this.signal = signal;
-  }
+  constructor(
+    private readonly namespace: Namespace,
+    private readonly path: string,
+    private readonly permission: string,
+    private readonly signal: AbortSignal,
+  ) {}
 
   write(chunks: AsyncIterable<Buffer>): Promise<void> {
     return this.namespace.client.withUserError('write', this.path, this.upload(chunks));

@@ -21,15 +21,15 @@ export interface Login {
 
 /** HTTP connections, which are kept for the next request but never keep the process alive. */
 export class Transport {
-  /** Seconds to wait for a silent server; 0 for no limit. */
-  readonly timeout: number;
   private readonly plain = new http.Agent({ keepAlive: true, timeout: IDLE_MS });
   private readonly secure: https.Agent;
-  private readonly login: Login | undefined;
 
-  constructor(timeout: number, ca: Buffer | undefined, login?: Login) {
-    this.login = login;
-    this.timeout = timeout;
+  constructor(
+    /** Seconds to wait for a silent server; 0 for no limit. */
+    readonly timeout: number,
+    ca: Buffer | undefined,
+    private readonly login?: Login,
+  ) {
     this.secure = new https.Agent({ keepAlive: true, timeout: IDLE_MS, ca });
   }
 

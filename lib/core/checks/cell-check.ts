@@ -1,4 +1,5 @@
 import type { Batch } from '../batch.js';
+import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
 import type { DatePattern } from '../time/date-pattern.js';
 import type { Zone } from '../time/zone.js';
@@ -43,7 +44,7 @@ export interface Rules {
   readonly onLoss: (what: string) => void;
 }
 
-export const ROUNDING_HINT = '--out round=true rounds it';
+export const roundingHint = (): string => `to round it, ${advice('out', 'round', true)}`;
 
 /** The result of a repair made on strings. */
 export type Repair = { readonly text: string | null } | { readonly refusal: string };

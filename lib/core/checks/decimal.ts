@@ -8,7 +8,7 @@ import {
   withoutTrailingZeros,
 } from '../numbers.js';
 import type { TargetColumn } from '../target-column.js';
-import { type CellCheck, type Repair, repairText, ROUNDING_HINT, type Rules } from './cell-check.js';
+import { type CellCheck, type Repair, repairText, roundingHint, type Rules } from './cell-check.js';
 import { parseNonFinite, withoutNonFinite } from './float.js';
 
 /** PostgreSQL's limits, the widest of any database. */
@@ -57,7 +57,7 @@ export function decimalCheck(targetColumn: TargetColumn, rules: Rules): CellChec
     const kept = scale ?? Math.min(Math.max(-number.exponent, 0), MAX_SCALE);
     const loses = number.digits !== '' && -withoutTrailingZeros(number).exponent > kept;
     if (loses && !rules.round)
-      return { refusal: `has more decimal places than ${declared} holds; ${ROUNDING_HINT}` };
+      return { refusal: `has more decimal places than ${declared} holds; ${roundingHint()}` };
     const fitted = rescale(number, kept);
     if (fitted.digits && fitted.digits.length - kept > wholeDigits)
       return { refusal: `is too large for ${declared}` };

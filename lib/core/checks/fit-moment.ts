@@ -1,6 +1,7 @@
+import { advice, spelled } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
 import type { Moment } from '../time/moment.js';
-import { ROUNDING_HINT, type Rules } from './cell-check.js';
+import { roundingHint, type Rules } from './cell-check.js';
 
 export type TemporalType = 'DATE' | 'TIME' | 'DATETIME' | 'TIMESTAMPTZ';
 
@@ -12,7 +13,7 @@ export const FIRST_YEAR = -4713;
 export const LAST_DATE_YEAR = 5_874_897;
 export const LAST_TIMESTAMP_YEAR = 294_276;
 
-const ZONE_HINT = 'name its zone, as in --out zone=Asia/Tokyo';
+const zoneHint = (): string => `name its zone, as in ${spelled('out', 'zone', 'Asia/Tokyo')}`;
 
 /** Converts a parsed moment with a valid date to the column's zone and precision, in place. Returns the reason if it cannot. */
 export function fitMoment(
@@ -33,8 +34,8 @@ export function fitMoment(
   const loses = moment.finerThanNanos || (type === 'DATE' ? moment.secondOfDay + moment.nanos : excess) > 0;
   if (loses && !rules.round && !rules.cutFractions) {
     return type === 'DATE'
-      ? 'has a time of day, which a DATE cannot hold; --out round=true drops it'
-      : `has more than the column's ${scale} digits after the seconds; ${ROUNDING_HINT}`;
+      ? `has a time of day, which a DATE cannot hold; to drop it, ${advice('out', 'round', true)}`
+      : `has more than the column's ${scale} digits after the seconds; ${roundingHint()}`;
   }
   moment.hasTime = type !== 'DATE';
   if (rules.cutFractions) moment.nanos -= excess;
@@ -56,7 +57,7 @@ function fitZone(moment: Moment, type: TemporalType, { zone }: Rules): string | 
       if (moment.offset !== 0) moment.seconds -= moment.offset;
       return undefined;
     }
-    if (!zone) return `has no offset, so it is not an instant; ${ZONE_HINT}`;
+    if (!zone) return `has no offset, so it is not an instant; ${zoneHint()}`;
     const [instant, second] = zone.instantsOf(moment.seconds);
     if (instant === undefined) return `never happened in ${zone.name}, as clocks went forward`;
     if (second !== undefined) return `happened twice in ${zone.name}, as clocks went back; give it an offset`;
@@ -64,7 +65,7 @@ function fitZone(moment: Moment, type: TemporalType, { zone }: Rules): string | 
     moment.hasOffset = true;
   } else if (moment.hasOffset) {
     if (type === 'TIME') return 'has an offset, which a TIME cannot hold';
-    if (!zone) return `has an offset, which a ${type} cannot hold; to store a wall-clock time, ${ZONE_HINT}`;
+    if (!zone) return `has an offset, which a ${type} cannot hold; to store a wall-clock time, ${zoneHint()}`;
     const instant = moment.seconds - moment.offset;
     moment.seconds = instant + zone.offsetAt(instant);
     moment.hasOffset = false;

@@ -9,8 +9,9 @@ import {
   SAFE_DIGITS,
   withoutTrailingZeros,
 } from '../numbers.js';
+import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
-import { type CellCheck, type Repair, repairText, ROUNDING_HINT, type Rules } from './cell-check.js';
+import { type CellCheck, type Repair, repairText, roundingHint, type Rules } from './cell-check.js';
 
 /** A FLOAT holds every decimal of this many digits. */
 const SAFE_FLOAT_DIGITS = 6;
@@ -26,7 +27,9 @@ export function parseNonFinite(text: string): number | undefined {
 
 export function withoutNonFinite({ nonFinite, onLoss }: Rules): Repair {
   if (nonFinite !== 'null')
-    return { refusal: 'cannot be held by this database; --out nonFinite=null stores NULL instead' };
+    return {
+      refusal: `cannot be held by this database; to store NULL instead, ${advice('out', 'nonFinite', 'null')}`,
+    };
   onLoss('NaN or an infinity became NULL');
   return { text: null };
 }
@@ -55,7 +58,7 @@ export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck 
     const number = withoutTrailingZeros(parsed);
     if (!isSame(number, canonical) && !isNearest(number, value)) {
       if (!rules.round)
-        return { refusal: `would become ${canonical} as a ${targetColumn.type}; ${ROUNDING_HINT}` };
+        return { refusal: `would become ${canonical} as a ${targetColumn.type}; ${roundingHint()}` };
       rules.onLoss(`rounded to the nearest ${targetColumn.type}`);
     }
     return { text: canonical };

@@ -1,6 +1,6 @@
 import { MINUS, skipDigits, ZERO } from '../ascii.js';
 import { decimalText, parseDecimal, rescale, withoutTrailingZeros } from '../numbers.js';
-import { type CellCheck, type Repair, repairText, ROUNDING_HINT, type Rules } from './cell-check.js';
+import { type CellCheck, type Repair, repairText, roundingHint, type Rules } from './cell-check.js';
 
 const BITS = { BYTE: 8n, SHORT: 16n, INT: 32n, LONG: 64n };
 
@@ -20,7 +20,7 @@ export function integerCheck([min, max]: readonly [bigint, bigint], rules: Rules
     if (!parsed) return { refusal: 'is not an integer' };
     const number = withoutTrailingZeros(parsed);
     if (number.digits.length + number.exponent > largest.length) return outOfRange;
-    if (number.exponent < 0 && !rules.round) return { refusal: `is not a whole number; ${ROUNDING_HINT}` };
+    if (number.exponent < 0 && !rules.round) return { refusal: `is not a whole number; ${roundingHint()}` };
     const whole = decimalText(rescale(number, 0));
     if (BigInt(whole) < min || BigInt(whole) > max) return outOfRange;
     if (number.exponent < 0) rules.onLoss('rounded to a whole number');

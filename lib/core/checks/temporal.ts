@@ -1,5 +1,6 @@
 import { COLON, MINUS, POINT, skipDigits, SPACE, twoDigits, ZERO } from '../ascii.js';
 import type { Batch } from '../batch.js';
+import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
 import { MAX_ISO_BYTES, readIso, writeIso } from '../time/iso.js';
 import { isDate, Moment } from '../time/moment.js';
@@ -24,7 +25,7 @@ export function temporalCheck(type: TemporalType, targetColumn: TargetColumn, ru
   const readsIso = !ownPattern || (type === 'TIMESTAMPTZ' && !ownPattern.hasOffset);
   const hint =
     rules.spelling && type !== 'TIME'
-      ? `; the ${type === 'DATE' ? 'date' : 'datetime'} option takes another pattern`
+      ? `; for another pattern, ${advice('in', type === 'DATE' ? 'date' : 'datetime', 'PATTERN')}`
       : '';
   const unreadable = readsIso
     ? `is not ${EXAMPLES[type]}${hint}`
@@ -56,7 +57,7 @@ export function temporalCheck(type: TemporalType, targetColumn: TargetColumn, ru
     if (moment.hasDate === (type === 'TIME')) return unreadable;
     if (!isDate(moment.year, moment.month, moment.day)) {
       if (rules.invalidDates !== 'null')
-        return 'is not a date in the calendar; --in invalidDates=null makes such dates NULL';
+        return `is not a date in the calendar; to make such dates NULL, ${advice('in', 'invalidDates', 'null')}`;
       rules.onLoss('a date that is not in the calendar became NULL');
       batch.rewrite(at, null);
       return undefined;

@@ -32,17 +32,16 @@ interface ServerErrorDetails {
 
 /** A database's error, classified by what the engine should do about it. */
 export class ServerError extends WindlassError {
-  readonly failure: Failure;
-  /** The server's message, without the location. */
-  readonly reason: string;
   readonly redactedReason: string;
   readonly missingTable: TableName | undefined;
   row: number | undefined;
 
   constructor(
-    failure: Failure,
+    readonly failure: Failure,
     label: string,
-    reason: string,
+
+    /** The server's message, without the location. */
+    readonly reason: string,
     { row, badValue, missingTable, redactedReason, ...details }: ServerErrorDetails = {},
   ) {
     const code = codeOf(details.cause);
@@ -53,8 +52,6 @@ export class ServerError extends WindlassError {
       redacted: logged === reason ? undefined : `${label}: ${logged}`,
     });
     this.redactedReason = logged;
-    this.failure = failure;
-    this.reason = reason;
     this.missingTable = missingTable;
     this.row = row;
   }

@@ -1,4 +1,5 @@
-// A message that tells the user what to type spells the option for the interface in use.
+// A message that tells the user what to type spells the option for the interface in use. That is not known
+// while modules load, so such a message must not be a constant.
 
 /** `flags` is the command line. `keys` is a job or a program. */
 export type OptionStyle = 'flags' | 'keys';
@@ -24,11 +25,11 @@ export function optionStyle(): OptionStyle {
   return style;
 }
 
-/** What to do: "pass --out round=true", or "set round: true on the target". */
+/** What to do: "pass --out round=true", or "set the target option round: true". */
 export function advice(side: Side, name: string, value: Value): string {
   const option = spelled(side, name, value);
   if (style === 'flags') return `pass ${option}`;
-  return `set ${option}${{ in: ' on the source', out: ' on the target', transfer: '' }[side]}`;
+  return `set ${{ in: 'the source option ', out: 'the target option ', transfer: '' }[side]}${option}`;
 }
 
 /** The option alone: "--out round=true", or "round: true". */

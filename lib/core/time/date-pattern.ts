@@ -26,7 +26,6 @@ interface Part {
 
 /** A date pattern in the letters of Java's SimpleDateFormat, read strictly: nothing rolls over. */
 export class DatePattern {
-  readonly text: string;
   /** No value is written longer than this. */
   readonly maxBytes: number;
   /** The last year that the pattern can write and read back. */
@@ -35,8 +34,10 @@ export class DatePattern {
   private readonly letters = new Set<string>();
 
   /** With `javaWidths`, a number may have any width and follow blanks, as Java allows. */
-  constructor(text: string, javaWidths = false) {
-    this.text = text;
+  constructor(
+    readonly text: string,
+    javaWidths = false,
+  ) {
     if (text.length > MAX_CHARACTERS) this.refuse(`is longer than ${MAX_CHARACTERS} characters`);
     const tokens = text.match(/([a-zA-Z])\1*|'(?:[^']|'')*'?|[^a-zA-Z']+/g) ?? [];
     this.maxBytes = Buffer.byteLength(text) + 10 * tokens.length;

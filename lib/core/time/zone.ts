@@ -10,12 +10,10 @@ const MAX_SECONDS = 8.6e12;
 
 /** The offsets of a named time zone, from the platform's zone database. */
 export class Zone {
-  readonly name: string;
   private readonly format: Intl.DateTimeFormat;
   private readonly midnights = new Map<number, number>();
 
-  constructor(name: string) {
-    this.name = name;
+  constructor(readonly name: string) {
     try {
       this.format = new Intl.DateTimeFormat('en-US', { timeZone: name, timeZoneName: 'longOffset' });
     } catch {

@@ -19,25 +19,19 @@ export class FileReader {
   bytesRead = 0;
   /** The size of the file that was opened last. */
   size: number | undefined;
-  private readonly files: readonly SourceFile[];
   private readonly opened: AsyncIterator<OpenFile>;
-  private readonly decode: Decoder;
-  private readonly context: Context;
   private current: OpenFile | undefined;
   private rows: Rows | undefined;
   private index = 0;
   private isClosed = false;
 
   constructor(
-    files: readonly SourceFile[],
+    private readonly files: readonly SourceFile[],
     opened: AsyncIterable<OpenFile>,
-    decode: Decoder,
-    context: Context,
+    private readonly decode: Decoder,
+    private readonly context: Context,
   ) {
-    this.files = files;
     this.opened = opened[Symbol.asyncIterator]();
-    this.decode = decode;
-    this.context = context;
   }
 
   /** Returns the rows of the next file, if there is one. The previous file's rows must have been read. */

@@ -4,6 +4,7 @@ import { NoColumnsInSample } from '../../core/contracts/format.js';
 import type { Source, SourceColumn } from '../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { columnIndexes, namesOf } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import type { Column } from '../../core/types.js';
 import { emptySource } from '../empty-source.js';
 import { withColumns } from '../source-columns.js';
@@ -21,19 +22,13 @@ type Described = Pick<Source, 'origin' | 'columns'>;
 export class FileSequence {
   /** The inferred columns, for a format that has no header. */
   inferred: readonly SourceColumn[] | undefined;
-  private readonly newReader: () => FileReader;
-  private readonly chosen: readonly string[] | undefined;
-  private readonly partitioning: Partitioning | undefined;
   private reader: FileReader;
 
   constructor(
-    newReader: () => FileReader,
-    chosen: readonly string[] | undefined,
-    partitioning: Partitioning | undefined,
+    private readonly newReader: () => FileReader,
+    private readonly chosen: readonly string[] | undefined,
+    private readonly partitioning: Partitioning | undefined,
   ) {
-    this.newReader = newReader;
-    this.chosen = chosen;
-    this.partitioning = partitioning;
     this.reader = newReader();
   }
 
@@ -143,7 +138,10 @@ function sameColumns(first: Described, later: Described): number[] {
   });
   const extra = later.columns.find((_column, index) => !taken.has(index));
   if (extra)
-    throw mismatch(`has a column ${quoted(extra.name)}`, 'has not; the columns option picks those to read');
+    throw mismatch(
+      `has a column ${quoted(extra.name)}`,
+      `has not; to pick those to read, ${advice('in', 'columns', ['NAME', 'NAME'])}`,
+    );
   return indexes;
 }
 

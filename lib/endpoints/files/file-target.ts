@@ -27,7 +27,7 @@ export function fileTarget(
 ): OpenTarget {
   const set = setPathOf(endpoint, options, 'target');
   const path = set ? below(set.base, set.pattern) : endpoint.path;
-  const { name: formatName, format, codec } = encodingOf({ ...endpoint, path }, options, model);
+  const { name: formatName, format, codec } = encodingOf({ ...endpoint, path }, options, model, 'out');
   const order = typeof options.order === 'string' ? splitNames(options.order, ',') : options.order;
   const division: Division = { pattern: set && new OutputPattern(set.pattern), order };
   const { wantsTypes, onlyName, divide } = divider(division);

@@ -9,6 +9,7 @@ import {
 } from '../../core/contracts/file-store.js';
 import { isStagingName } from '../../core/contracts/temporary-names.js';
 import { codeOf, WindlassError } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { FileEndpoint } from './file-endpoint.js';
 import { absoluteOf, pathsAbove } from './sets/above-base.js';
@@ -63,7 +64,10 @@ export async function findFiles(
 
 export function noMatch({ label }: FileEndpoint, { resourcePattern }: FileSourceOptions): WindlassError {
   const pattern = resourcePattern === undefined ? label : `${resourcePattern} in ${label}`;
-  return new WindlassError('NOT_FOUND', `no file matches ${pattern}; set optional=true if that is allowed`);
+  return new WindlassError(
+    'NOT_FOUND',
+    `no file matches ${pattern}; if that is allowed, ${advice('in', 'optional', true)}`,
+  );
 }
 
 async function matching(

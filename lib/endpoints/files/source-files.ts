@@ -28,18 +28,14 @@ export interface SourceFiles {
 
 /** One file. `seen` is the version that a task must find. */
 export class SingleFile implements SourceFiles {
-  seen: Version | undefined;
-  private readonly store: FileStore;
-  private readonly endpoint: FileEndpoint;
-  private readonly context: StoreContext;
   private check: (() => Promise<void>) | undefined;
 
-  constructor(store: FileStore, endpoint: FileEndpoint, seen: Version | undefined, context: StoreContext) {
-    this.store = store;
-    this.endpoint = endpoint;
-    this.seen = seen;
-    this.context = context;
-  }
+  constructor(
+    private readonly store: FileStore,
+    private readonly endpoint: FileEndpoint,
+    public seen: Version | undefined,
+    private readonly context: StoreContext,
+  ) {}
 
   async *openEach(): AsyncGenerator<OpenFile> {
     yield await this.open();
@@ -62,26 +58,20 @@ export class SingleFile implements SourceFiles {
 
 /** The files of a listing. A task has only some of them, and leaves `listAgain` to the run that started it. */
 export class ListedFiles implements SourceFiles {
-  private readonly store: FileStore;
   private readonly root: string;
-  private readonly files: readonly ListedFile[];
   private readonly byPath: ReadonlyMap<string, ListedFile>;
   private readonly listAgain: (() => Promise<readonly ListedFile[]>) | undefined;
-  private readonly context: StoreContext;
 
   constructor(
-    store: FileStore,
+    private readonly store: FileStore,
     { root }: FileEndpoint,
-    files: readonly ListedFile[],
+    private readonly files: readonly ListedFile[],
     listAgain: ListedFiles['listAgain'],
-    context: StoreContext,
+    private readonly context: StoreContext,
   ) {
-    this.store = store;
     this.root = root;
-    this.files = files;
     this.byPath = new Map(files.map((file) => [file.path, file]));
     this.listAgain = listAgain;
-    this.context = context;
   }
 
   async *openEach(): AsyncGenerator<OpenFile> {

@@ -1,5 +1,6 @@
 import type { Table } from '../../core/contracts/table.js';
 import { WindlassError } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
 
 // Checks that refuse a load whose result depends on existing rows that the user did not mention or cannot see.
@@ -7,16 +8,22 @@ import type { TableTargetOptions } from '../../core/options/definitions.js';
 const MODES = 'truncate (replace them), append, merge or delete';
 
 export function modeRequired(label: string): WindlassError {
-  return new WindlassError('MODE_REQUIRED', `${label} already holds rows; set the mode to ${MODES}`);
+  return new WindlassError(
+    'MODE_REQUIRED',
+    `${label} already holds rows; ${advice('out', 'mode', 'MODE')}, where MODE is ${MODES}`,
+  );
 }
 
 /** The same error, for a table that cannot be checked for rows. */
 export function modeRequiredUnseen(label: string, cause: string): WindlassError {
-  return new WindlassError('MODE_REQUIRED', `${label} may hold rows, as ${cause}; set the mode to ${MODES}`);
+  return new WindlassError(
+    'MODE_REQUIRED',
+    `${label} may hold rows, as ${cause}; ${advice('out', 'mode', 'MODE')}, where MODE is ${MODES}`,
+  );
 }
 
 export function rowSecurityError(label: string, outcome: string): WindlassError {
-  const message = `${label} has row-level security, so ${outcome}; to work on only the rows that this account sees, pass --out rowSecurity=true`;
+  const message = `${label} has row-level security, so ${outcome}; to work on only the rows that this account sees, ${advice('out', 'rowSecurity', true)}`;
   return new WindlassError('UNSAFE', message);
 }
 
@@ -34,16 +41,16 @@ export function checkRowSecurity(
 ): void {
   if (!hidesRows(table, options)) return;
   if (options.mode === 'truncate')
-    throw rowSecurityError(label, 'it may hold rows of others, which mode=truncate must not remove');
+    throw rowSecurityError(label, `it may hold rows of others, which the mode truncate must not remove`);
   const hasPrimaryKey = table.key.length > 0 && table.key.every((name) => key.includes(name));
   if (options.mode === 'merge' && !hasPrimaryKey)
-    throw rowSecurityError(label, 'mode=merge could add a second row for a key that is hidden');
+    throw rowSecurityError(label, `a merge could add a second row for a key that is hidden`);
 }
 
 /** Call before emptying a table. Fails if the delete could cascade to rows that the account cannot see. */
 export function checkHiddenCascade({ references = [] }: Table, label: string): void {
   const hidden = references.find((reference) => reference.cascades && reference.hidesRows);
   if (!hidden) return;
-  const message = `${label}: emptying it would delete or change rows of ${hidden.child}, and this account cannot see whether that has any; mode=merge keeps them`;
+  const message = `${label}: emptying it would delete or change rows of ${hidden.child}, and this account cannot see whether that has any; to keep them, ${advice('out', 'mode', 'merge')}`;
   throw new WindlassError('UNSAFE', message);
 }

@@ -9,11 +9,6 @@ const ROWS_PER_QUERY = 200;
 
 /** Finds the staged rows whose keys differ as text, but are equal under the table's collation. */
 export class KeyVariants {
-  /** The key columns in which different texts can be equal. */
-  readonly inexact: readonly TableColumn[];
-  private readonly database: Database;
-  private readonly plan: LoadPlan;
-  private readonly number: string;
   private readonly key: string[];
 
   /** Returns undefined unless the load is a merge on such a key. `number` is the quoted row number column. */
@@ -29,11 +24,13 @@ export class KeyVariants {
       : undefined;
   }
 
-  private constructor(database: Database, plan: LoadPlan, number: string, inexact: readonly TableColumn[]) {
-    this.database = database;
-    this.plan = plan;
-    this.number = number;
-    this.inexact = inexact;
+  private constructor(
+    private readonly database: Database,
+    private readonly plan: LoadPlan,
+    private readonly number: string,
+    /** The key columns in which different texts can be equal. */
+    readonly inexact: readonly TableColumn[],
+  ) {
     this.key = plan.key.map((name) => database.dialect.quote(name));
   }
 

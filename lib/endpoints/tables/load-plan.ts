@@ -2,10 +2,11 @@ import type { Database } from '../../core/contracts/database.js';
 import type { Load, Step } from '../../core/contracts/dialect.js';
 import { createTable } from '../../core/contracts/sql.js';
 import type { Table, TableColumn, TriggerEvent } from '../../core/contracts/table.js';
-import type { TableName } from '../../core/names.js';
 import { WindlassError } from '../../core/errors.js';
+import type { TableName } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
-import { hidesRows, checkHiddenCascade, checkRowSecurity } from './guards.js';
+import { checkHiddenCascade, checkRowSecurity, hidesRows } from './guards.js';
 import { triggerSteps } from './triggers.js';
 import { type UserSql, userSql } from './user-sql.js';
 
@@ -102,7 +103,7 @@ export async function planLoad(
   if (nonAtomicReason !== undefined && options.atomic !== false) {
     throw new WindlassError(
       'UNSAFE',
-      `${label}: ${nonAtomicReason}, so the load cannot be all or nothing; set atomic=false to run it anyway`,
+      `${label}: ${nonAtomicReason}, so the load cannot be all or nothing; to run it anyway, ${advice('out', 'atomic', false)}`,
     );
   }
 

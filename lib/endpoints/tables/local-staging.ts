@@ -1,7 +1,7 @@
+import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Database, InlineRows, Loader } from '../../core/contracts/database.js';
 import type { TableColumn } from '../../core/contracts/table.js';
-import type { Batch } from '../../core/batch.js';
 import { WindlassError } from '../../core/errors.js';
 import { faultError } from '../../core/fault.js';
 import type { Spool } from '../../core/spool.js';
@@ -26,23 +26,17 @@ export class LocalStaging implements StagedRows {
   private readonly database: Database;
   private readonly plan: LoadPlan;
   private readonly stagedMerge: StagedMerge;
-  private readonly spool: Spool;
-  private readonly loader: Loader;
-  private readonly context: Context;
   private readonly columns: readonly TableColumn[];
 
   constructor(
     { database, plan, stagedMerge }: { database: Database; plan: LoadPlan; stagedMerge: StagedMerge },
-    spool: Spool,
-    loader: Loader,
-    context: Context,
+    private readonly spool: Spool,
+    private readonly loader: Loader,
+    private readonly context: Context,
   ) {
     this.database = database;
     this.plan = plan;
     this.stagedMerge = stagedMerge;
-    this.spool = spool;
-    this.loader = loader;
-    this.context = context;
     this.columns = [...plan.columns, database.plainColumn(`${stagedMerge.prefix}row`, 'LONG')];
   }
 
@@ -134,6 +128,9 @@ export class LocalStaging implements StagedRows {
     const { inlineRows } = this.database;
     if (inlineRows) return inlineRows;
     const { label, mode } = this.plan;
-    throw new WindlassError('DATABASE', `${label}: mode=${mode} needs the right to create a temporary table`);
+    throw new WindlassError(
+      'DATABASE',
+      `${label}: the mode ${mode} needs the right to create a temporary table`,
+    );
   }
 }

@@ -1,7 +1,7 @@
 import type { Database } from '../../core/contracts/database.js';
+import type { Step } from '../../core/contracts/dialect.js';
 import { failedAs, ServerError } from '../../core/contracts/server-error.js';
 import { anyRowOf, rowsOf } from '../../core/contracts/sql.js';
-import type { Step } from '../../core/contracts/dialect.js';
 import type { Table } from '../../core/contracts/table.js';
 import type { LoadPlan } from './load-plan.js';
 import { runSteps } from './steps.js';
@@ -18,7 +18,7 @@ export function withRightsHint(error: unknown, { mode, creates, label }: LoadPla
   if (!failedAs('denied', error)) return error;
   const needs = creates
     ? 'a missing table needs the right to create it'
-    : `mode=${mode} needs ${RIGHTS[mode]}`;
+    : `the mode ${mode} needs ${RIGHTS[mode]}`;
   return new ServerError('denied', label, `${error.reason}; ${needs}`, {
     cause: error,
   });

@@ -9,7 +9,6 @@ import type { TableLoad } from './table-load.js';
 
 /** One transaction for several loads of a database. They stage their rows in turn, and are then published as one. */
 export class SharedTransaction {
-  private readonly context: Context;
   private readonly loads: TableLoad[] = [];
   private readonly mutex = new Mutex();
   private counts = new Map<TableLoad, number>();
@@ -18,9 +17,7 @@ export class SharedTransaction {
   private committed: Promise<void> | undefined;
 
   /** `context` outlives those of the loads, and fails with any of them. */
-  constructor(context: Context) {
-    this.context = context;
-  }
+  constructor(private readonly context: Context) {}
 
   /** The connection, for one load to use until it has staged its rows. */
   async borrow(connect: (context: Context) => Promise<Database>): Promise<Database> {

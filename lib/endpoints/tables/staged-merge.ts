@@ -3,6 +3,7 @@ import type { Join } from '../../core/contracts/dialect.js';
 import { ServerError } from '../../core/contracts/server-error.js';
 import { matching, rowsOf } from '../../core/contracts/sql.js';
 import type { TableColumn, TriggerEvent } from '../../core/contracts/table.js';
+import { spelled } from '../../core/options/advice.js';
 import { rowSecurityError } from './guards.js';
 import { KeyVariants } from './key-variants.js';
 import type { LoadPlan } from './load-plan.js';
@@ -22,16 +23,15 @@ export class StagedMerge {
   readonly events = new Set<TriggerEvent>();
   /** Whether a row's key was overwritten with text that differs, but is equal under the collation. */
   hasReplacedKeyText = false;
-  private readonly database: Database;
-  private readonly plan: LoadPlan;
   private readonly key: string[];
   private readonly columns: string[];
   private unmatched = 0;
 
-  constructor(database: Database, plan: LoadPlan) {
+  constructor(
+    private readonly database: Database,
+    private readonly plan: LoadPlan,
+  ) {
     const { dialect } = database;
-    this.database = database;
-    this.plan = plan;
     this.prefix = 'windlass_';
     while (plan.columns.some(({ name }) => name.toLowerCase().startsWith(this.prefix)))
       this.prefix = `_${this.prefix}`;
@@ -115,8 +115,7 @@ export class StagedMerge {
         )) === 0
       )
         continue;
-      const reason =
-        'the row with this key has another id, and the server does not allow it to change; to keep the stored ids, leave the column out with --columns';
+      const reason = `the row with this key has another id, and the server does not allow it to change; to keep the stored ids, leave the column out with ${spelled('in', 'columns', ['NAME', 'NAME'])}`;
       throw new ServerError('data', this.plan.label, reason, { column: name, redactedReason: reason });
     }
   }

@@ -16,10 +16,6 @@ import { runSteps } from './steps.js';
  */
 export class Staging implements StagedRows {
   readonly table: Table;
-  private readonly database: Database;
-  private readonly plan: LoadPlan;
-  private readonly context: Context;
-  private readonly stagedMerge: StagedMerge;
   /** The quoted names of the added columns. */
   private readonly added: string[];
   private readonly origins: { readonly first: number; readonly origin: Origin }[] = [];
@@ -27,12 +23,13 @@ export class Staging implements StagedRows {
   private count = 0;
   private stored = 0;
 
-  constructor(database: Database, plan: LoadPlan, stagedMerge: StagedMerge, context: Context) {
+  constructor(
+    private readonly database: Database,
+    private readonly plan: LoadPlan,
+    private readonly stagedMerge: StagedMerge,
+    private readonly context: Context,
+  ) {
     const { dialect } = database;
-    this.database = database;
-    this.context = context;
-    this.plan = plan;
-    this.stagedMerge = stagedMerge;
     const { prefix } = stagedMerge;
     const added = [
       database.plainColumn(`${prefix}row`, 'LONG'),

@@ -1,20 +1,21 @@
+import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Database, Loader } from '../../core/contracts/database.js';
 import type { Step } from '../../core/contracts/dialect.js';
 import { failedAs, ServerError } from '../../core/contracts/server-error.js';
 import { anyRowOf, rowsOf } from '../../core/contracts/sql.js';
 import type { Table, TableColumn } from '../../core/contracts/table.js';
-import type { Batch } from '../../core/batch.js';
 import { messageOf, WindlassError } from '../../core/errors.js';
+import { advice, spelled } from '../../core/options/advice.js';
+import type { TableTargetOptions } from '../../core/options/definitions.js';
 import { peek } from '../../core/peek.js';
 import { Spool } from '../../core/spool.js';
-import type { TableTargetOptions } from '../../core/options/definitions.js';
 import { modeRequired, modeRequiredUnseen } from './guards.js';
 import { insertRows } from './insert-rows.js';
 import type { LoadPlan } from './load-plan.js';
 import { LocalStaging } from './local-staging.js';
-import { StagedMerge } from './staged-merge.js';
 import { runIfAllowed, withRightsHint } from './rights.js';
+import { StagedMerge } from './staged-merge.js';
 import type { StagedRows } from './staged-rows.js';
 import { Staging } from './staging.js';
 import { runSteps, sqlOf } from './steps.js';
@@ -24,20 +25,17 @@ const DEFAULT_INSERT_ROWS = 1000;
 
 /** Carries out a plan: by `write` as a transaction of its own, or step by step as a part of a shared one. */
 export class TableLoad {
-  private readonly database: Database;
-  readonly plan: LoadPlan;
-  private readonly options: TableTargetOptions;
-  private readonly context: Context;
   private readonly stagedMerge: StagedMerge;
   private holdsRows: boolean;
   private touchedTable = false;
   private staged: StagedRows | undefined;
 
-  constructor(database: Database, plan: LoadPlan, options: TableTargetOptions, context: Context) {
-    this.database = database;
-    this.plan = plan;
-    this.options = options;
-    this.context = context;
+  constructor(
+    private readonly database: Database,
+    readonly plan: LoadPlan,
+    private readonly options: TableTargetOptions,
+    private readonly context: Context,
+  ) {
     this.holdsRows = plan.holdsRows;
     this.stagedMerge = new StagedMerge(database, plan);
   }
@@ -219,7 +217,7 @@ export class TableLoad {
 
   private checkEmptySource(): void {
     if (!this.discardsRows || this.options.allowEmpty) return;
-    const message = `there are no rows to write, so ${this.plan.label} would be emptied; set allowEmpty if that is meant`;
+    const message = `there are no rows to write, so ${this.plan.label} would be emptied; if that is meant, ${advice('out', 'allowEmpty', true)}`;
     throw new WindlassError('EMPTY_SOURCE', message);
   }
 
@@ -231,7 +229,7 @@ export class TableLoad {
 
   private partialLoadError(error: unknown): WindlassError {
     const cause: unknown = this.context.signal.aborted ? this.context.signal.reason : error;
-    const message = `${messageOf(cause)}; with atomic=false, ${this.plan.label} may be partly changed`;
+    const message = `${messageOf(cause)}; with ${spelled('out', 'atomic', false)}, ${this.plan.label} may be partly changed`;
     return new WindlassError('COMMIT_UNKNOWN', message, { cause });
   }
 

@@ -7,6 +7,7 @@ import { rowsOf } from '../../core/contracts/sql.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import type { Origin } from '../../core/fault.js';
 import { findColumns, firstRepeated } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import type { TableSourceOptions } from '../../core/options/definitions.js';
 import type { Column } from '../../core/types.js';
 import { joiningSnapshot } from './join-snapshot.js';
@@ -104,7 +105,7 @@ async function tableReading(
   const table = await database.findTable(endpoint.table!, { childTables });
   if (!table) throw new WindlassError('NOT_FOUND', `${endpoint.label}: there is no such table`);
   if (table.hasRowSecurity && !rowSecurity) {
-    const message = `${endpoint.label} has row-level security, which may hide rows from this account; to read only those that it shows, pass --in rowSecurity=true`;
+    const message = `${endpoint.label} has row-level security, which may hide rows from this account; to read only those that it shows, ${advice('in', 'rowSecurity', true)}`;
     throw new WindlassError('UNSAFE', message);
   }
   const columns = names

@@ -4,9 +4,10 @@ import type { Dialect } from '../../core/contracts/dialect.js';
 import { portableColumns } from '../../core/contracts/source.js';
 import type { Assignment, Division, SplitSize } from '../../core/contracts/split.js';
 import { rowsOf } from '../../core/contracts/sql.js';
-import type { Table, TableColumn } from '../../core/contracts/table.js';
 import type { DivisionRequest, KeyRangeOptions, TableSplit } from '../../core/contracts/table-division.js';
+import type { Table, TableColumn } from '../../core/contracts/table.js';
 import { quoted } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import { type KeyPart, keyPartOf, keyRanges, whereAll } from './key-ranges.js';
 
 const BRACKETS = /\([^()]*\)/;
@@ -119,7 +120,7 @@ function keyOf(
   const reason = columns[0]
     ? `its column ${quoted(columns[0].name)} is of a type that cannot be divided into ranges`
     : `it ${table.isView ? 'is a view' : 'has no primary key'}`;
-  return `${reason}; splitColumn names a column to divide it by`;
+  return `${reason}; to divide it by a column, ${advice('in', 'splitColumn', 'NAME')}`;
 }
 
 async function* numbered(

@@ -20,7 +20,7 @@ export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions):
   if (options.clearSql !== undefined && options.mode !== 'truncate') {
     throw new WindlassError(
       'USAGE',
-      'clearSql is the clearing statement of mode=truncate, and of no other mode',
+      `clearSql is the clearing statement of the mode truncate, and of no other mode`,
     );
   }
   return async (context, sourceName) => {

@@ -4,6 +4,7 @@ import type { Description } from '../../core/contracts/target.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { matchColumns } from '../../core/match-columns.js';
 import { findColumns } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
 
 /** The columns that identify a row, for the modes that look rows up. */
@@ -11,7 +12,10 @@ export function keyOf(table: Table, { mode, key = table.key }: TableTargetOption
   const names = findColumns(key, table.columns, label).map((at) => table.columns[at]!.name);
   if (mode !== 'merge' && mode !== 'delete') return [];
   if (names.length === 0)
-    throw new WindlassError('USAGE', `${label} has no primary key, so mode=${mode} needs the key option`);
+    throw new WindlassError(
+      'USAGE',
+      `${label} has no primary key, so ${mode} needs a key; ${advice('out', 'key', ['NAME'])}`,
+    );
   return names;
 }
 

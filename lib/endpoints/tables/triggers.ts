@@ -1,6 +1,7 @@
 import type { Dialect, Step } from '../../core/contracts/dialect.js';
 import type { Table, TriggerEvent } from '../../core/contracts/table.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import type { TableTargetOptions } from '../../core/options/definitions.js';
 
 /** The steps around a load that `triggers=false` asks for. `events` are those that the load can cause. */
@@ -15,7 +16,7 @@ export function triggerSteps(
   const names = triggers === false ? namesOf(table, events) || hidden : '';
   if (names === '') return { off: [], on: [] };
   if (dialect.withoutTriggers) return dialect.withoutTriggers(table);
-  const message = `${label}: this database cannot turn triggers off for one load, so triggers=false would not keep ${names} from running`;
+  const message = `${label}: this database cannot turn triggers off for one load, so ${spelled('out', 'triggers', false)} would not keep ${names} from running`;
   throw new WindlassError('UNSAFE', message);
 }
 
@@ -28,8 +29,8 @@ export function triggerWarning(
 ): string | undefined {
   const names = namesOf(table, events);
   if (names === '') return undefined;
-  const advice = dialect.withoutTriggers ? '; to load without them, pass --out triggers=false' : '';
-  return `triggers of ${label} ran, and may have changed its rows: ${names}${advice}`;
+  const hint = dialect.withoutTriggers ? `; to load without them, ${advice('out', 'triggers', false)}` : '';
+  return `triggers of ${label} ran, and may have changed its rows: ${names}${hint}`;
 }
 
 function namesOf({ triggers = [] }: Table, events: readonly TriggerEvent[]): string {

@@ -3,11 +3,9 @@ import { WindlassError } from '../../core/errors.js';
 /** An abort signal that keeps the first failure, and that a parent's signal also fires. */
 export class Cancellation {
   private readonly controller = new AbortController();
-  private readonly parent: AbortSignal | undefined;
   private isDetached = false;
 
-  constructor(parent?: AbortSignal) {
-    this.parent = parent;
+  constructor(private readonly parent?: AbortSignal) {
     if (parent?.aborted) this.cancel();
     else parent?.addEventListener('abort', this.cancel);
   }

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { WindlassError } from '../../core/errors.js';
+import { advice, optionName } from '../../core/options/advice.js';
 import type { RejectOptions } from '../../core/options/definitions.js';
 import type { Endpoint, Scope } from '../../endpoints/endpoint.js';
 import type { FileEndpoint } from '../../endpoints/files/file-endpoint.js';
@@ -22,7 +23,10 @@ export function rejectsPolicy(
 ): RejectsPolicy | undefined {
   if (rejects === undefined) {
     if (maxRejects)
-      throw new WindlassError('USAGE', 'maxRejects needs the rejects option, the file that keeps the rows');
+      throw new WindlassError(
+        'USAGE',
+        `${optionName('maxRejects')} needs a file that keeps the rows; ${advice('transfer', 'rejects', 'FILE')}`,
+      );
     return undefined;
   }
   const endpoint = resolveLocation(rejects, scope);

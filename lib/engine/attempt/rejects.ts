@@ -3,22 +3,21 @@ import { PassThrough } from 'node:stream';
 import type { PendingFile } from '../../core/contracts/file-store.js';
 import { redactedOf, WindlassError } from '../../core/errors.js';
 import { describeFault, type Fault, faultError, located, type Origin } from '../../core/fault.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import type { Attempt, RejectSink } from './attempt.js';
 import type { RejectsPolicy } from './rejects-policy.js';
 
 /** The rows that one attempt rejects, as a file of JSON Lines. */
 export class RejectsFile implements RejectSink {
   readonly isEnabled = true;
-  private readonly policy: RejectsPolicy;
-  private readonly attempt: Attempt;
   private readonly lines = new PassThrough({ highWaterMark: 64 * 1024 }).on('error', () => {});
   private file: PendingFile | undefined;
   private written: Promise<void> | undefined;
 
-  private constructor(policy: RejectsPolicy, attempt: Attempt) {
-    this.policy = policy;
-    this.attempt = attempt;
-  }
+  private constructor(
+    private readonly policy: RejectsPolicy,
+    private readonly attempt: Attempt,
+  ) {}
 
   /** Makes the attempt send its bad rows to the policy's file. It opens nothing. */
   static attach(attempt: Attempt, policy: RejectsPolicy | undefined): RejectsFile | undefined {
@@ -59,7 +58,7 @@ export class RejectsFile implements RejectSink {
     await this.publish();
     const last = faultError(origin, line, fault);
     const { source, column, value } = last;
-    const start = `more rows were bad than maxRejects=${limit} allows; the last: `;
+    const start = `more rows were bad than ${spelled('transfer', 'maxRejects', limit)} allows; the last: `;
     const details = { source, line: position.line, column, value, redacted: start + redactedOf(last) };
     throw cancellation.causeOf(new WindlassError('TOO_MANY_REJECTS', start + last.message, details));
   }
@@ -68,7 +67,7 @@ export class RejectsFile implements RejectSink {
     const { rejected } = this.attempt.tally;
     if (this.policy.limit !== Infinity || rejected <= written) return;
     await this.publish();
-    const message = `${rejected} of ${rejected + written} rows were bad, so ${label} keeps its old rows; to replace them anyway, pass --max-rejects ${rejected}`;
+    const message = `${rejected} of ${rejected + written} rows were bad, so ${label} keeps its old rows; to replace them anyway, ${advice('transfer', 'maxRejects', rejected)}`;
     throw new WindlassError('TOO_MANY_REJECTS', message);
   }
 

@@ -1,5 +1,5 @@
 import { writeAsDigit } from '../../core/checks/boolean.js';
-import { type CellCheck, ROUNDING_HINT, type Rules } from '../../core/checks/cell-check.js';
+import { type CellCheck, roundingHint, type Rules } from '../../core/checks/cell-check.js';
 import type { CastType } from '../../core/contracts/source.js';
 import { doubleValue, floatValue, SAFE_DIGITS } from '../../core/numbers.js';
 import type { TargetColumn } from '../../core/target-column.js';
@@ -85,7 +85,7 @@ function integerAsFloat(type: TypeName, { round, onLoss }: Rules): CellCheck {
     repair(batch, at) {
       const nearest = String(BigInt(valueOf(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!)));
       if (nearest === batch.text(at)) return undefined;
-      if (!round) return `would become "${nearest}" as a ${type}; ${ROUNDING_HINT}`;
+      if (!round) return `would become "${nearest}" as a ${type}; ${roundingHint()}`;
       onLoss(`rounded to the nearest ${type}`);
       batch.rewrite(at, nearest);
       return undefined;

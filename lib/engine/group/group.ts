@@ -32,9 +32,6 @@ interface Lessons {
 export class Group {
   /** Nothing has been used up or shown that another attempt would miss or repeat. */
   isRepeatable = true;
-  private readonly transfers: readonly Transfer[];
-  private readonly options: GroupOptions;
-  private readonly lessons: Lessons;
   /** The context of the connections that the transfers share. */
   private readonly context: Attempt;
   private readonly transactions: SharedTransactions;
@@ -44,10 +41,11 @@ export class Group {
   /** The first failure. */
   private cause: unknown;
 
-  constructor(transfers: readonly Transfer[], options: GroupOptions, lessons: Lessons) {
-    this.transfers = transfers;
-    this.options = options;
-    this.lessons = lessons;
+  constructor(
+    private readonly transfers: readonly Transfer[],
+    private readonly options: GroupOptions,
+    private readonly lessons: Lessons,
+  ) {
     this.context = new Attempt(options.signal);
     this.transactions = new SharedTransactions(transfers.flatMap(targetsOf), this.context);
     setMaxListeners(0, this.context.signal);

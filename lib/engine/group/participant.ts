@@ -13,7 +13,6 @@ import { failedWith, type Result, secondsSince, type Summary } from '../summary.
 export class Participant {
   readonly name: string;
   readonly target: Endpoint;
-  readonly attempt: Attempt;
   /** The further outputs of its operators. */
   readonly outputs: Participant[] = [];
   /** Resolves when it has been prepared or has failed. */
@@ -26,10 +25,14 @@ export class Participant {
   private prepared: Prepared | undefined;
   private finished: Awaited<ReturnType<Prepared['finish']>> | undefined;
 
-  constructor(transfer: Transfer, attempt: Attempt, isOutput: boolean, options: PrepareOptions) {
+  constructor(
+    transfer: Transfer,
+    readonly attempt: Attempt,
+    isOutput: boolean,
+    options: PrepareOptions,
+  ) {
     this.name = transfer.name;
     this.target = transfer.target;
-    this.attempt = attempt;
     this.addOutput = options.addOutput;
     this.ready = this.recordingFailure(async () => {
       this.prepared = await prepareInTurn(transfer, attempt, isOutput, options);

@@ -10,14 +10,15 @@ import { connectTo, type TableEndpoint } from '../../endpoints/tables/table-endp
  */
 export class SharedTransactions {
   private readonly tables: readonly TableEndpoint[];
-  private readonly context: Context;
   /** For each database that is named in several ways, the first of its names. */
   private readonly aliases = new Map<string, string>();
   private readonly open = new Map<string, SharedTransaction>();
 
-  constructor(targets: readonly Endpoint[], context: Context) {
+  constructor(
+    targets: readonly Endpoint[],
+    private readonly context: Context,
+  ) {
     this.tables = targets.filter((target) => target.kind === 'table');
-    this.context = context;
   }
 
   /** Asks the servers which URLs are one database. A server that does not answer is left for its transfer to report. */

@@ -13,8 +13,9 @@ import {
   widenSize,
   widenText,
 } from '../../core/guessed-size.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import { type Column, isNumber } from '../../core/types.js';
-import { typeMismatchOf, strictCheck } from './guessed-check.js';
+import { strictCheck, typeMismatchOf } from './guessed-check.js';
 
 /** In order of preference. A stated pattern or word goes before a number that it may look like. */
 const CANDIDATES: readonly Omit<Column, 'name'>[] = [
@@ -59,8 +60,6 @@ export function columnGuesses(names: readonly string[], spelling: Spelling): Col
 
 /** Guesses a column's type: the first candidate that fits every cell seen so far. */
 export class ColumnGuess {
-  private readonly name: string;
-  private readonly spelling: Spelling;
   private candidates: Candidate[];
   private sawValue = false;
   private readonly size: DecimalSize = { seenWhole: 0, seenScale: 0 };
@@ -69,10 +68,13 @@ export class ColumnGuess {
   private codeLike: string | undefined;
   private readonly lists = new ListDetector();
 
-  constructor(name: string, spelling: Spelling, candidates: readonly Candidate[], measuresText = false) {
+  constructor(
+    private readonly name: string,
+    private readonly spelling: Spelling,
+    candidates: readonly Candidate[],
+    measuresText = false,
+  ) {
     this.textSize = measuresText ? { seenLength: 0, seenAscii: true } : undefined;
-    this.name = name;
-    this.spelling = spelling;
     this.candidates = candidates.map(({ column, check }) => ({ column, check }));
   }
 
@@ -116,7 +118,7 @@ export class ColumnGuess {
     const isUniform = size.seenScale === 0 && Math.ceil(shortest / 3) === Math.ceil(size.seenWhole / 3);
     if (ambiguity !== undefined || !isNumber(column.type)) return ambiguity;
     if (codeLike === undefined || !isUniform) return this.lists.ambiguity;
-    return `${quoted(codeLike)} may be a number or a code; the thousands option makes it a number`;
+    return `${quoted(codeLike)} may be a number or a code; to read it as a number, ${advice('in', 'thousands', 'MARK')}`;
   }
 
   private fits(candidate: Candidate, { batch, index, from, to, notation }: Cells): boolean {
@@ -175,7 +177,7 @@ class ListDetector {
 
   get ambiguity(): string | undefined {
     if (this.isRuledOut || this.lists < 2 || this.example === undefined) return undefined;
-    return `${quoted(this.example)} could be a list or a number; if it is a number, pass --in decimal=, or --in thousands=,`;
+    return `${quoted(this.example)} could be a list or a number; if it is a number, ${advice('in', 'decimal', ',')} or ${spelled('in', 'thousands', ',')}`;
   }
 
   see(text: string): void {

@@ -1,8 +1,9 @@
-import type { SourceColumn } from '../../core/contracts/source.js';
 import type { Batch } from '../../core/batch.js';
 import type { FileTraits } from '../../core/checks/local/notation.js';
 import { isMissingValue, isTotalsLabel, isUnit } from '../../core/checks/local/row-words.js';
+import type { SourceColumn } from '../../core/contracts/source.js';
 import { faultError, type Origin } from '../../core/fault.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import type { ColumnGuess } from './column-guess.js';
 
 /** Rows `from` up to `to` of a batch, with the columns that know its file's notations. */
@@ -27,15 +28,12 @@ interface ClassifiedCell {
  * or totals, because such a row would turn numeric columns into text.
  */
 export class EdgeRows {
-  private readonly guesses: readonly ColumnGuess[];
   private origin: Origin | undefined;
   private file: FileTraits | undefined;
   private first: Span | undefined;
   private last: Span | undefined;
 
-  constructor(guesses: readonly ColumnGuess[]) {
-    this.guesses = guesses;
-  }
+  constructor(private readonly guesses: readonly ColumnGuess[]) {}
 
   see(batch: Batch, columns: readonly SourceColumn[]): void {
     const { origin, rows } = batch;
@@ -91,7 +89,7 @@ export class EdgeRows {
       code: 'BAD_RECORD',
       column,
       value: cells[at]!.text,
-      reason: `would alone make this a column of text, and its row looks like ${what}; to skip the row, pass --in ${option}=1, or if it is data, --in ${option}=0`,
+      reason: `would alone make this a column of text, and its row looks like ${what}; to skip the row, ${advice('in', option, 1)}, or if it is data, ${spelled('in', option, 0)}`,
     });
   }
 

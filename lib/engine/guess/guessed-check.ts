@@ -1,8 +1,9 @@
 import type { Batch } from '../../core/batch.js';
 import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
-import { FOOTER_HINT } from '../../core/checks/local/local-check.js';
+import { footerHint } from '../../core/checks/local/local-check.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import { Moment } from '../../core/time/moment.js';
 import type { Column } from '../../core/types.js';
 
@@ -59,7 +60,7 @@ export function strictCheck(column: Column, { spelling = {} }: Pick<Rules, 'spel
 }
 
 export function typeMismatchOf({ type }: Column): string {
-  return `does not fit the type ${type}, guessed from the first rows; set guess=false on the source, or declare the types; ${FOOTER_HINT}`;
+  return `does not fit the type ${type}, guessed from the first rows; ${advice('in', 'guess', false)}, or declare the types; ${footerHint()}`;
 }
 
 /** `1e3` may be a code, and `1.23457E+15` is what a spreadsheet left of one, with its last digits lost. */

@@ -1,11 +1,12 @@
 import { quoted, WindlassError } from '../../core/errors.js';
 import { decimalText, parseDecimal, rescale } from '../../core/numbers.js';
+import { optionName } from '../../core/options/advice.js';
+import { LOOK_BACK } from '../../core/options/incremental.js';
 import { type OrderKind, orderKindOf } from '../../core/ordinal.js';
 import { MAX_ISO_BYTES, readIso, writeIso } from '../../core/time/iso.js';
 import { epochDay, Moment } from '../../core/time/moment.js';
 import type { Zone } from '../../core/time/zone.js';
 import type { Column, TypeName } from '../../core/types.js';
-import { LOOK_BACK } from '../../core/options/incremental.js';
 
 // The arithmetic of a window's start. Every value is canonical text.
 
@@ -23,7 +24,10 @@ export function kindOf({ name, type }: Column, lookBack: string): OrderKind {
   const match = LOOK_BACK.exec(lookBack);
   if (lookBack === '0' || (match && kind === (match[2] ? 'moment' : 'number'))) return kind;
   const wanted = { number: 'a plain number', moment: 'a time such as 90s, 10m, 2h or 7d', text: 'left out' };
-  throw new WindlassError('USAGE', `lookBack must be ${wanted[kind]}, as ${quoted(name)} is ${type}`);
+  throw new WindlassError(
+    'USAGE',
+    `${optionName('lookBack')} must be ${wanted[kind]}, as ${quoted(name)} is ${type}`,
+  );
 }
 
 /** Not an infinity or NaN, nor a date outside the years 1 to 9999. */

@@ -1,5 +1,6 @@
 import type { Dialect } from '../../core/contracts/dialect.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import { spelled } from '../../core/options/advice.js';
 import type { Column } from '../../core/types.js';
 import { hasFurtherClause } from '../../endpoints/tables/table-splits.js';
 import type { Transfer } from '../spec.js';
@@ -10,10 +11,10 @@ export function checkIncremental({ target, spec, rejects, transform }: Transfer)
   const { needsAllRecords, branches } = transform ?? {};
   const reason = [
     target.kind !== 'table' && 'needs a table as its target, from which it reads the watermark',
-    mode !== 'merge' && `cannot go with mode=${mode}; leave the mode out`,
+    mode !== 'merge' && `cannot go with ${spelled('out', 'mode', mode)}; leave the mode out`,
     clearSql !== undefined && 'cannot go with clearSql',
     atomic === false &&
-      'cannot go with atomic=false, as a part of a load would move the watermark past the rest',
+      `cannot go with ${spelled('out', 'atomic', false)}, as a part of a load would move the watermark past the rest`,
     rejects !== undefined &&
       'cannot go with rejects, as the watermark would move past a rejected row for good; fix bad rows, or leave them out with where or a filter',
     needsAllRecords && `cannot go with ${needsAllRecords}, which needs all of the records`,

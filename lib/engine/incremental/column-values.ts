@@ -32,11 +32,7 @@ export interface ColumnAt {
 
 /** Queries of the column's values. They are read as any source is, so that they keep every digit. */
 export class ColumnValues {
-  readonly at: ColumnAt;
-
-  constructor(at: ColumnAt) {
-    this.at = at;
-  }
+  constructor(readonly at: ColumnAt) {}
 
   static ofTable(table: Table, at: Omit<ColumnAt, 'table' | 'from'>): ColumnValues {
     return new ColumnValues({ ...at, table, from: rowsOf(table) });

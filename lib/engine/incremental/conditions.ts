@@ -2,9 +2,10 @@ import type { Dialect, Step } from '../../core/contracts/dialect.js';
 import type { OrderedRows } from '../../core/contracts/ordered-rows.js';
 import { rowsOf } from '../../core/contracts/sql.js';
 import type { Table } from '../../core/contracts/table.js';
-import type { Conversion } from '../convert/converter.js';
 import { quoted } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import type { TableSourceOptions } from '../../core/options/definitions.js';
+import type { Conversion } from '../convert/converter.js';
 
 type Column = OrderedRows['column'];
 
@@ -54,17 +55,12 @@ export function narrowed<Options extends TableSourceOptions>(options: Options, c
 
 /** The checks that a load makes of its target's watermark. */
 export class WatermarkChecks {
-  private readonly dialect: Dialect;
-  private readonly table: Table;
-  private readonly column: Column;
-  private readonly latestPossible: string | undefined;
-
-  constructor(dialect: Dialect, table: Table, column: Column, latestPossible: string | undefined) {
-    this.dialect = dialect;
-    this.table = table;
-    this.column = column;
-    this.latestPossible = latestPossible;
-  }
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly table: Table,
+    private readonly column: Column,
+    private readonly latestPossible: string | undefined,
+  ) {}
 
   /** A run that read earlier than another, and commits later, would put old values over new ones. */
   stillAt(watermark: string | undefined): Step {
@@ -74,7 +70,7 @@ export class WatermarkChecks {
 
   /** Values that the target makes up would move the watermark past rows that it has not had. */
   reaches(expected: string | undefined, isExact: boolean): Step {
-    const refusal = `it did not keep the values written to ${quoted(this.column.name)}, so later runs would miss rows; if a trigger sets that column, pass --out triggers=false`;
+    const refusal = `it did not keep the values written to ${quoted(this.column.name)}, so later runs would miss rows; if a trigger sets that column, ${advice('out', 'triggers', false)}`;
     return { sql: this.differsFrom(expected, isExact ? '<>' : '>'), refusal };
   }
 

@@ -24,8 +24,6 @@ import { readWindow, type WindowStart, type Window } from './window.js';
 
 /** Narrows both ends of one attempt to the rows from the target's watermark on. */
 export class Increment {
-  private readonly transfer: Transfer;
-  private readonly context: Context;
   private readonly target: Endpoint & TableEndpoint;
   private readonly lookBack: string | undefined;
   /** The column's name in a source table, and after `rename`. */
@@ -35,13 +33,14 @@ export class Increment {
   /** No row moves, because of an open transaction. */
   private movesNoRows = false;
 
-  constructor(transfer: Transfer, context: Context) {
+  constructor(
+    private readonly transfer: Transfer,
+    private readonly context: Context,
+  ) {
     const { source, target, incremental } = transfer.spec;
     const { column, lookBack } = incremental!;
     const sqlNames = (source.model?.columns ?? []).map(({ name, sqlName }) => [name, sqlName] as const);
     const renamed = lookUp(Object.entries(source.changes?.rename ?? {}), column) ?? column;
-    this.transfer = transfer;
-    this.context = context;
     this.target = withTableOf(target.model, transfer.target as Endpoint & TableEndpoint);
     this.lookBack = lookBack;
     this.names = { read: lookUp(sqlNames, column) ?? column, renamed };

@@ -1,12 +1,13 @@
-import type { Context } from '../../core/contracts/context.js';
 import type { Batch } from '../../core/batch.js';
+import type { Context } from '../../core/contracts/context.js';
 import { codeOf } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import { type OrderKind, orderKindOf, ordinalOf } from '../../core/ordinal.js';
 import type { Column } from '../../core/types.js';
 import { isFiniteValue, sourceEnd, sourceStart, windowStart } from './bounds.js';
 import type { ColumnValues } from './column-values.js';
-import { RecentRows } from './recent-rows.js';
 import { leastMissing } from './missing-rows.js';
+import { RecentRows } from './recent-rows.js';
 import type { WindowStart } from './window.js';
 
 // Without the lookBack option, the rows before the watermark are compared, and read again only from one that is missing.
@@ -73,7 +74,7 @@ export async function readRecentRows(
   const recent = await RecentRows.read(target, key, comparedFrom);
   if (!recent)
     context.warn(
-      `${target.at.label} has too many recent rows to look for late ones; --look-back copies those again`,
+      `${target.at.label} has too many recent rows to look for late ones; to copy those again, ${advice('transfer', 'lookBack', 'DISTANCE')}`,
     );
   return { comparedFrom, start, recent };
 }

@@ -1,6 +1,7 @@
 import type { Batch } from '../../core/batch.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { columnIndexes } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import { type OrderKind, orderKindOf, ordinalOf } from '../../core/ordinal.js';
 import type { Column } from '../../core/types.js';
 import type { ColumnValues } from './column-values.js';
@@ -18,13 +19,13 @@ export class RecentRows {
   private readonly values = new Map<string, string>();
   /** Without a key, how many rows have each ordinal. */
   private readonly counts = new Map<string, number>();
-  private readonly target: ColumnValues;
-  private readonly key: readonly Column[];
   private readonly from: string;
 
-  private constructor(target: ColumnValues, key: readonly Column[], from: string) {
-    this.target = target;
-    this.key = key;
+  private constructor(
+    private readonly target: ColumnValues,
+    private readonly key: readonly Column[],
+    from: string,
+  ) {
     this.from = ordinalOf(orderKindOf(target.at.column.type)!, from);
   }
 
@@ -70,7 +71,7 @@ export class RecentRows {
     if (left === undefined) return true;
     if (left === 0) {
       const { label, column } = this.target.at;
-      const message = `${label} has no key, so it cannot be told which of the rows with one earlier ${quoted(column.name)} is new; name a key with --key, or pass --look-back to replace the rows that far back`;
+      const message = `${label} has no key, so it cannot be told which of the rows with one earlier ${quoted(column.name)} is new; ${advice('out', 'key', ['NAME'])}, or ${advice('transfer', 'lookBack', 'DISTANCE')} to replace the rows that far back`;
       throw new WindlassError('UNSAFE', message);
     }
     this.counts.set(ordinal, left - 1);

@@ -21,11 +21,8 @@ type KeyColumns = readonly (readonly [number, OrderKind])[];
 export class ReplacedRows {
   /** How many rows have each checksum. */
   private readonly expected = new Map<number, number>();
-  private readonly keyColumns: KeyColumns;
 
-  private constructor(keyColumns: KeyColumns) {
-    this.keyColumns = keyColumns;
-  }
+  private constructor(private readonly keyColumns: KeyColumns) {}
 
   /** `written` are the columns of the load's batches. Only numbers, times and text are compared. */
   static async read(

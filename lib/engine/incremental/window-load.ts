@@ -1,9 +1,10 @@
+import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Step } from '../../core/contracts/dialect.js';
 import type { Plan } from '../../core/contracts/target.js';
-import type { Batch } from '../../core/batch.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Fault } from '../../core/fault.js';
+import { advice } from '../../core/options/advice.js';
 import { type OrderKind, orderKindOf, ordinalOf } from '../../core/ordinal.js';
 import { isFiniteValue } from './bounds.js';
 import type { IsLate } from './recent-rows.js';
@@ -18,18 +19,17 @@ const TOO_OLD: Fault = { code: 'BAD_RECORD', reason: 'is before the window' };
  * those that the target's own condition finds, whatever was rounded or respelled on the way.
  */
 export class WindowLoad {
-  private readonly window: Window;
   private readonly kind: OrderKind;
-  /** The window is deleted first, and not merged into. */
-  private readonly replaces: boolean;
   /** The greatest value written that is not in the future. */
   private greatest: { readonly text: string; readonly ordinal: string } | undefined;
   private hasEarlierRows = false;
 
-  constructor(window: Window, replaces: boolean) {
-    this.window = window;
+  constructor(
+    private readonly window: Window,
+    /** The window is deleted first, and not merged into. */
+    private readonly replaces: boolean,
+  ) {
     this.kind = orderKindOf(window.column.type)!;
-    this.replaces = replaces;
   }
 
   /** `index` is the column's in a batch. Unless `mayLoseRows`, the source must give back all the rows that are deleted. */
@@ -45,7 +45,7 @@ export class WindowLoad {
       const isOther = replaced && !replaced.areAllReturned && !this.hasEarlierRows;
       if (expected === 0 || (returned >= expected && !this.window.range?.losesRows && !isOther)) return;
       const share = returned < expected ? `has only ${returned}` : 'lacks some';
-      const message = `${label} has no key, so its latest rows are replaced, but the source ${share} of those ${expected}; name a key with --key, or pass --allow-empty to let the others go`;
+      const message = `${label} has no key, so its latest rows are replaced, but the source ${share} of those ${expected}; ${advice('out', 'key', ['NAME'])}, or ${advice('out', 'allowEmpty', true)} to let the others go`;
       throw new WindlassError('UNSAFE', message);
     };
     const isLate = this.window.range?.recent?.testFor(

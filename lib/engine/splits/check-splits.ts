@@ -1,4 +1,5 @@
 import { WindlassError } from '../../core/errors.js';
+import { optionName, spelled } from '../../core/options/advice.js';
 import type { SplitOptions } from '../../core/options/splits.js';
 import type { Endpoint, Resource, Scope } from '../../endpoints/endpoint.js';
 import { isOneShot } from '../../endpoints/identity.js';
@@ -25,15 +26,16 @@ export function checkSplits(transfer: Transfer): void {
 }
 
 function sparkRefusalOf({ resume, parallel }: SplitOptions, reason: string | undefined): string | undefined {
-  if (resume) return 'engine=spark takes no resume; Spark itself repeats the tasks that fail';
+  if (resume)
+    return `${spelled('transfer', 'engine', 'spark')} takes no ${optionName('resume')}; Spark itself repeats the tasks that fail`;
   if (parallel !== undefined)
-    return "engine=spark takes no parallel; Spark's settings, such as spark.cores.max, say how many tasks run at once";
+    return `${spelled('transfer', 'engine', 'spark')} takes no ${optionName('parallel')}; Spark's settings, such as spark.cores.max, say how many tasks run at once`;
   return reason && `the transfer cannot run on Spark, as ${reason}`;
 }
 
 function threadRefusalOf(options: SplitOptions): string | undefined {
   const stray = (['master', 'sparkConf'] as const).find((name) => options[name] !== undefined);
-  return stray && `the option ${stray} needs engine=spark`;
+  return stray && `${optionName(stray)} needs ${spelled('transfer', 'engine', 'spark')}`;
 }
 
 /** Why tasks cannot do the transfer's reading, if they cannot. */

@@ -14,16 +14,14 @@ export class PartReader {
   /** The parts that have been read, and the rows of the source in them. */
   parts = 0;
   sourceRows = 0;
-  private readonly attempt: Attempt;
-  private readonly source: Origin;
   private readonly origins = new Map<string, Origin>();
   private readonly mixed = new MixedOrigin();
   private readonly assumed = new Map<string, string>();
 
-  constructor(attempt: Attempt, source: Origin) {
-    this.attempt = attempt;
-    this.source = source;
-  }
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly source: Origin,
+  ) {}
 
   async *batches(parts: AsyncIterable<Part>): AsyncGenerator<Batch> {
     for await (const frame of this.frames(parts)) yield this.batchOf(frame as BatchFrame);

@@ -13,14 +13,12 @@ export class PartWriter implements RejectSink {
   readonly chunks = new PassThrough({ highWaterMark: BUFFERED_BYTES });
   size = 0;
   checksum = 0;
-  private readonly maxRejects: number | undefined;
-  private readonly signal: AbortSignal;
   private rejected = 0;
 
-  constructor(maxRejects: number | undefined, signal: AbortSignal) {
-    this.maxRejects = maxRejects;
-    this.signal = signal;
-  }
+  constructor(
+    private readonly maxRejects: number | undefined,
+    private readonly signal: AbortSignal,
+  ) {}
 
   get isEnabled(): boolean {
     return this.maxRejects !== undefined;

@@ -4,7 +4,7 @@ import { portableColumns, type Source } from '../../core/contracts/source.js';
 import type { Division, Split } from '../../core/contracts/split.js';
 import type { Plan } from '../../core/contracts/target.js';
 import { WindlassError } from '../../core/errors.js';
-import { optionStyle } from '../../core/options/advice.js';
+import { advice, optionStyle } from '../../core/options/advice.js';
 import { peek } from '../../core/peek.js';
 import type { Attempt } from '../attempt/attempt.js';
 import { validator } from '../convert/converter.js';
@@ -31,17 +31,16 @@ interface Divided extends Pick<Division, 'common'> {
  */
 export class SplitReader {
   count = 0;
-  private readonly transfer: Transfer;
   private readonly runner: Runner;
-  private readonly attempt: Attempt;
   private iterator: AsyncGenerator<Split> | undefined;
   private divided!: Divided;
   /** The source's size in splits, as far as it can be told before it is all divided. */
   private estimatedCount = 1;
 
-  private constructor(transfer: Transfer, attempt: Attempt) {
-    this.transfer = transfer;
-    this.attempt = attempt;
+  private constructor(
+    private readonly transfer: Transfer,
+    private readonly attempt: Attempt,
+  ) {
     this.runner = new (transfer.spec.splits!.engine === 'spark' ? SparkRunner : ThreadRunner)(
       transfer,
       attempt,
@@ -83,7 +82,7 @@ export class SplitReader {
     let splits = await this.firstOf(all);
     if (whole && (this.transfer.spec.splits!.snapshot ?? true) && this.count > 1) {
       attempt.warn(
-        `${source.origin.name} was read as one split, as its connections cannot share a snapshot; if nothing writes to it meanwhile, pass --no-snapshot`,
+        `${source.origin.name} was read as one split, as its connections cannot share a snapshot; if nothing writes to it meanwhile, ${advice('transfer', 'snapshot', false)}`,
       );
       await this.iterator!.return(undefined);
       splits = await this.firstOf([whole]);

@@ -2,6 +2,7 @@ import type { Batch } from '../../core/batch.js';
 import type { Decoder } from '../../core/contracts/format.js';
 import type { SourceColumn } from '../../core/contracts/source.js';
 import { WindlassError } from '../../core/errors.js';
+import { advice } from '../../core/options/advice.js';
 import type { Model } from '../../core/types.js';
 import { propertiesOf } from './layout.js';
 import { PageReader } from './page-reader.js';
@@ -11,7 +12,7 @@ export async function asakusaDecoder(model: Model | undefined): Promise<Decoder>
   if (!model) {
     throw new WindlassError(
       'USAGE',
-      "Asakusa's files do not describe their records, so reading one needs the model option",
+      `Asakusa's files do not describe their records, so reading one needs a model; ${advice('transfer', 'model', 'FILE')}`,
     );
   }
   const properties = propertiesOf(model);

@@ -23,14 +23,15 @@ const ZEROS = Buffer.alloc(64 * 1024);
  */
 export class PageReader {
   private readonly input: ChunkReader;
-  private readonly name: string;
   private header: Buffer = Buffer.alloc(0);
   /** The model class that the file names. It is known after `open`. */
   className = '';
 
-  constructor(chunks: AsyncIterable<Buffer>, name: string) {
+  constructor(
+    chunks: AsyncIterable<Buffer>,
+    private readonly name: string,
+  ) {
     this.input = new ChunkReader(chunks);
-    this.name = name;
   }
 
   async open(): Promise<void> {

@@ -18,15 +18,13 @@ export interface Field {
 
 /** Gathers the rows of batches into pages. */
 export class RecordPacker {
-  private readonly fields: readonly Field[];
-  private readonly pages: PageWriter;
   private page: Buffer = Buffer.alloc(0);
   private used = 0;
 
-  constructor(fields: readonly Field[], pages: PageWriter) {
-    this.fields = fields;
-    this.pages = pages;
-  }
+  constructor(
+    private readonly fields: readonly Field[],
+    private readonly pages: PageWriter,
+  ) {}
 
   /** Marks the rows that are too long, and reserves room for the others. Call it before `write`. */
   reserveFor(batch: Batch): void {

@@ -12,17 +12,15 @@ const FIRST_BATCH_BYTES = 1024;
 
 /** Turns the pages of one file into batches. */
 export class RecordParser {
-  private readonly properties: readonly Property[];
-  private readonly origin: Origin;
-  private readonly className: string;
   private readonly builder: BatchBuilder;
   private readonly values: ValueReader;
   private records = 0;
 
-  constructor(properties: readonly Property[], origin: Origin, className: string) {
-    this.properties = properties;
-    this.origin = origin;
-    this.className = className;
+  constructor(
+    private readonly properties: readonly Property[],
+    private readonly origin: Origin,
+    private readonly className: string,
+  ) {
     this.builder = new BatchBuilder(origin, properties.length, FIRST_BATCH_BYTES);
     this.values = new ValueReader(this.builder);
   }

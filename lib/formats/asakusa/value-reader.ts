@@ -21,7 +21,6 @@ const SAFE_BYTES = 6;
 
 /** Adds the values of a page to a batch, as canonical text. */
 export class ValueReader {
-  private readonly cells: BatchBuilder;
   private page: Buffer = Buffer.alloc(0);
   private view = viewOf(this.page);
   private at = 0;
@@ -29,8 +28,7 @@ export class ValueReader {
   private readonly textView = viewOf(this.text);
   private readonly moment = new Moment();
 
-  constructor(cells: BatchBuilder) {
-    this.cells = cells;
+  constructor(private readonly cells: BatchBuilder) {
     this.moment.hasDate = true;
   }
 

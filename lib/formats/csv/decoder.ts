@@ -4,21 +4,22 @@ import type { Decoder } from '../../core/contracts/format.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { faultError } from '../../core/fault.js';
 import { namesOf } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { Model } from '../../core/types.js';
 import { findCharset } from '../charset.js';
 import { spellingOf } from '../spelling.js';
 import { textInput } from '../text-input.js';
-import { SplitFinder } from './split-points.js';
 import { csvDialect } from './dialect.js';
-import { headOf, PAUSE, withoutLines, refuseOtherFormats } from './head.js';
+import { headOf, PAUSE, refuseOtherFormats, withoutLines } from './head.js';
 import { type Layout, layoutOf } from './layout.js';
-import { trailingFieldsOf } from './trailing-fields.js';
-import { lacksHeader, MISSING_HEADER } from './missing-header.js';
+import { lacksHeader, missingHeaderFault } from './missing-header.js';
 import { learningNotations } from './notations.js';
 import { withPauses } from './pauses.js';
 import { blocksOf, type ByteRange, isSplittable, rangesOf } from './ranges.js';
 import { laterRowsOf, type Listener, type RecordReading, recordsOf, rowsOf } from './record-reading.js';
+import { SplitFinder } from './split-points.js';
+import { trailingFieldsOf } from './trailing-fields.js';
 
 /** Reads the default dialect, and guesses for each file what the options leave open. */
 export async function csvDecoder(options: FileSourceOptions, model: Model | undefined): Promise<Decoder> {
@@ -47,7 +48,8 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     const { head, text } = await headOf(isStreamPreview ? withPauses(textOf(chunks), PAUSE) : textOf(chunks));
     const layout = layoutOf(head, stated, options, isOneColumn, origin.name);
     const isNamed = options.header !== undefined || layout.first?.cells.some((name) => knownNames.has(name));
-    if (!isNamed && lacksHeader(layout)) throw faultError(origin, 1 + skip + layout.skip, MISSING_HEADER);
+    if (!isNamed && lacksHeader(layout))
+      throw faultError(origin, 1 + skip + layout.skip, missingHeaderFault());
     let trailing = head.isTruncated && layout.body.length === 0 ? undefined : trailingFieldsOf(layout);
     const reading = (): RecordReading => ({
       origin,
@@ -69,7 +71,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
       trailing = undefined;
     for (const guess of layout.guesses) context.warn(guess);
     if (trailing) {
-      const hint = trailing.isInHeader ? '; keepEmpty=true keeps it as a column' : '';
+      const hint = trailing.isInHeader ? `; to keep it as a column, ${advice('in', 'keepEmpty', true)}` : '';
       context.warn(`the empty field after the last separator of each line was dropped${hint}`);
     }
 

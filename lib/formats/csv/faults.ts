@@ -1,8 +1,10 @@
 import type { Fault } from '../../core/fault.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import { MAX_COLUMNS } from '../../core/types.js';
 import type { RecordLimit } from '../record-limit.js';
 
-const QUOTING = String.raw`if a backslash escapes quotes, pass --in 'escape=\', or if cells are never quoted, empty the quote option with --in quote=`;
+const quotingHint = (): string =>
+  `if a backslash escapes quotes, ${advice('in', 'escape', '\\')}, or if cells are never quoted, ${spelled('in', 'quote', '')}`;
 
 export function recordTooLong({ description }: RecordLimit): Fault {
   return { code: 'BAD_RECORD', reason: `the record is longer than ${description}; a quote may be unclosed` };
@@ -15,17 +17,23 @@ export const TOO_MANY_FIELDS: Fault = {
 
 export const UNCLOSED_QUOTE: Fault = {
   code: 'BAD_RECORD',
-  reason: `a quote opened in this record is never closed; ${QUOTING}`,
+  get reason() {
+    return `a quote opened in this record is never closed; ${quotingHint()}`;
+  },
 };
 
 export const STRAY_QUOTE: Fault = {
   code: 'BAD_RECORD',
-  reason: `there is a quote in the middle of a cell; ${QUOTING}`,
+  get reason() {
+    return `there is a quote in the middle of a cell; ${quotingHint()}`;
+  },
 };
 
 export const MERGED_ROWS: Fault = {
   code: 'BAD_RECORD',
-  reason: `a quoted cell runs over lines that could each be a row; if cells are never quoted, pass --in quote=, or if it is one cell, --in 'quote="'`,
+  get reason() {
+    return `a quoted cell runs over lines that could each be a row; if cells are never quoted, ${advice('in', 'quote', '')}, or if it is one cell, ${spelled('in', 'quote', '"')}`;
+  },
 };
 
 /** A parser's other faults are about the number of fields. */

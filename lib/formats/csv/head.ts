@@ -1,6 +1,7 @@
 import { CR, LF } from '../../core/ascii.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Origin } from '../../core/fault.js';
+import { advice } from '../../core/options/advice.js';
 import { peek } from '../../core/peek.js';
 
 const HEAD_LINES = 64;
@@ -10,8 +11,8 @@ const HEAD_BYTES = 256 * 1024;
 export const PAUSE = Buffer.alloc(0);
 
 const SIGNATURE_BYTES = 5;
-const SIGNATURES = [
-  ['\x1f\x8b', 'is compressed with gzip; set compression=gzip'],
+const signatures = (): [start: string, reason: string][] => [
+  ['\x1f\x8b', `is compressed with gzip; ${advice('in', 'compression', 'gzip')}`],
   [
     'PK\x03\x04',
     'is a ZIP archive, such as an Excel workbook (.xlsx), and not CSV; unpack it or save it as CSV',
@@ -20,8 +21,8 @@ const SIGNATURES = [
     '\xd0\xcf\x11\xe0',
     'is an Office document, such as an Excel workbook (.xls), and not CSV; save it as CSV',
   ],
-  ['PAR1\x15', 'is Parquet, and not CSV; set format=parquet'],
-] as const;
+  ['PAR1\x15', `is Parquet, and not CSV; ${advice('in', 'format', 'parquet')}`],
+];
 
 export interface Head {
   readonly text: string;
@@ -39,7 +40,7 @@ export async function* refuseOtherFormats(
     start += chunk.toString('latin1', 0, SIGNATURE_BYTES);
     return start.length < SIGNATURE_BYTES;
   });
-  const kind = SIGNATURES.find(([signature]) => start.startsWith(signature));
+  const kind = signatures().find(([signature]) => start.startsWith(signature));
   if (kind) throw new WindlassError('BAD_RECORD', `${name} ${kind[1]}`, { source: name, line: 1 });
   yield* all;
 }

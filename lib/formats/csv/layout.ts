@@ -1,10 +1,11 @@
 import { quoted } from '../../core/errors.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import type { FileSourceOptions } from '../../core/options/definitions.js';
 import type { CsvDialect } from './dialect.js';
-import { headerBelowTitles, isEmptyRow, isBlank } from './find-header.js';
+import { headerBelowTitles, isBlank, isEmptyRow } from './find-header.js';
 import type { Head } from './head.js';
-import { splitRecords, type TextRecord } from './split-records.js';
 import { isOftenUnquoted } from './merged-rows.js';
+import { splitRecords, type TextRecord } from './split-records.js';
 
 /** In order of preference. */
 const DELIMITERS = [',', ';', '\t', '|'];
@@ -88,11 +89,12 @@ export function layoutOf(
       [table.first!, ...table.body].every(({ fields }) => fields.every((field) => field[0] === stated.quote)),
     guesses: [
       (isSpaced || (!known && delimiter !== ',')) &&
-        `the delimiter was taken to be ${quoted(isSpaced ? `${delimiter} ` : delimiter)}; the delimiter option settles it`,
-      table.titles.length > 0 && `${name}: ${lines} skipped (${quoted(title)}); the skip option settles it`,
+        `the delimiter was taken to be ${quoted(isSpaced ? `${delimiter} ` : delimiter)}; to choose it, ${advice('in', 'delimiter', 'MARK')}`,
+      table.titles.length > 0 &&
+        `${name}: ${lines} skipped (${quoted(title)}); to skip none, ${advice('in', 'skip', 0)}`,
       seeksTitles &&
         mayBeTitle(table, choices) &&
-        `${name}: ${quoted(table.first!.cells[0]!)} was taken for the header; if it is a title, set skip, or else skip=0`,
+        `${name}: ${quoted(table.first!.cells[0]!)} was taken for the header; if it is a title, ${advice('in', 'skip', 'N')}, or else ${spelled('in', 'skip', 0)}`,
     ].filter((guess) => guess !== false),
   };
 }

@@ -1,14 +1,16 @@
 import { isMissingValue } from '../../core/checks/local/row-words.js';
 import type { Fault } from '../../core/fault.js';
 import { namesOf } from '../../core/names.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import { isValue } from './find-header.js';
 import type { Layout } from './layout.js';
 
-export const MISSING_HEADER: Fault = {
-  code: 'BAD_RECORD',
-  reason:
-    'the first row has numbers or dates like the rows below it; if the file has no header, pass --in header=false, or if these are the names, --in header=true',
-};
+export function missingHeaderFault(): Fault {
+  return {
+    code: 'BAD_RECORD',
+    reason: `the first row has numbers or dates like the rows below it; if the file has no header, ${advice('in', 'header', false)}, or if these are the names, ${spelled('in', 'header', true)}`,
+  };
+}
 
 /** A year, perhaps with a month. */
 const PERIOD = /^(?:1[89]|2[01])\d\d(?:[-/.]?(?:0[1-9]|1[0-2]))?$/;

@@ -12,7 +12,8 @@ export async function* withPauses<Item, Pause>(
   try {
     for (;;) {
       const pending = iterator.next();
-      if (!(await Promise.race([pending, setTimeout(PREVIEW_WAIT_MS, undefined, { ref: false })]))) yield pause;
+      if (!(await Promise.race([pending, setTimeout(PREVIEW_WAIT_MS, undefined, { ref: false })])))
+        yield pause;
       const next = await pending;
       if (next.done) return;
       yield next.value;

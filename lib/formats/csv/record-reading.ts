@@ -1,17 +1,18 @@
+import type { Batch } from '../../core/batch.js';
 import type { Charset } from '../../core/contracts/charset.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Rows } from '../../core/contracts/source.js';
-import type { Batch } from '../../core/batch.js';
 import type { Origin } from '../../core/fault.js';
+import { advice } from '../../core/options/advice.js';
 import { refuseInvalidText, textInput } from '../text-input.js';
 import type { CsvDialect } from './dialect.js';
 import { isAboutQuotes } from './faults.js';
 import { withoutLines } from './head.js';
 import type { Layout } from './layout.js';
+import { refuseMergedRows } from './merged-rows.js';
+import { parseCsv } from './parse-csv.js';
 import { type TrailingFields, withoutTrailingFields } from './trailing-fields.js';
 import { type Trimming, trimRows } from './trim-rows.js';
-import { parseCsv } from './parse-csv.js';
-import { refuseMergedRows } from './merged-rows.js';
 import { untypedRows } from './untyped-rows.js';
 
 export type Listener = Pick<Context, 'count' | 'warn' | 'signal'>;
@@ -90,5 +91,5 @@ function titlesHint({ dialect, first, body }: Layout): string | undefined {
   const widerRows = body.filter(({ fields }) => fields.length > first!.fields.length);
   if (!dialect.header || 2 * widerRows.length <= body.length) return undefined;
   const orOneColumn = first!.fields.length === 1 ? ', or if there is one column, another delimiter' : '';
-  return `if there are lines above the header, set skip${orOneColumn}`;
+  return `if there are lines above the header, ${advice('in', 'skip', 'N')}${orOneColumn}`;
 }

@@ -23,11 +23,8 @@ const MAX_WAIT = 1 / 8;
  * number of columns unless the dialect does. It does no I/O.
  */
 export class Scanner {
-  private readonly dialect: CsvDialect;
   private readonly delimiter: number;
   private readonly nullWord: Buffer;
-  private readonly origin: Origin;
-  private readonly onTextAfterQuote: () => void;
   private pending: Buffer[] = [];
   private size = 0;
   private scanAt = 1;
@@ -37,13 +34,14 @@ export class Scanner {
   private viewed: Buffer | undefined;
   private view!: DataView;
 
-  constructor(dialect: CsvDialect, origin: Origin, onTextAfterQuote: () => void) {
-    this.dialect = dialect;
+  constructor(
+    private readonly dialect: CsvDialect,
+    private readonly origin: Origin,
+    private readonly onTextAfterQuote: () => void,
+  ) {
     this.delimiter = dialect.delimiter.charCodeAt(0);
     this.nullWord = Buffer.from(dialect.nullWord);
-    this.origin = origin;
     this.line = dialect.firstLine ?? 1;
-    this.onTextAfterQuote = onTextAfterQuote;
   }
 
   *push(chunk: Buffer): Generator<Batch> {

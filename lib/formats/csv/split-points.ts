@@ -15,10 +15,7 @@ export interface SplitPoint {
  * file, a record boundary cannot be distinguished from a line break in a quoted cell.
  */
 export class SplitFinder {
-  private readonly delimiter: string;
   private readonly step: number;
-  /** The lines above the first record, whose quotes mean nothing. */
-  private readonly titleLines: number;
   private next: number;
   private offset = 0;
   private line = 1;
@@ -27,9 +24,12 @@ export class SplitFinder {
   private closedAt = -2;
 
   /** Split points are at least `step` bytes apart. */
-  constructor(delimiter: string, titleLines: number, step: number) {
-    this.delimiter = delimiter;
-    this.titleLines = titleLines;
+  constructor(
+    private readonly delimiter: string,
+    /** The lines above the first record, whose quotes mean nothing. */
+    private readonly titleLines: number,
+    step: number,
+  ) {
     this.next = this.step = step;
   }
 

@@ -1,4 +1,5 @@
 import { type Batch, NULL } from '../../core/batch.js';
+import { advice } from '../../core/options/advice.js';
 import type { CsvDialect } from './dialect.js';
 import { isAboutQuotes } from './faults.js';
 import type { Layout } from './layout.js';
@@ -52,7 +53,7 @@ export function withoutTrailingFields(
     for (let at = 2 * (row * width + columns); at < 2 * (row + 1) * width; at += 2)
       isEmpty &&= cells[at] === NULL || cells[at] === cells[at + 1];
     if (isEmpty) continue;
-    const hint = isInHeader ? '; keepEmpty=true keeps columns that have no name' : '';
+    const hint = isInHeader ? `; to keep columns that have no name, ${advice('in', 'keepEmpty', true)}` : '';
     const reason = `the record has a value after its ${columns} columns${hint}`;
     batch.refuse(row, { code: 'BAD_RECORD', reason, misguessed: isInHeader });
   }

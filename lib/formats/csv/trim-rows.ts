@@ -1,7 +1,8 @@
-import type { Context } from '../../core/contracts/context.js';
-import { type Batch, NULL } from '../../core/batch.js';
 import { BatchBuilder } from '../../core/batch-builder.js';
+import { type Batch, NULL } from '../../core/batch.js';
 import { isTotalsLabel } from '../../core/checks/local/row-words.js';
+import type { Context } from '../../core/contracts/context.js';
+import { advice } from '../../core/options/advice.js';
 import { viewOf, WORD } from '../../core/words.js';
 import { interruptible } from '../interruptible.js';
 import type { CsvDialect } from './dialect.js';
@@ -95,11 +96,11 @@ export async function* trimRows(
       dropped === 1
         ? '1 row of bare separators at the end was'
         : `${dropped} rows of bare separators at the end were`;
-    context.warn(`${name}: ${rows} dropped; keepEmpty=true keeps such rows`);
+    context.warn(`${name}: ${rows} dropped; to keep such rows, ${advice('in', 'keepEmpty', true)}`);
   }
   if (totalsLine && skipFooter === undefined) {
     context.warn(
-      `${name}, line ${totalsLine}: the last row looks like totals, and was read as data; to skip it, pass --in skipFooter=1`,
+      `${name}, line ${totalsLine}: the last row looks like totals, and was read as data; to skip it, ${advice('in', 'skipFooter', 1)}`,
     );
   }
 }

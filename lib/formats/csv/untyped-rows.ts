@@ -1,9 +1,10 @@
+import type { Batch } from '../../core/batch.js';
 import type { Charset } from '../../core/contracts/charset.js';
 import type { Rows } from '../../core/contracts/source.js';
-import type { Batch } from '../../core/batch.js';
 import { quoted } from '../../core/errors.js';
 import { faultError } from '../../core/fault.js';
 import { firstRepeated } from '../../core/names.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import { peek } from '../../core/peek.js';
 import { refuseInvalidText } from '../text-input.js';
 import type { CsvDialect } from './dialect.js';
@@ -58,13 +59,13 @@ function headerNames(
   const names = firstRepeated(tidied) === undefined ? tidied : namesBy((name) => name);
   const repeated = firstRepeated(names);
   if (repeated !== undefined) {
-    const reason = `the header names ${quoted(repeated)} twice; if the file has no header, set header=false, or if it is on a later line, skip`;
+    const reason = `the header names ${quoted(repeated)} twice; if the file has no header, ${advice('in', 'header', false)}, or if it is on a later line, ${spelled('in', 'skip', 'N')}`;
     header.refuse(0, { code: 'BAD_RECORD', reason });
   }
   if (names.some((name) => name.includes('\0'))) {
     header.refuse(0, {
       code: 'BAD_RECORD',
-      reason: 'the header has NUL bytes; if the file is UTF-16, set the charset option',
+      reason: `the header has NUL bytes; if the file is UTF-16, ${advice('in', 'charset', 'utf-16le')}`,
     });
   }
   const fault = header.faults.get(0);

@@ -8,13 +8,10 @@ export const MAX_DEPTH = 100;
 
 /** A parser's cursor. */
 export class Tokens {
-  private readonly tokens: readonly Token[];
   private index = 0;
   private depth = 0;
 
-  constructor(tokens: readonly Token[]) {
-    this.tokens = tokens;
-  }
+  constructor(private readonly tokens: readonly Token[]) {}
 
   peek(ahead = 0): Token {
     return this.tokens[this.index + ahead] ?? this.tokens.at(-1)!;

@@ -12,18 +12,17 @@ import type { Lines } from './whole-lines.js';
 
 /** Puts the values of each line into the inferred columns, and marks the lines that do not fit them. */
 export class Batcher {
-  private readonly scanner: Scanner;
-  private readonly origin: Origin;
-  private readonly inference: Inference;
   private readonly names: readonly string[];
   private readonly types: readonly TypeName[];
   private readonly keyColumns: KeyColumns;
   private bytesPerRow = 1;
 
-  constructor(scanner: Scanner, origin: Origin, columns: readonly SourceColumn[], inference: Inference) {
-    this.scanner = scanner;
-    this.origin = origin;
-    this.inference = inference;
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly origin: Origin,
+    columns: readonly SourceColumn[],
+    private readonly inference: Inference,
+  ) {
     this.names = namesOf(columns);
     this.types = columns.map(({ type }) => type);
     this.keyColumns = new KeyColumns(this.names, inference.chosen !== undefined, scanner);

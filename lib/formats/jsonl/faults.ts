@@ -1,5 +1,6 @@
 import { quoted } from '../../core/errors.js';
 import type { Fault } from '../../core/fault.js';
+import { advice, spelled } from '../../core/options/advice.js';
 import { MAX_COLUMNS, type TypeName } from '../../core/types.js';
 import { MAX_RECORD_CHARACTERS, type RecordLimit } from '../record-limit.js';
 import { MAX_DEPTH } from './syntax.js';
@@ -21,7 +22,8 @@ export const UNFINISHED = badRecord(
   `the line ends in the middle of an object, so it is cut short or pretty-printed; ${ONE_A_LINE}`,
 );
 export const NOT_AN_OBJECT = badRecord(`the line is not a JSON object; ${ONE_A_LINE}`);
-export const HAS_NUL = badRecord('the line has NUL bytes; if the file is UTF-16, set the charset option');
+export const hasNul = (): Fault =>
+  badRecord(`the line has NUL bytes; if the file is UTF-16, ${advice('in', 'charset', 'utf-16le')}`);
 export const NO_KEYS = badRecord('the first objects have no keys, so there are no columns; give a model');
 export const LONE_SURROGATE = 'has half of a surrogate pair, which is not a character';
 export const BROKEN_KEY = badRecord(`a key ${LONE_SURROGATE}`);
@@ -31,7 +33,9 @@ export function lineTooLong({ description }: RecordLimit): Fault {
 }
 
 export function invalidText(charset: string): Fault {
-  return badRecord(`the line is not valid ${charset}; give the file's character set with the charset option`);
+  return badRecord(
+    `the line is not valid ${charset}; to give the file's character set, ${advice('in', 'charset', 'NAME')}`,
+  );
 }
 
 export function unexpected(before: string, rest: string): Fault {
@@ -49,11 +53,11 @@ export function repeatedKey(name: string): Fault {
 }
 
 export function newKey(name: string): Fault {
-  const reason = `the key ${quoted(name)} is not among those of the first rows; name the keys with the columns option, or give a model`;
+  const reason = `the key ${quoted(name)} is not among those of the first rows; name the keys with ${spelled('in', 'columns', ['NAME', 'NAME'])}, or give a model`;
   return { ...badRecord(reason), misguessed: true };
 }
 
 export function typeMismatch(column: string, value: string, type: TypeName): Fault {
-  const reason = `does not fit the type ${type}, guessed from the first rows; set guess=false on the source, or give a model`;
+  const reason = `does not fit the type ${type}, guessed from the first rows; ${advice('in', 'guess', false)}, or give a model`;
   return { code: 'BAD_VALUE', column, value, reason, misguessed: true };
 }

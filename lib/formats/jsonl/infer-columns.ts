@@ -40,15 +40,15 @@ export interface Inference {
 export class ColumnInferrer {
   rows = 0;
   bytes = 0;
-  private readonly scanner: Scanner;
-  private readonly inference: Inference;
   private readonly stats: ColumnStats[];
   private readonly keyColumns: KeyColumns;
 
-  constructor(scanner: Scanner, inference: Inference, inferred: readonly InferredColumn[] = []) {
+  constructor(
+    private readonly scanner: Scanner,
+    private readonly inference: Inference,
+    inferred: readonly InferredColumn[] = [],
+  ) {
     const { chosen } = inference;
-    this.scanner = scanner;
-    this.inference = inference;
     this.stats =
       inferred.length > 0
         ? inferred.map(({ name, type, onlyNull, seenWhole = 0, seenScale = 0, textSize }) => ({

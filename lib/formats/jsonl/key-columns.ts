@@ -4,16 +4,16 @@ import type { Key, Scanner } from './scanner.js';
 /** Maps the keys of one file to columns. */
 export class KeyColumns {
   private readonly indexes: Map<string, number>;
-  private readonly names: readonly string[];
   private readonly findChosen: ((name: string) => number) | undefined;
-  private readonly scanner: Scanner;
 
   /** Names that the user chose also match a key in another case, unless the file has the exact one too. */
-  constructor(names: readonly string[], areChosen: boolean, scanner: Scanner) {
-    this.names = names;
+  constructor(
+    private readonly names: readonly string[],
+    areChosen: boolean,
+    private readonly scanner: Scanner,
+  ) {
     this.indexes = new Map(names.map((name, index) => [name, index]));
     this.findChosen = areChosen ? nameFinder(names) : undefined;
-    this.scanner = scanner;
   }
 
   /** Returns -1 if the key has no column. */

@@ -34,8 +34,6 @@ export class Scanner {
   readonly keys: Key[] = [];
   /** The start and end of each value. A string that has no escapes is given without its quotes. */
   readonly values: number[] = [];
-  private readonly origin: Origin;
-  private readonly limit: RecordLimit;
   private readonly charset: string;
   private readonly lineStart = new Key('', Buffer.alloc(0));
   private bytes: Buffer = Buffer.alloc(0);
@@ -47,9 +45,11 @@ export class Scanner {
   private isFirst = true;
   private keyCharacters = 0;
 
-  constructor(origin: Origin, limit: RecordLimit, charset = 'UTF-8') {
-    this.limit = limit;
-    this.origin = origin;
+  constructor(
+    private readonly origin: Origin,
+    private readonly limit: RecordLimit,
+    charset = 'UTF-8',
+  ) {
     this.charset = charset;
   }
 
@@ -153,7 +153,7 @@ export class Scanner {
     const { bytes, start, end } = this;
     if (stop === TOO_DEEP) return faults.NESTED_TOO_DEEP;
     if (stop >= 0) return faults.textAfterObject(bytes.toString('utf8', stop, end));
-    if (bytes.subarray(start, end).includes(0)) return faults.HAS_NUL;
+    if (bytes.subarray(start, end).includes(0)) return faults.hasNul();
     if (~stop === first) return faults.NOT_AN_OBJECT;
     if (~stop < end)
       return faults.unexpected(bytes.toString('utf8', start, ~stop), bytes.toString('utf8', ~stop, end));
@@ -179,7 +179,6 @@ function isLineEnd(byte: number): boolean {
 
 /** One of a file's keys. */
 export class Key {
-  readonly name: string;
   /** The bytes of its first spelling, with the quotes. */
   readonly length: number;
   /** It has a lone surrogate. */
@@ -192,8 +191,10 @@ export class Key {
   column: number | undefined = undefined;
   private readonly text: DataView;
 
-  constructor(name: string, text: Buffer) {
-    this.name = name;
+  constructor(
+    readonly name: string,
+    text: Buffer,
+  ) {
     this.length = text.length;
     this.isBroken = /\p{Surrogate}/u.test(name);
     this.text = new DataView(Uint8Array.from(text).buffer);

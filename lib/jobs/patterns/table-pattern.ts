@@ -1,6 +1,7 @@
 import type { ListedTable } from '../../core/contracts/database.js';
-import type { Endpoint } from '../../endpoints/endpoint.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import { advice, spelled } from '../../core/options/advice.js';
+import type { Endpoint } from '../../endpoints/endpoint.js';
 
 /** A location whose table's name has `*` in it. */
 export interface TablePattern {
@@ -52,7 +53,7 @@ export function matchingTables(
     const [unmatched] = matched.has(name) ? childrenElsewhere : [name];
     if (unmatched === undefined || owners.length === 0 || !owners.every((each) => inherited.has(each)))
       continue;
-    const message = `${quoted(unmatched)} inherits from ${quoted(owners[0]!)} and does not match, while other such tables do; pass --in childTables=false to leave its rows out, or --in childTables=true to have all of theirs in the parent's copy too`;
+    const message = `${quoted(unmatched)} inherits from ${quoted(owners[0]!)} and does not match, while other such tables do; ${advice('in', 'childTables', false)} to leave its rows out, or ${spelled('in', 'childTables', true)} to have all of theirs in the parent's copy too`;
     throw new WindlassError('UNSAFE', message);
   }
   const ordered = parentsFirst(new Set(chosen), (name) => byName.get(name)!.parents.toSorted());

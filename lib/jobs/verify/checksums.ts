@@ -21,15 +21,13 @@ function avalanche(lane: number): number {
 /** Sums of the hashes of one side's cells and rows. */
 export class Checksums {
   rows = 0;
-  private readonly width: number;
   /** The sums of the latest rows. The last two are the lanes of whole rows. */
   private readonly recent: Float64Array;
   private recentRows = 0;
   private earlier: bigint[] = [];
   private readonly cellHashes: Int32Array;
 
-  constructor(width: number) {
-    this.width = width;
+  constructor(private readonly width: number) {
     this.recent = new Float64Array(SUMS_PER_COLUMN * width + 2);
     this.cellHashes = new Int32Array(width);
   }

@@ -12,7 +12,11 @@ export function sideColumn({ columns, spelling }: Source, index: number): SideCo
   const column = columns[index]!;
   // A database's text may be `untyped` too, but only because its length is unknown.
   const isFileText = column.cells === 'untyped' && spelling !== undefined;
-  const typeConfidence = isFileText ? TYPE_CONFIDENCE.untyped : column.provisional ? TYPE_CONFIDENCE.inferred : TYPE_CONFIDENCE.declared;
+  const typeConfidence = isFileText
+    ? TYPE_CONFIDENCE.untyped
+    : column.provisional
+      ? TYPE_CONFIDENCE.inferred
+      : TYPE_CONFIDENCE.declared;
   return { ...column, typeConfidence };
 }
 
@@ -20,7 +24,9 @@ export function sideColumn({ columns, spelling }: Source, index: number): SideCo
 export function readingType(own: SideColumn, other: SideColumn): TypeName {
   if (own.typeConfidence < other.typeConfidence) return other.type;
   // A column of mixed kinds is inferred as JSON, whose strings keep their quotes, so read both sides that way.
-  return own.typeConfidence === TYPE_CONFIDENCE.inferred && own.typeConfidence === other.typeConfidence && other.type === 'JSON'
+  return own.typeConfidence === TYPE_CONFIDENCE.inferred &&
+    own.typeConfidence === other.typeConfidence &&
+    other.type === 'JSON'
     ? 'JSON'
     : own.type;
 }

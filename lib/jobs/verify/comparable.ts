@@ -5,15 +5,16 @@ import type { Context } from '../../core/contracts/context.js';
 import type { Source } from '../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { type Fault, faultError } from '../../core/fault.js';
+import { spelled } from '../../core/options/advice.js';
 import { HOLDS_ANY_TEXT, type TargetColumn } from '../../core/target-column.js';
 import { isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { UUID_BYTES } from '../../engine/convert/binary-casts.js';
 import { castFor } from '../../engine/convert/casts.js';
 import { type Conversion, converter } from '../../engine/convert/converter.js';
 import type { Respell } from '../../formats/respell.js';
-import { commonType, TYPE_CONFIDENCE, readingType, type SideColumn, sideColumn } from './common-type.js';
-import type { Pair } from './pair-columns.js';
+import { commonType, readingType, type SideColumn, sideColumn, TYPE_CONFIDENCE } from './common-type.js';
 import { normalizersFor } from './normalize.js';
+import type { Pair } from './pair-columns.js';
 
 /** Text such as `007` is a code, and must not equal the number 7. */
 const CODE = /^\s*[+-]?0\d/;
@@ -54,7 +55,9 @@ export function comparable(
     );
     const tolerant = tolerating(
       columns
-        .filter(({ typeConfidence, cells }) => typeConfidence < TYPE_CONFIDENCE.declared || cells === 'guessed')
+        .filter(
+          ({ typeConfidence, cells }) => typeConfidence < TYPE_CONFIDENCE.declared || cells === 'guessed',
+        )
         .map(({ name }) => name),
       context,
     );
@@ -103,7 +106,7 @@ function refuseWithoutZone({ name, type: from }: TargetColumn, to: TypeName, { z
   const types = [from, to];
   if (zone || !types.includes('TIMESTAMPTZ') || !types.some((type) => type === 'DATE' || type === 'DATETIME'))
     return;
-  const message = `column ${quoted(name)} holds instants on one side and wall-clock times on the other; name their zone, as in --in zone=Asia/Tokyo`;
+  const message = `column ${quoted(name)} holds instants on one side and wall-clock times on the other; name their zone, as in ${spelled('in', 'zone', 'Asia/Tokyo')}`;
   throw new WindlassError('USAGE', message);
 }
 

@@ -40,17 +40,17 @@ interface Run {
 export class DifferingRows {
   /** The columns in which two rows of one key differ. */
   readonly changedColumns = new Set<number>();
-  private readonly names: readonly string[];
-  private readonly key: readonly number[];
   /** The compared columns, then a second copy of each numeric key column, which is sorted as a number. */
   private readonly stored: readonly number[];
   private readonly sorter: RowSorter;
   private readonly targetOrigins = new Set<Origin>();
 
-  constructor(names: readonly string[], types: readonly TypeName[], key: readonly number[]) {
+  constructor(
+    private readonly names: readonly string[],
+    types: readonly TypeName[],
+    private readonly key: readonly number[],
+  ) {
     const numbers = key.filter((index) => isNumber(types[index]!));
-    this.names = names;
-    this.key = key;
     this.stored = [...names.keys(), ...numbers];
     // Sort by text after number, because a cell may not be a valid number and equality is decided by text.
     const order = key.flatMap((index) =>

@@ -2,6 +2,7 @@ import type { Source } from '../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../core/errors.js';
 import { matchColumns } from '../../core/match-columns.js';
 import { columnIndexes, nameFinder, namesOf } from '../../core/names.js';
+import { advice } from '../../core/options/advice.js';
 import type { Model } from '../../core/types.js';
 
 /** The indexes of one column in the source and in the target. */
@@ -36,7 +37,7 @@ export function pairColumns(
     return { pairs: [], names: [], missing: [] };
   const candidates = target.columns.filter(({ name }) => held?.includes(name) ?? true);
   if (target.positional && source.columns.length !== candidates.length) {
-    const message = `${target.origin.name} has ${candidates.length} columns and no header, but ${source.origin.name} has ${source.columns.length}; name them with the columns option`;
+    const message = `${target.origin.name} has ${candidates.length} columns and no header, but ${source.origin.name} has ${source.columns.length}; to name them, ${advice('in', 'columns', ['NAME', 'NAME'])}`;
     throw new WindlassError('COLUMN_MISMATCH', message);
   }
   const matches =

@@ -9,12 +9,9 @@ export type Emitted<Record> = Iterable<Record> | AsyncIterable<Record> | Record 
 
 /** Passes on what an operator's function gives in one run. A new record takes the position of `from`. */
 export class Emitter {
-  private readonly operator: string;
   private readonly instances = new WeakSet<object>();
 
-  constructor(operator: string) {
-    this.operator = operator;
-  }
+  constructor(private readonly operator: string) {}
 
   /** Zero or more, made as they are asked for. */
   readonly records = (given: unknown, from: unknown): StepResult => {

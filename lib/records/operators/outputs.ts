@@ -12,12 +12,9 @@ import { type FoundOutput, isSameOutput } from './stages.js';
 export class Outputs {
   /** The SQL that they would run, if they are only checked. */
   readonly statements: string[] = [];
-  private readonly host: OperatorHost;
   private readonly opened: { readonly output: FoundOutput; readonly records: Writable }[] = [];
 
-  constructor(host: OperatorHost) {
-    this.host = host;
-  }
+  constructor(private readonly host: OperatorHost) {}
 
   /** Starts the output's transfer, or in a dry run checks it. The first operator to ask gives the model. */
   async streamOf(output: FoundOutput, given: Model | undefined): Promise<Writable> {

@@ -17,8 +17,6 @@ const PIPED = new WeakMap<object, PipedStage>();
 /** A stage in a user's pipeline. It learns its model from the stream before it, if that can describe itself. */
 export class PipedStage {
   private downstream: object | undefined;
-  private readonly stage: Stage;
-  private readonly stream: Duplex;
   private upstream: { describe?(): Promise<Model> } | undefined;
   private chain: PipedChain | undefined;
   private run: OperatorRun | undefined;
@@ -28,9 +26,10 @@ export class PipedStage {
   private count = 0;
   private isFlushed = false;
 
-  constructor(stage: Stage, stream: Duplex) {
-    this.stage = stage;
-    this.stream = stream;
+  constructor(
+    private readonly stage: Stage,
+    private readonly stream: Duplex,
+  ) {
     PIPED.set(stream, this);
     stream.on('pipe', (upstream: object) => {
       this.upstream = upstream;
@@ -120,7 +119,8 @@ export class PipedStage {
       throw faultError(origin, line, given.fault);
     }
     if (given instanceof Promise) return given.then((settled) => this.throwingRejects(settled));
-    if (isMany(given)) return many(given.values.map((each) => this.throwingRejects(each as StepResult))) as StepResult;
+    if (isMany(given))
+      return many(given.values.map((each) => this.throwingRejects(each as StepResult))) as StepResult;
     return Symbol.iterator in given || Symbol.asyncIterator in given
       ? (this.eachThrowingRejects(given as AsyncIterable<StepResult>) as StepResult)
       : given;

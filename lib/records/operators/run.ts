@@ -33,15 +33,14 @@ const USED = new WeakSet<object>();
 /** One run of some stages, with the inputs and outputs that they open. A transfer and a pipeline both run them so. */
 export class OperatorRun implements OperatorContext {
   readonly signal: AbortSignal;
-  private readonly host: OperatorHost;
-  private readonly outputs: Outputs;
   private readonly inputs: { destroy(): void; readonly warnings?: readonly string[] }[] = [];
   /** The operators of its outputs. */
   private readonly chains: Duplex[] = [];
 
-  constructor(host: OperatorHost, outputs: Outputs) {
-    this.host = host;
-    this.outputs = outputs;
+  constructor(
+    private readonly host: OperatorHost,
+    private readonly outputs: Outputs,
+  ) {
     this.signal = host.signal;
   }
 

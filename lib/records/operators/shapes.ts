@@ -111,7 +111,10 @@ function shaping<Record, Made>(
   });
 }
 
-function copier(columns: readonly Pick<Column, 'name'>[], made: Model | readonly string[]): OpenStage['step'] {
+function copier(
+  columns: readonly Pick<Column, 'name'>[],
+  made: Model | readonly string[],
+): OpenStage['step'] {
   const names = isList(made) ? made : made.columns.map(({ name }) => name);
   const find = nameFinder(columns.map(({ name }) => name));
   const pairs = names.flatMap((to) => (find(to) < 0 ? [] : [{ to, from: columns[find(to)]!.name }]));

@@ -78,7 +78,11 @@ async function apply(
     for (let row = 0; row < rows; row++) {
       const fault = faults.size > 0 ? faults.get(row) : undefined;
       if (!fault) yield recordAt(row);
-      else yield new Rejected(withPosition({}, origin, lines[row]!), { text: batch.originalText(row), ...fault });
+      else
+        yield new Rejected(withPosition({}, origin, lines[row]!), {
+          text: batch.originalText(row),
+          ...fault,
+        });
     }
   }
 

@@ -10,11 +10,14 @@ const ABOUT_SECURITY =
 export class DriverProperties {
   private readonly values: ReadonlyMap<string, string>;
   private readonly unnamed: ReadonlySet<string>;
-  private readonly section: Section;
   private readonly known = new Set<string>();
 
   /** `winner` decides which value is used if both the URL and the profile's keys give a property. */
-  constructor(section: Section, query: string, winner: 'url' | 'keys') {
+  constructor(
+    private readonly section: Section,
+    query: string,
+    winner: 'url' | 'keys',
+  ) {
     const inUrl = [...new URLSearchParams(query)];
     const group = section.section('properties');
     const inKeys = [
@@ -25,7 +28,6 @@ export class DriverProperties {
       }),
     ];
     const names = inUrl.map(([name]) => name);
-    this.section = section;
     this.values = new Map(winner === 'url' ? [...inKeys, ...inUrl] : [...inUrl, ...inKeys]);
     // Do not show names that follow a password: an unescaped & may have split the password there.
     this.unnamed = new Set(

@@ -17,13 +17,10 @@ export type Contents = 'none' | 'open' | 'damaged' | 'foreign';
 
 /** WindGate's marker of a session, held under the lock that WindGate takes on it. */
 export class SessionFile {
-  private readonly path: string;
-  private readonly handle: FileHandle;
-
-  private constructor(path: string, handle: FileHandle) {
-    this.path = path;
-    this.handle = handle;
-  }
+  private constructor(
+    private readonly path: string,
+    private readonly handle: FileHandle,
+  ) {}
 
   /** Opens and locks the file, creating it if necessary. Returns undefined if another process holds the lock. */
   static async lock(path: string): Promise<SessionFile | undefined> {

@@ -52,7 +52,7 @@ describe('a pattern over the files of other programs', () => {
         'lake/u/p.parquet': bytes,
       });
       for (const pattern of ['lake/**/*.parquet', 'lake/t/*/*/*.parquet', 'lake/t/data/k=1/*.parquet']) {
-        const message = new RegExp(`lake/t is an? ${kind} table.*--in ignoreTableLog=true`);
+        const message = new RegExp(`lake/t is an? ${kind} table.*ignoreTableLog: true`);
         await refuses(valuesOf(pattern), { code: 'UNSAFE', message });
       }
       assert.deepEqual(await valuesOf('lake/*/*.parquet'), ['x']);

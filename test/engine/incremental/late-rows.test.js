@@ -39,7 +39,7 @@ describeQuickOn(['PgBouncer'], 'an incremental copy', (db) => {
     await add([1, 1], [3, 3], [4, 4], [5, 5]);
     await run();
     await db.exec('UPDATE s SET id = 2, at = 2 WHERE id = 3');
-    await refuses(run(), { code: 'UNSAFE', message: /lacks some.*--allow-empty/ });
+    await refuses(run(), { code: 'UNSAFE', message: /lacks some.*allowEmpty: true/ });
     assert.deepEqual(await ids(), [1, 3, 4, 5]);
   });
 
@@ -68,7 +68,7 @@ describeQuickOn(['PgBouncer'], 'an incremental copy', (db) => {
     it("does not replace one day's rows by as many others, without a key", async () => {
       await target('INT');
       await load('1,1', '2,2');
-      await refuses(load('3,2', '4,3'), { code: 'UNSAFE', message: /lacks some.*--key/ });
+      await refuses(load('3,2', '4,3'), { code: 'UNSAFE', message: /lacks some.*key: / });
       await load('2,2', '4,3');
       assert.deepEqual(await ids(), [1, 2, 4]);
     });
@@ -76,7 +76,7 @@ describeQuickOn(['PgBouncer'], 'an incremental copy', (db) => {
     it('refuses to guess which of two rows with one value is new', async () => {
       await target('INT');
       await load('1,1', '9,9');
-      await refuses(load('1,1', '2,1', '9,9'), { code: 'UNSAFE', message: /--key.*--look-back/ });
+      await refuses(load('1,1', '2,1', '9,9'), { code: 'UNSAFE', message: /key: .*lookBack: / });
     });
   });
 

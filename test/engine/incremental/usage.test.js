@@ -12,11 +12,11 @@ describe('incremental: usage', () => {
   const { source, add, run, ids } = tablesOf(database);
 
   for (const [type, options, message] of [
-    ['INT', () => ({ mode: 'append' }), /mode=append/],
-    ['INT', () => ({ mode: 'truncate' }), /mode=truncate/],
-    ['INT', () => ({ mode: 'delete' }), /mode=delete/],
-    ['INT', () => ({ mode: 'merge' }), /needs the key option/],
-    ['INT', () => ({ out: { atomic: false } }), /atomic=false/],
+    ['INT', () => ({ mode: 'append' }), /mode: 'append'/],
+    ['INT', () => ({ mode: 'truncate' }), /mode: 'truncate'/],
+    ['INT', () => ({ mode: 'delete' }), /mode: 'delete'/],
+    ['INT', () => ({ mode: 'merge' }), /needs a key/],
+    ['INT', () => ({ out: { atomic: false } }), /atomic: false/],
     ['INT', () => ({ rejects: scratch.path('bad.jsonl') }), /past a rejected row/],
     ['INT', () => ({ transform: sequence('n') }), /needs all of the records/],
     ['INT', () => ({ transform: branch({ a: scratch.path('a.csv') }, () => 'a') }), /further outputs/],

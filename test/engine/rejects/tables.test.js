@@ -129,7 +129,7 @@ describeQuickOn(['SQLite', 'PgBouncer'], 'rejects', (db) => {
     const csv = 'id,name,n\n1,a,1\nx,b,1\n3,c,-1\n4,,1\n';
     await refuses(load(csv, { mode: 'truncate' }), {
       code: 'TOO_MANY_REJECTS',
-      message: /3 of 4 .*--max-rejects 3/,
+      message: /3 of 4 .*maxRejects: 3/,
     });
     assert.deepEqual([await ids(), rejected().length], ['0', 3]);
     await load(csv, { mode: 'append' });

@@ -19,16 +19,12 @@ describe('The Spark engine', () => {
   }
 
   for (const [what, args, message] of [
-    ['a master for threads', ['a.csv', 'b.csv', '--master', 'yarn'], /master needs engine=spark/],
-    ['settings for threads', ['a.csv', 'b.csv', '--spark-conf', 'a=b'], /sparkConf needs engine=spark/],
-    ['a resume', ['a.csv', 'b.csv', ...ON_SPARK, '--resume'], /takes no resume/],
+    ['a master for threads', ['a.csv', 'b.csv', '--master', 'yarn'], /--master needs --engine spark/],
+    ['settings for threads', ['a.csv', 'b.csv', '--spark-conf', 'a=b'], /--spark-conf needs --engine spark/],
+    ['a resume', ['a.csv', 'b.csv', ...ON_SPARK, '--resume'], /takes no --resume/],
     ['parallel', ['a.csv', 'b.csv', ...ON_SPARK, '--parallel', '2'], /spark\.cores\.max/],
     ['a stream', ['-', 'b.csv', ...ON_SPARK], /cannot run on Spark, as a task cannot open standard input/],
-    [
-      'two tables with no staging',
-      ['sqlite:a.db#t', 'sqlite:b.db#t', ...ON_SPARK],
-      /needs the option staging/,
-    ],
+    ['two tables with no staging', ['sqlite:a.db#t', 'sqlite:b.db#t', ...ON_SPARK], /needs --staging/],
     ['a table as staging', ['a.csv', 'b.csv', ...ON_SPARK, '--staging', 'sqlite:a.db'], /must name a folder/],
   ]) {
     it(`refuses ${what}`, async () => {

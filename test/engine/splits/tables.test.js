@@ -59,7 +59,7 @@ describeQuickOn(['SQLite'], 'splits of a table', (database) => {
     if (database.family === 'sqlite') await database.exec('PRAGMA journal_mode = WAL');
     const { splits, written, warnings } = await run();
     assert.deepEqual([splits, written], [undefined, ROWS]);
-    assert.match(warnings.join(), /one split.*--no-snapshot/);
+    assert.match(warnings.join(), /one split.*snapshot: false/);
   });
 
   it('gives a bad row its number in the table [long]', async () => {
@@ -127,7 +127,7 @@ describeQuickOn(['SQLite'], 'splits of a table', (database) => {
     await database.exec('CREATE VIEW v AS SELECT * FROM t');
     for (const [name, options, written, reason] of [
       [undefined, { query: 'SELECT id FROM t' }, ROWS, /one split, as a query cannot be divided/],
-      ['v', {}, ROWS, /one split, as it is a view; splitColumn names/],
+      ['v', {}, ROWS, /one split, as it is a view; .*splitColumn/],
       ['t', { where: 'id > 0 ORDER BY id DESC LIMIT 5' }, 5, /its where holds more than a condition/],
     ]) {
       const summary = await copy(database.location(name), scratch.path('out.csv'), { ...options, ...SPLIT });
@@ -161,7 +161,7 @@ describeEachMysql('splits of a table', (database) => {
     );
     const warningOf = async (table) =>
       (await copy(database.location(table), scratch.path('o.csv'), SPLIT)).warnings.join();
-    assert.match(await warningOf('a'), /it has no primary key; splitColumn/);
+    assert.match(await warningOf('a'), /it has no primary key; .*splitColumn/);
     assert.match(await warningOf('b'), /column "k" is of a type that cannot be divided/);
   });
 

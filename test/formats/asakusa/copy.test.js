@@ -42,7 +42,7 @@ describe("Copying Asakusa's files", () => {
 
   it('needs a model to read', async () => {
     const result = await runCopy([samplePath('empty.bin'), 'out.csv', '--in', 'format=asakusa'], scratch);
-    assertFailed(result, 2, /needs the model option/);
+    assertFailed(result, 2, /needs a model; pass --model/);
   });
 
   it("writes the source's columns if there is no model [long]", async () => {

@@ -14,13 +14,13 @@ const MARGIN = /empty field after the last separator/;
 // prettier-ignore
 const SAVED = [
   ['no change', CLEAN],
-  ['semicolons', 'id;name;qty\n1;Ann;5\n2;Lee, Bo;\n', /taken to be ";"; the delimiter option/],
+  ['semicolons', 'id;name;qty\n1;Ann;5\n2;Lee, Bo;\n', /taken to be ";"; .*option delimiter/],
   ['tabs', 'id\tname\tqty\n1\tAnn\t5\n2\tLee, Bo\t\n', DELIMITER],
   ['pipes', 'id|name|qty\n1|Ann|5\n2|Lee, Bo|\n', DELIMITER],
   ['a space after each comma', 'id, name, qty\n1, Ann, 5\n2, "Lee, Bo",\n', /taken to be ", "/],
   ['such a space, but not before a quote', 'id, name, qty\n1, Ann, 5\n2,"Lee, Bo", \n', DELIMITER],
   ['a sep= line', '\ufeffsep=:\r\nid:name:qty\r\n1:Ann:5\r\n2:Lee, Bo:\r\n'],
-  ['a title', `Sales\n${CLEAN}`, /1 line above the header was skipped \("Sales"\); the skip option/],
+  ['a title', `Sales\n${CLEAN}`, /1 line above the header was skipped \("Sales"\); .*option skip: 0/],
   ['a padded title and an empty row', `Sales report,,\r\n,,\r\n${CLEAN}`, /2 lines above/],
   ['a title of two lines in quotes', `"Sales\nMarch",,\n${CLEAN}`, /2 lines above/],
   ['export details', `Account,4711\nExported,2024-03-01\nBy,Ann\n\n${CLEAN}`, /4 lines above/],
@@ -32,7 +32,7 @@ const SAVED = [
   ['a trailing separator', 'id,name,qty,\n1,Ann,5,\n2,"Lee, Bo",,\n', MARGIN],
   ['a trailing separator on rows only', 'id,name,qty\n1,Ann,5,\n2,"Lee, Bo",,\n', MARGIN],
   ['a trailing separator on the header only', 'id,name,qty,\n1,Ann,5\n2,"Lee, Bo",\n', MARGIN],
-  ['bare separators at the end', `${CLEAN},,\n\n,\n,,,,\n`, /3 rows of bare separators.*keepEmpty=true/],
+  ['bare separators at the end', `${CLEAN},,\n\n,\n,,,,\n`, /3 rows of bare separators.*keepEmpty: true/],
   ['all at once', 'Sales;;;;\n;;;;\nid ;name;qty;;\n1;Ann;5;;\n2;Lee, Bo;;;\n;;;;\n', DELIMITER, /2 lines/, MARGIN, /1 row of/],
 ];
 
@@ -64,14 +64,14 @@ const REFUSED = [
   ['a row after skip', 'x\ny\na,b\n1\n', { line: 4 }, { skip: 2 }],
   ['a row after skip, in another dialect', 'x\ny\na,b\n1\n', { line: 4 }, { skip: 2, comment: '#' }],
   ['a row after a line of spaces', 'a,b\n \n1,2\n3\n', { line: 4 }],
-  ['commas without quotes in one column', 'name\nLee, Ann\nWu, Bo\nLi, Cy\n', { line: 2, message: /set skip/ }],
+  ['commas without quotes in one column', 'name\nLee, Ann\nWu, Bo\nLi, Cy\n', { line: 2, message: /option skip: / }],
   ['decimal commas in one column', 'n\n1,5\n2,25\n', { line: 2, message: /one column, another delimiter/ }],
   ['a narrow table above a wide one', 'k,v\nAnn,1\nBo,2\n\nx,y,z\n1,2,3\n', { line: 5 }],
   ['one row that ends in a separator', 'a,b\n1,2\nLee, Ann,\n', { line: 3 }],
-  ['gzip', gzipSync('a,b\n'), { message: /compression=gzip/ }],
+  ['gzip', gzipSync('a,b\n'), { message: /compression: 'gzip'/ }],
   ['a workbook', Buffer.from('PK\x03\x04\x14\0'), { message: /\.xlsx/ }],
   ['an old workbook', Buffer.from('d0cf11e0a1b11ae1', 'hex'), { message: /\.xls\b/ }],
-  ['Parquet', Buffer.from('PAR1\x15\x04'), { message: /format=parquet/ }],
+  ['Parquet', Buffer.from('PAR1\x15\x04'), { message: /format: 'parquet'/ }],
 ];
 
 describe('CSV as people save it', () => {
@@ -138,7 +138,7 @@ describe('CSV as people save it', () => {
       const file = scratch.write('in.csv', csv);
       const summary = await copy(file, scratch.path('out.csv'));
       assert.equal(summary.written, 2);
-      assertWarnings(summary, /was taken for the header; if it is a title, set skip/);
+      assertWarnings(summary, /was taken for the header; if it is a title, set the source option skip/);
       const reader = read(file, { skip: 0 });
       await reader.toArray();
       assertWarnings(reader);
@@ -173,7 +173,7 @@ describe('CSV as people save it', () => {
     await copy(scratch.write('in.csv', csv), scratch.path('out.csv'));
     assert.equal(scratch.read('out.csv'), csv.replace('a,', 'a,column2'));
     assert.deepEqual((await readAll(scratch.path('in.csv'))).at(-1), { a: 'y', column2: 'z' });
-    await refuses(decodeCsv(csv), { line: 102, message: /keepEmpty=true/ });
+    await refuses(decodeCsv(csv), { line: 102, message: /keepEmpty: true/ });
   });
 
   it('reads each file of a set in its own way', async () => {

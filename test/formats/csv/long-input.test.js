@@ -15,8 +15,8 @@ describe('Long records of text', () => {
       const model = modelOf({ v: 'BINARY' });
       const v = Buffer.alloc(5_300_000, 'ab');
       const summary = await writeAll(path, [{ v: Buffer.of(1) }, { v }], { model, ...options });
-      assertWarnings(summary, /--in maxRecordBytes=16777216/);
-      await refuses(readAll(path, { model, ...options }), { message: /--in maxRecordBytes=/ });
+      assertWarnings(summary, /source option maxRecordBytes: 16777216/);
+      await refuses(readAll(path, { model, ...options }), { message: /maxRecordBytes: / });
       const records = await readAll(path, { model, ...options, maxRecordBytes: 16_777_216 });
       assert.ok(records[1].v.equals(v));
     });

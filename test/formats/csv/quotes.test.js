@@ -18,7 +18,7 @@ describe('Quotes that do not follow RFC 4180', () => {
       String.raw`"5\""`,
     ]) {
       it(`${parser} refuses ${cell}, and names the options`, async () => {
-        const expected = { code: 'BAD_RECORD', line: 2, message: /--in 'escape=\\'.*--in quote=/ };
+        const expected = { code: 'BAD_RECORD', line: 2, message: /escape: .*quote: ''/ };
         for (const csv of [`a,b\n1,${cell}\n`, `a,b,\n1,${cell},\n`]) {
           await refuses(decodeCsv(csv, options), expected);
           await refuses(decodeCsv(byteByByte(csv), options), expected);
@@ -33,7 +33,7 @@ describe('Quotes that do not follow RFC 4180', () => {
       ['of ditto marks', 'id\tv\n1\t"\n2\t"\n'],
     ]) {
       it(`${parser} refuses a quoted cell ${title} that swallows whole rows`, async () => {
-        const expected = { code: 'BAD_RECORD', line: 2, message: /--in quote=/ };
+        const expected = { code: 'BAD_RECORD', line: 2, message: /quote: ''/ };
         await refuses(decodeCsv(csv, options), expected);
         await refuses(decodeCsv(byteByByte(csv), options), expected);
       });
@@ -42,7 +42,7 @@ describe('Quotes that do not follow RFC 4180', () => {
 
   it('reads such rows either way, once told', async () => {
     const path = scratch.write('in.tsv', 'v\n"open\nplain\nsize 5"\n');
-    await refuses(readAll(path), { line: 2, message: /--in quote=/ });
+    await refuses(readAll(path), { line: 2, message: /quote: ''/ });
     assert.deepEqual(await readAll(path, { quote: '' }), [{ v: '"open' }, { v: 'plain' }, { v: 'size 5"' }]);
     assert.deepEqual(await readAll(path, { quote: '"' }), [{ v: 'open\nplain\nsize 5' }]);
   });

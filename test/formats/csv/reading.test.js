@@ -107,7 +107,7 @@ describe('CSV options', () => {
       refuses(decodeCsv(`a,b\n${record}\n`, { comment: '#' }), {
         code: 'BAD_RECORD',
         line: 2,
-        message: /quote option/,
+        message: /quote: ''/,
       }));
   }
 

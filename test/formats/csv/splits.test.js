@@ -21,7 +21,7 @@ describe('The rules of CSV in splits', () => {
     await refuses(split('in.csv', `id,v\n${rowsOf(() => 1)}Total,60\n`), { line: 62, message: /skipFooter/ });
     await refuses(split('in.csv', `id,v\n${rowsOf((id) => (id === 50 ? '"x"y' : 'x'))}`), { line: 51 });
     const tsv = `id\tv\n${rowsOf((id) => ({ 50: '"open', 52: '5"' })[id] ?? 'x', '\t')}`;
-    await refuses(split('in.tsv', tsv), { line: 51, message: /--in quote=/ });
+    await refuses(split('in.tsv', tsv), { line: 51, message: /quote: ''/ });
   });
 
   it('[long] read decimal commas that only another split proves', async () => {

@@ -24,7 +24,7 @@ describe('The first row of CSV', () => {
     '550e8400-e29b-41d4-a716-446655440000,Ann\n550e8400-e29b-41d4-a716-446655440001,Bo\n',
   ]) {
     it(`is refused as a header in ${JSON.stringify(csv)}`, async () => {
-      const expected = { code: 'BAD_RECORD', line: 1, message: /--in header=false.*--in header=true/ };
+      const expected = { code: 'BAD_RECORD', line: 1, message: /source option header: false.*header: true/ };
       await refuses(decodeCsv(byteByByte(csv)), expected);
       await refuses(readAll(scratch.write('in.csv.gz', gzipSync(csv))), expected);
       const lines = csv.trim().split('\n').length;
@@ -100,7 +100,7 @@ describe('Rows of units and totals', () => {
   ]) {
     it(`refuses the footer ${JSON.stringify(footer)}, unless told`, async () => {
       const csv = `id,v\n${ROWS}${footer}\n`;
-      const expected = { code: 'BAD_RECORD', message: /--in skipFooter=1.*--in skipFooter=0/ };
+      const expected = { code: 'BAD_RECORD', message: /source option skipFooter: 1.*skipFooter: 0/ };
       await refuses(copy(scratch.write('in.csv', csv), db.location('t')), expected);
       await refuses(decodeCsv(byteByByte(csv)), expected);
       for (const options of [{ skipFooter: 1 }, { skipFooter: 1, comment: '#' }]) {
@@ -114,7 +114,11 @@ describe('Rows of units and totals', () => {
   for (const units of [',kg', 'no.,°C', '-,m/s', 'int,float', ',(per head)']) {
     it(`refuses the units ${units}, unless told`, async () => {
       const csv = `id,v\n${units}\n${ROWS}`;
-      const expected = { code: 'BAD_RECORD', line: 2, message: /skip the row, pass --in skipAfterHeader=1/ };
+      const expected = {
+        code: 'BAD_RECORD',
+        line: 2,
+        message: /skip the row, set the source option skipAfterHeader: 1/,
+      };
       await refuses(copy(scratch.write('in.csv', csv), db.location('t')), expected);
       await refuses(decodeCsv(byteByByte(csv)), expected);
       assert.deepEqual(await decodeCsv(byteByByte(csv), { skipAfterHeader: 1 }), CLEAN);
@@ -137,14 +141,14 @@ describe('Rows of units and totals', () => {
 
   it('copies such rows where no type is guessed', async () => {
     const csv = `id,v\n,kg\n${ROWS}Total,6.0\n`;
-    assertWarnings(await copy(scratch.write('in.csv', csv), scratch.path('out.csv')), /skipFooter=1/);
+    assertWarnings(await copy(scratch.write('in.csv', csv), scratch.path('out.csv')), /skipFooter: 1/);
     assert.equal(scratch.read('out.csv'), csv);
   });
 
   it('names skipFooter for a declared type', () =>
     refuses(decodeCsv(`id,v\n${ROWS}Total,6\n`, { model: modelOf({ id: 'INT', v: 'DECIMAL' }) }), {
       code: 'BAD_VALUE',
-      message: /skipFooter=1/,
+      message: /skipFooter: 1/,
     }));
 
   it('skips footers of any width, and judges the layout without them', async () => {
@@ -162,14 +166,14 @@ describe('Rows of units and totals', () => {
 
   it('finds a footer past the sample [long]', async () => {
     const csv = `id,v\n${times(30_000, (id) => `${id},some text\n`).join('')}Total,\n`;
-    const expected = { line: 30_002, message: /skipFooter=1/ };
+    const expected = { line: 30_002, message: /skipFooter: 1/ };
     await refuses(copy(scratch.write('in.csv', csv), db.location('t')), expected);
     await refuses(decodeCsv(csv), expected);
   });
 
   it('says how to read back last rows that are all NULL', async () => {
     const source = scratch.write('in.jsonl', '{"a":1,"b":2}\n{}\n');
-    assertWarnings(await copy(source, scratch.path('out.csv')), /--in keepEmpty=true/);
+    assertWarnings(await copy(source, scratch.path('out.csv')), /source option keepEmpty: true/);
     assert.equal((await readAll(scratch.path('out.csv'), { keepEmpty: true })).length, 2);
   });
 });

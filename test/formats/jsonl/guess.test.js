@@ -66,14 +66,14 @@ describe('The guess of JSON Lines', () => {
       const summary = await copy(source, scratch.path('out.jsonl'), { rejects: scratch.path('bad.jsonl') });
       assertCounts(summary, PAST_SAMPLE + 1);
       assert.ok(scratch.read('out.jsonl') === text);
-      await refuses(recordsOf(text), { line: PAST_SAMPLE + 1, value: late, message: /guess=false/ });
+      await refuses(recordsOf(text), { line: PAST_SAMPLE + 1, value: late, message: /guess: false/ });
     });
   }
 
   it('drops no late key [long]', async () => {
     const text = `${column(times(PAST_SAMPLE, () => 1))}{"late":true}\n`;
     assert.deepEqual((await readAll(scratch.write('in.jsonl', text))).at(-1), { v: null, late: true });
-    await refuses(recordsOf(text), { line: PAST_SAMPLE + 1, message: /"late".*columns option/ });
+    await refuses(recordsOf(text), { line: PAST_SAMPLE + 1, message: /"late".*columns: / });
     assert.deepEqual((await recordsOf(text, { columns: ['v', 'late'], guess: false })).at(-1), {
       v: null,
       late: 'true',

@@ -64,7 +64,7 @@ describe("the metadata of Parquet's writers", () => {
   });
 
   it('refuses a period by name, and reads the other columns', async () => {
-    await refuses(readAll(sample('period')), { column: 'month', message: /period\[M\].*--columns/ });
+    await refuses(readAll(sample('period')), { column: 'month', message: /period\[M\].*columns: / });
     assert.deepEqual(await readAll(sample('period'), { columns: ['a'] }), [{ a: 1n }]);
   });
 

@@ -172,7 +172,7 @@ describeWith('postgres', 'PostgreSQL: a pattern of tables', (server) => {
     await database.exec('CREATE TABLE base_2 () INHERITS (base); INSERT INTO base_2 VALUES (2)');
     await assert.rejects(run('b*'), {
       code: 'UNSAFE',
-      message: /"heir" inherits from "base".*childTables=false/,
+      message: /"heir" inherits from "base".*childTables: false/,
     });
     assert.deepEqual(counts(await run('b*', { in: { childTables: false } })), ['base 0', 'base_2 1']);
     await database.exec('CREATE SCHEMA old; CREATE TABLE old.far () INHERITS (base)');

@@ -32,13 +32,10 @@ export interface Request {
 
 /** One JVM that runs WindlassRelay. It answers requests in their order, so several may be under way. */
 export class Relay {
-  private readonly call: ScriptRun;
   private lastReply: Promise<unknown> = Promise.resolve();
   private streams = 0;
 
-  private constructor(call: ScriptRun) {
-    this.call = call;
-  }
+  private constructor(private readonly call: ScriptRun) {}
 
   /** Returns undefined if the launcher will not load the class. */
   static async start(hadoop: Hadoop, task: string, signal: AbortSignal): Promise<Relay | undefined> {

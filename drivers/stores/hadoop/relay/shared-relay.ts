@@ -11,16 +11,13 @@ const KEPT = new WeakMap<AbortSignal, Map<string, SharedRelay>>();
 
 /** Starts a relay when one is first needed, and stops it when its last user has released it. */
 export class SharedRelay {
-  private readonly hadoop: Hadoop;
   private running:
     { readonly started: Promise<Relay | undefined>; readonly stopper: AbortController } | undefined;
   private current: Relay | undefined;
   private users = 0;
   private isRefused = false;
 
-  private constructor(hadoop: Hadoop) {
-    this.hadoop = hadoop;
-  }
+  private constructor(private readonly hadoop: Hadoop) {}
 
   /** With `keepUntil`, the stores of one cluster and login share a relay, which runs until that fires. */
   static of(hadoop: Hadoop, keepUntil: AbortSignal | undefined): SharedRelay {

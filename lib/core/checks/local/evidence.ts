@@ -49,4 +49,10 @@ export class Evidence<Reading> {
 }
 
 /** A value in its type's standard spelling, with a description of any guess that was made; or why it cannot be read. */
-export type Respelled = { readonly text: string; readonly how?: string } | { readonly refusal: string };
+export type Respelled =
+  | {
+      readonly text: string;
+      readonly how?: string;
+      readonly option?: 'date' | 'datetime' | 'decimal' | 'thousands';
+    }
+  | { readonly refusal: string };

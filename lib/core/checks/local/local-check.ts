@@ -1,4 +1,5 @@
 import { POINT } from '../../ascii.js';
+import { advice } from '../../options/advice.js';
 import { hasDate, isInteger, isNumber, type TypeName } from '../../types.js';
 import type { CellCheck, Spelling } from '../cell-check.js';
 import type { Respelled } from './evidence.js';
@@ -14,9 +15,9 @@ export interface LocalRules {
   readonly onGuess?: (how: string) => void;
 }
 
-export const FOOTER_HINT = 'if the row is a footer, pass --in skipFooter=1';
+export const footerHint = (): string => `if the row is a footer, ${advice('in', 'skipFooter', 1)}`;
 
-const WITHOUT_SPACES = 'without the spaces around its values; guess=false keeps them as text';
+const WITHOUT_SPACES = 'without the spaces around its values';
 
 type Read = (cell: string) => Respelled | undefined;
 
@@ -56,7 +57,7 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
       const local = read(cell);
       if (!local) {
         const reason = usual || check.repair(batch, at);
-        return reason && !rules.isGuessed && isTotalsLabel(cell) ? `${reason}; ${FOOTER_HINT}` : reason;
+        return reason && !rules.isGuessed && isTotalsLabel(cell) ? `${reason}; ${footerHint()}` : reason;
       }
       if ('refusal' in local) return local.refusal;
 
@@ -70,7 +71,7 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
         return reason;
       }
       const how = local.how ?? (rules.isGuessed && cell !== cell.trim() ? WITHOUT_SPACES : lastGuess);
-      if (how !== lastGuess) rules.onGuess?.((lastGuess = how!));
+      if (how !== lastGuess) rules.onGuess?.(withAdvice((lastGuess = how!), local.option));
       return undefined;
     },
   };
@@ -82,6 +83,12 @@ function readerOf({ numbers, dates }: Notation, { type, isGuessed, spelling }: L
   if (type === 'TIME') return readTime;
   if (!hasDate(type) || spelling?.[type === 'DATE' ? 'date' : 'datetime']) return undefined;
   return (cell) => dates.read(cell, isGuessed);
+}
+
+function withAdvice(how: string, option: string | undefined): string {
+  if (how === WITHOUT_SPACES) return `${how}; to keep them as text, ${advice('in', 'guess', false)}`;
+  if (option === undefined) return how;
+  return `${how}; to choose, ${advice('in', option, option === 'date' || option === 'datetime' ? 'PATTERN' : 'MARK')}`;
 }
 
 function readTime(cell: string): Respelled | undefined {

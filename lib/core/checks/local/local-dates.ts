@@ -1,4 +1,5 @@
 import { quoted } from '../../errors.js';
+import { advice, spelled } from '../../options/advice.js';
 import { MONTHS } from '../../time/date-pattern.js';
 import type { Spelling } from '../cell-check.js';
 import { Evidence, type Respelled } from './evidence.js';
@@ -67,14 +68,14 @@ export class LocalDates {
       return undefined;
     const option = time ? 'datetime' : 'date';
     if (year.length === 2)
-      return { refusal: `has no century; the ${option} option takes a pattern with yy, for 1969 to 2068` };
+      return { refusal: `has no century; ${advice('in', option, 'PATTERN')}, where yy is 1969 to 2068` };
 
     const { evidence } = this;
     const own = mark ? orderOf(fields) : undefined;
     const isOrdered = mark !== undefined && Number(first) !== Number(second);
     const order = isOrdered ? (own ?? evidence.reading) : 'month';
     if (!order || (own && !evidence.addUnambiguous(own, cell))) {
-      const choice = `set date=dd${mark}MM${mark}yyyy or date=MM${mark}dd${mark}yyyy on the source${time ? ', or the datetime option' : ''}`;
+      const choice = `${advice('in', 'date', ['dd', 'MM', 'yyyy'].join(mark))} or ${spelled('in', 'date', ['MM', 'dd', 'yyyy'].join(mark))}${time ? ', or the datetime option' : ''}`;
       if (!order) return { refusal: `could have the day or the month first; ${choice}` };
       const other = this.isStated ? 'the stated pattern' : `${quoted(evidence.example!)} in the same column`;
       return { refusal: `has the ${order} first, unlike ${other}; ${choice}` };
@@ -83,7 +84,7 @@ export class LocalDates {
     const iso = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}${time && ` ${time}`}`;
     if (iso === text || (isOrdered && this.isStated)) return { text: iso };
     const how = isOrdered ? `as dates with the ${order} first` : 'as dates';
-    return { text: iso, how: `${how}; the ${option} option settles it` };
+    return { text: iso, how, option };
   }
 }
 

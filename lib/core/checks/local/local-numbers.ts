@@ -1,4 +1,5 @@
 import { quoted } from '../../errors.js';
+import { advice, spelled } from '../../options/advice.js';
 import { Evidence, type Respelled } from './evidence.js';
 
 export type DecimalMark = '.' | ',';
@@ -26,7 +27,7 @@ const WITH_UNIT = /^-?\p{Sc} ?-?[\d.,' ]*$|^-?\d[\d.,' ]*[\p{Sc}%]$/u;
 const PAIR = /^(?:0|-?[1-9]\d*),(?:0|[1-9]\d*)$/;
 const NOT_ASCII = /[^ -~]/;
 const FULL_WIDTH = /[\uff0b-\uff19]/;
-const CHOICE = 'set decimal=. or decimal=, on the source';
+const decimalHint = (): string => `${advice('in', 'decimal', '.')} or ${spelled('in', 'decimal', ',')}`;
 
 /** Reads the numbers of one column of one file, whatever marks they have. */
 export class LocalNumbers {
@@ -98,30 +99,32 @@ export class LocalNumbers {
     const mark = marks.length === 1 ? marks[0] : /[.,]/.test(text) ? reading : '.';
     if (mark === undefined) {
       const readings = `${quoted(text.replace(',', '.'))} or ${quoted(text.replace(/[.,]/, ''))}`;
-      return { refusal: `could be ${readings}; ${CHOICE}` };
+      return { refusal: `could be ${readings}; ${decimalHint()}` };
     }
     if (marks.length === 1 && !evidence.addUnambiguous(mark, cell)) {
       return {
         refusal: stated.decimal
-          ? `does not fit decimal=${stated.decimal}`
-          : `does not have the decimal mark of ${quoted(evidence.example!)} in the same column; ${CHOICE}`,
+          ? `does not fit ${spelled('in', 'decimal', stated.decimal)}`
+          : `does not have the decimal mark of ${quoted(evidence.example!)} in the same column; ${decimalHint()}`,
       };
     }
     if (isGuessed && mark === ',' && this.commas !== 'decimal' && PAIR.test(text))
-      return { refusal: 'could be a list or a decimal; if it is a number, pass --in decimal=,' };
+      return { refusal: `could be a list or a decimal; if it is a number, ${advice('in', 'decimal', ',')}` };
     const group = FORMS[mark].exec(text)![1];
+    const guess = this.guessIn(text, mark, group);
     return {
       text: (group ? text.replaceAll(group, '') : text).replace(',', '.'),
-      how: this.guessIn(text, mark, group) ?? (text === ascii ? undefined : 'with accounting signs'),
+      how: guess ?? (text === ascii ? undefined : 'with accounting signs'),
+      option: guess === undefined ? undefined : group && !stated.thousands ? 'thousands' : 'decimal',
     };
   }
 
   private guessIn(text: string, mark: DecimalMark, group: string | undefined): string | undefined {
     const { decimal, thousands } = this.stated;
     if (decimal) return undefined;
-    if (group && !thousands) return `with a thousands ${NAMES[group]}; the thousands option settles it`;
+    if (group && !thousands) return `with a thousands ${NAMES[group]}`;
     const isGuess = text.includes(mark) && (mark === ',' || this.assumesPoint);
-    return isGuess ? `with a decimal ${NAMES[mark]}; the decimal option settles it` : undefined;
+    return isGuess ? `with a decimal ${NAMES[mark]}` : undefined;
   }
 
   /** The decimal marks under which the text is a number. */

@@ -36,7 +36,6 @@ export interface FileTraits {
 export class Notation {
   readonly numbers: LocalNumbers;
   readonly dates: LocalDates;
-  readonly file: FileTraits;
   /** The number of values seen that are neither local numbers nor local dates. */
   otherCount = 0;
   /** Whether the column's type makes its values numbers or dates, once a check has used this notation. */
@@ -46,8 +45,11 @@ export class Notation {
   /** A whole batch held only integers, so from then on only the end of each cell is searched for a mark. */
   private hasWholeNumbers = false;
 
-  constructor(marks: NumberMarks, spelling: Spelling, file: FileTraits) {
-    this.file = file;
+  constructor(
+    marks: NumberMarks,
+    spelling: Spelling,
+    readonly file: FileTraits,
+  ) {
     this.numbers = new LocalNumbers(marks, file.delimiter === ',');
     this.dates = new LocalDates(spelling);
   }

@@ -77,11 +77,8 @@ function noColumns({ text }: OutputPattern): WindlassError {
 class FileNames {
   readonly all: string[] = [];
   private readonly numbers = new Map<string, number>();
-  private readonly refusalOf: Output['refusalOf'];
 
-  constructor(refusalOf: Output['refusalOf']) {
-    this.refusalOf = refusalOf;
-  }
+  constructor(private readonly refusalOf: Output['refusalOf']) {}
 
   /** Returns the number of each row's file. A row whose file name is invalid is marked as bad instead. */
   numbersOf(batch: Batch, nameOf: (batch: Batch, row: number) => string): number[] {

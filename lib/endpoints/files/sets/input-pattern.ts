@@ -51,7 +51,7 @@ function levelsOf(name: string): Level[] | undefined {
 }
 
 function parse(pattern: string): Segment[][] {
-  const refusal = checkedPattern(pattern);
+  const refusal = checkedPattern(pattern, 'in');
   // Every second part is the inside of a choice.
   const parts = pattern.split(/\{([^{}]*)\}/).map((part, index) => {
     const isChoice = index % 2 === 1;

@@ -18,7 +18,6 @@ const UNSAFE_IN_NAME = /[/\\%:\p{Cc}]/gu;
 
 /** Direct I/O's pattern of output, which gives each row the name of its file. */
 export class OutputPattern {
-  readonly text: string;
   /** The name of the only file, if the pattern has nothing that varies. */
   readonly constant: string | undefined;
   readonly hasTask: boolean;
@@ -26,9 +25,8 @@ export class OutputPattern {
   readonly aroundTask: readonly string[];
   private readonly parts: readonly Part[];
 
-  constructor(text: string) {
-    const refusal = checkedPattern(text);
-    this.text = text;
+  constructor(readonly text: string) {
+    const refusal = checkedPattern(text, 'out');
     const levels = text.split('/').filter((level) => level !== '' && level !== '.');
     if (levels.includes('..')) throw refusal('leaves its base path');
     if (levels.length === 0 || text.endsWith('/')) throw refusal('names no file');

@@ -1,4 +1,5 @@
 import { quoted, WindlassError } from '../../../core/errors.js';
+import { advice } from '../../../core/options/advice.js';
 import type { FileSourceOptions } from '../../../core/options/definitions.js';
 import type { FileEndpoint } from '../file-endpoint.js';
 
@@ -44,10 +45,13 @@ export function checkPatternLength(pattern: string): void {
 }
 
 /** Runs the checks common to all patterns, and returns a function that makes the error for any further problem. */
-export function checkedPattern(pattern: string): (reason: string) => WindlassError {
+export function checkedPattern(pattern: string, side: 'in' | 'out'): (reason: string) => WindlassError {
   checkPatternLength(pattern);
   const refusal = (reason: string): WindlassError =>
-    new WindlassError('USAGE', `the pattern ${pattern} ${reason}; literal=true takes a path as typed`);
+    new WindlassError(
+      'USAGE',
+      `the pattern ${pattern} ${reason}; to take a path as typed, ${advice(side, 'literal', true)}`,
+    );
   const argument = /\$\{([^{}]*)\}/.exec(pattern)?.[1];
   if (argument !== undefined) throw refusal(`needs a value for the argument ${argument}`);
   if (/\p{Cc}/u.test(pattern)) throw refusal('has a control character');

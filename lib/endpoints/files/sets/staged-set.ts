@@ -2,11 +2,17 @@ import { posix } from 'node:path';
 import type { Context } from '../../../core/contracts/context.js';
 import type { Entry, NewFile, StoreContext } from '../../../core/contracts/file-store.js';
 import type { MadeFile } from '../../../core/contracts/target.js';
-import { isStagingName, isWorkName, ownerOf, stagingNameFor } from '../../../core/contracts/temporary-names.js';
-import { messageOf, WindlassError } from '../../../core/errors.js';
 import {
-  type Base,
+  isStagingName,
+  isWorkName,
+  ownerOf,
+  stagingNameFor,
+} from '../../../core/contracts/temporary-names.js';
+import { messageOf, WindlassError } from '../../../core/errors.js';
+import { advice } from '../../../core/options/advice.js';
+import {
   applyCommit,
+  type Base,
   type CommitMark,
   MARK_NAME,
   readMark,
@@ -34,19 +40,17 @@ interface Rules {
 /** Writes files to a hidden staging folder below their base, and moves them into place once all are complete. */
 export class StagedSet implements Output {
   readonly atomic = true;
-  private readonly folder: Base;
-  private readonly rules: Rules;
-  private readonly context: Context;
   private readonly name: string;
   private readonly staging: string;
   private found: readonly Entry[] = [];
   private mark: CommitMark | undefined;
   private mustDiscard = false;
 
-  constructor(folder: Base, rules: Rules, context: Context) {
-    this.folder = folder;
-    this.rules = rules;
-    this.context = context;
+  constructor(
+    private readonly folder: Base,
+    private readonly rules: Rules,
+    private readonly context: Context,
+  ) {
     this.name = stagingNameFor(rules.pattern);
     this.staging = below(folder.base, this.name);
   }
@@ -134,7 +138,7 @@ export class StagedSet implements Output {
     await this.refuseConcurrentPublish(entries, names);
     const remove = obsoleteNames(entries, names, deletes, (name) => this.labelOf(name));
     if (remove.length > 0 && rowsWritten() === 0 && !allowEmpty) {
-      const message = `there are no rows to write, but ${this.labelOf(remove[0]!)} would be deleted; set allowEmpty if that is meant`;
+      const message = `there are no rows to write, but ${this.labelOf(remove[0]!)} would be deleted; if that is meant, ${advice('out', 'allowEmpty', true)}`;
       throw new WindlassError('EMPTY_SOURCE', message);
     }
     this.mark = { files: names, remove };

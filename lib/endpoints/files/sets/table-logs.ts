@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { StoreContext } from '../../../core/contracts/file-store.js';
 import { WindlassError } from '../../../core/errors.js';
+import { advice } from '../../../core/options/advice.js';
 import type { Base } from './commit-mark.js';
 import { below } from './set-path.js';
 
@@ -27,7 +28,7 @@ export async function refuseLoggedTable(
   const refusal = (table: string, kind: string): WindlassError =>
     new WindlassError(
       'UNSAFE',
-      `${root}${table} is ${kind} table, whose files also hold rows that were replaced, deleted or never committed; export it with a program that reads its log, or pass --in ignoreTableLog=true to read every file`,
+      `${root}${table} is ${kind} table, whose files also hold rows that were replaced, deleted or never committed; export it with a program that reads its log, or ${advice('in', 'ignoreTableLog', true)} to read every file`,
     );
 
   for (const log of nearbyPaths) {

@@ -1,4 +1,5 @@
 import { quoted, WindlassError } from '../../../core/errors.js';
+import { advice } from '../../../core/options/advice.js';
 import { DatePattern } from '../../../core/time/date-pattern.js';
 import { readIso } from '../../../core/time/iso.js';
 import { Moment } from '../../../core/time/moment.js';
@@ -13,7 +14,10 @@ export function valueFormat({ name, type }: Column, format: string, otherwise: S
   if (isNumber(type)) return numberFormat(format, otherwise);
   if (hasDate(type)) return dateFormat(format, otherwise);
   const message = `the format ${quoted(format)} needs a date or a number, but column ${quoted(name)} is ${type}`;
-  throw new WindlassError('USAGE', `${message}; a model or the source's date option can give it a type`);
+  throw new WindlassError(
+    'USAGE',
+    `${message}; to give it a type, use a model or ${advice('in', 'date', 'PATTERN')}`,
+  );
 }
 
 function dateFormat(format: string, otherwise: Spell): Spell {

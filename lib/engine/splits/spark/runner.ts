@@ -1,13 +1,14 @@
 import { serialize } from 'node:v8';
 import type { Split } from '../../../core/contracts/split.js';
 import { WindlassError } from '../../../core/errors.js';
+import { optionName } from '../../../core/options/advice.js';
 import type { Attempt } from '../../attempt/attempt.js';
 import type { Transfer } from '../../spec.js';
 import type { Part } from '../part.js';
 import type { Runner } from '../runner.js';
 import type { TaskSpec } from '../task.js';
 import { Application } from './application.js';
-import { HOME, type TaskRequest, type TaskReport, type NumberedSplit, VERSION } from './protocol.js';
+import { HOME, type NumberedSplit, type TaskReport, type TaskRequest, VERSION } from './protocol.js';
 import { isStored, type StagingAddress, stagingParentOf } from './staging-address.js';
 import { Staging } from './staging.js';
 import { submitCommand } from './submit-command.js';
@@ -32,17 +33,18 @@ export class SparkRunner implements Runner {
   private readonly command: readonly string[];
   private readonly parent: StagingAddress;
   private readonly splitBytes: number | undefined;
-  private readonly attempt: Attempt;
   private readonly application = new Application();
   private staging: Staging | undefined;
 
-  constructor(transfer: Transfer, attempt: Attempt) {
+  constructor(
+    transfer: Transfer,
+    private readonly attempt: Attempt,
+  ) {
     const options = transfer.spec.splits!;
     this.command = submitCommand(options);
     this.parent = stagingParentOf(transfer);
     this.splitBytes = options.splitBytes;
     this.makesFiles = options.staging === undefined && isStored(transfer.target, transfer.scope);
-    this.attempt = attempt;
   }
 
   async prepare(): Promise<void> {
@@ -90,7 +92,10 @@ async function numberedSplits(splits: AsyncIterable<Split>): Promise<string[]> {
   const all: Split[] = [];
   for await (const split of splits) {
     if (all.push(split) > MAX_SPLITS)
-      throw new WindlassError('USAGE', `Spark takes at most ${MAX_SPLITS} splits; raise splitBytes`);
+      throw new WindlassError(
+        'USAGE',
+        `Spark takes at most ${MAX_SPLITS} splits; raise ${optionName('splitBytes')}`,
+      );
   }
   const digits = Math.max(LEAST_DIGITS, String(all.length - 1).length);
   return all.map((split, at) =>

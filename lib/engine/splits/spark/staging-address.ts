@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { WindlassError } from '../../../core/errors.js';
+import { optionName } from '../../../core/options/advice.js';
 import { STORE_OPTIONS, type StoreName, type StoreOptions } from '../../../core/options/definitions.js';
 import type { Endpoint, Scope } from '../../../endpoints/endpoint.js';
 import type { FileEndpoint } from '../../../endpoints/files/file-endpoint.js';
@@ -27,7 +28,8 @@ export function stagingParentOf(transfer: Transfer): StagingAddress {
 
   if (staging !== undefined) {
     const endpoint = resolveLocation(staging, scope);
-    if (!isStored(endpoint, scope)) throw new WindlassError('USAGE', 'the option staging must name a folder');
+    if (!isStored(endpoint, scope))
+      throw new WindlassError('USAGE', `${optionName('staging')} must name a folder`);
     const neighbour = ends.find((end) => end.endpoint.root === endpoint.root);
     return addressOf(endpoint, endpoint.path.replace(/(?<=.)\/+$/, ''), {
       ...neighbour?.options,
@@ -35,8 +37,7 @@ export function stagingParentOf(transfer: Transfer): StagingAddress {
     });
   }
   if (!ends[0]) {
-    const message =
-      'with no file at either end, Spark needs the option staging: a folder that every executor reaches';
+    const message = `with no file at either end, Spark needs ${optionName('staging')}: a folder that every executor reaches`;
     throw new WindlassError('USAGE', message);
   }
   const { endpoint, options, side } = ends[0];

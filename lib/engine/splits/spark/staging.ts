@@ -2,9 +2,10 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { FolderStore, StoreContext } from '../../../core/contracts/file-store.js';
 import { isAbandoned, stagingNameFor, targetHashOf } from '../../../core/contracts/temporary-names.js';
-import { below } from '../../../endpoints/files/sets/set-path.js';
-import { STORES } from '../../../endpoints/drivers.js';
 import { codeOf, WindlassError } from '../../../core/errors.js';
+import { optionName } from '../../../core/options/advice.js';
+import { STORES } from '../../../endpoints/drivers.js';
+import { below } from '../../../endpoints/files/sets/set-path.js';
 import type { StagingAddress } from './staging-address.js';
 
 /** No pattern has a control character, so the staging of a set is never taken for ours. */
@@ -19,14 +20,12 @@ const CLEANUP_MS = 60_000;
 
 /** The folder of one run's parts, on a store that the driver and the executors share. */
 export class Staging {
-  readonly address: StagingAddress;
-  private readonly context: StoreContext;
   private opened: Promise<FolderStore> | undefined;
 
-  constructor(address: StagingAddress, context: StoreContext) {
-    this.address = address;
-    this.context = context;
-  }
+  constructor(
+    readonly address: StagingAddress,
+    private readonly context: StoreContext,
+  ) {}
 
   /** Names a new folder, and removes those that killed runs left beside it. */
   static async within(parent: StagingAddress, context: StoreContext): Promise<Staging> {
@@ -54,7 +53,7 @@ export class Staging {
     await buffer(this.chunksOf(MARK)).catch((error: unknown) => {
       if (codeOf(error) !== 'NOT_FOUND') throw error;
       const { root, path } = this.address;
-      const message = `it does not see ${root}${path}; the option staging must name a folder that every executor reaches`;
+      const message = `it does not see ${root}${path}; ${optionName('staging')} must name a folder that every executor reaches`;
       throw new WindlassError('IO', message);
     });
   }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { WindlassError } from '../../../core/errors.js';
+import { spelled } from '../../../core/options/advice.js';
 import type { SplitOptions } from '../../../core/options/splits.js';
 import { HOME } from './protocol.js';
 
@@ -28,5 +29,8 @@ function findSubmit(): string {
   const where = SPARK_HOME
     ? `in ${folders[0]}, where SPARK_HOME points`
     : 'on the PATH, and SPARK_HOME is not set';
-  throw new WindlassError('USAGE', `engine=spark needs spark-submit, which is not ${where}`);
+  throw new WindlassError(
+    'USAGE',
+    `${spelled('transfer', 'engine', 'spark')} needs spark-submit, which is not ${where}`,
+  );
 }

@@ -15,15 +15,13 @@ type Executor = (task: FileTask) => Promise<TaskResult>;
 
 /** Runs a number of tasks at once. */
 export class Pool {
-  private readonly size: number;
   private readonly controller = new AbortController();
   private readonly workers: Worker[] = [];
   private readonly free: Executor[] = [];
   private readonly running = new Set<Promise<unknown>>();
   private executors = 0;
 
-  constructor(size: number) {
-    this.size = size;
+  constructor(private readonly size: number) {
     if (size <= MOST_TASKS_WITH_OWN_THREAD) this.add((task) => runFileTask(task, this.controller.signal));
     // One thread starts while the transfer opens, and the others as they are needed.
     if (size > 1) this.add(this.thread());

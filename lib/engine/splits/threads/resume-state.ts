@@ -34,26 +34,17 @@ interface Finished {
 /** What a later run needs to use this one's parts. A file of it that is not whole counts as missing. */
 export class ResumeState {
   splitBytes: number | undefined;
-  private readonly folder: WorkFolder;
-  private readonly files: readonly ListedFile[];
-  private readonly transfer: Transfer;
-  private readonly attempt: Attempt;
   private earlier: Manifest | undefined;
   private isCommitting = false;
   private asked = 0;
   private reused = 0;
 
   private constructor(
-    folder: WorkFolder,
-    files: readonly ListedFile[],
-    transfer: Transfer,
-    attempt: Attempt,
-  ) {
-    this.folder = folder;
-    this.files = files;
-    this.transfer = transfer;
-    this.attempt = attempt;
-  }
+    private readonly folder: WorkFolder,
+    private readonly files: readonly ListedFile[],
+    private readonly transfer: Transfer,
+    private readonly attempt: Attempt,
+  ) {}
 
   /** An earlier run's parts that may be stale are made again. It refuses only what could repeat rows. */
   static async open(

@@ -25,18 +25,17 @@ const PERMANENT_FAILURES = new Set<unknown>(['BAD_RECORD', 'BAD_VALUE', 'COLUMN_
 /** Runs tasks on this machine's threads, and stages their parts in a local folder. */
 export class ThreadRunner implements Runner {
   readonly skipsLoneSplit: boolean;
-  private readonly transfer: Transfer;
-  private readonly attempt: Attempt;
   private readonly parallel: number;
   private readonly pool: Pool;
   private readonly folder: WorkFolder;
   /** Present for files, whose parts are kept until the commit. */
   private state: ResumeState | undefined;
 
-  constructor(transfer: Transfer, attempt: Attempt) {
+  constructor(
+    private readonly transfer: Transfer,
+    private readonly attempt: Attempt,
+  ) {
     const { parallel = 1, resume, staging } = transfer.spec.splits!;
-    this.transfer = transfer;
-    this.attempt = attempt;
     this.parallel = parallel;
     this.skipsLoneSplit = !resume;
     this.folder = new WorkFolder(staging, transfer);

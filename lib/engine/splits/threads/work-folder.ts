@@ -10,8 +10,9 @@ import {
   startOf,
   targetHashOf,
 } from '../../../core/contracts/temporary-names.js';
-import type { Endpoint } from '../../../endpoints/endpoint.js';
 import { messageOf, WindlassError } from '../../../core/errors.js';
+import { optionName } from '../../../core/options/advice.js';
+import type { Endpoint } from '../../../endpoints/endpoint.js';
 
 /** Sets it apart from the staging of a set of files, which may be in the same folder. */
 const SUFFIX = '.splits';
@@ -96,7 +97,7 @@ export class WorkFolder {
 
   readonly failed = (cause: unknown): never => {
     if (cause instanceof WindlassError) throw cause;
-    const message = `cannot stage splits in ${this.parent}, which the staging option chooses: ${messageOf(cause)}`;
+    const message = `cannot stage splits in ${this.parent}, which ${optionName('staging')} chooses: ${messageOf(cause)}`;
     throw new WindlassError('IO', message, { cause });
   };
 }

@@ -40,12 +40,13 @@ export function arrowFields(base64: string): ArrowField[] {
 }
 
 class Table {
-  private readonly bytes: Buffer;
   private readonly start: number;
 
   /** `reference` is the position of the offset that points to the table. */
-  constructor(bytes: Buffer, reference: number) {
-    this.bytes = bytes;
+  constructor(
+    private readonly bytes: Buffer,
+    reference: number,
+  ) {
     this.start = reference + bytes.readUInt32LE(reference);
   }
 

@@ -1,8 +1,9 @@
 import { messageOf } from '../../../core/errors.js';
+import { advice } from '../../../core/options/advice.js';
 import { type Codec, CODECS } from '../codecs.js';
 import { MAX_HELD_BYTES, MAX_PAGE_BYTES, MIB } from '../limits.js';
-import type { Field } from './field.js';
 import { damaged, ParquetError } from './errors.js';
+import type { Field } from './field.js';
 import { readHybrid } from './hybrid.js';
 import type { PageHeader, StoredPages } from './stored-pages.js';
 import { readValues, type Values } from './values.js';
@@ -23,21 +24,21 @@ export interface Budget {
 
 /** Decodes one column of a row group, a page at a time. */
 export class ChunkReader {
-  private readonly pages: StoredPages;
-  private readonly field: Field;
   private readonly codec: Codec;
-  private readonly budget: Budget;
   private rowsLeft: number;
   private dictionary: Values | undefined;
   /** Its share of the budget for the current page. */
   private held = 0;
 
-  constructor(pages: StoredPages, field: Field, codec: string, rows: number, budget: Budget) {
-    this.pages = pages;
-    this.field = field;
+  constructor(
+    private readonly pages: StoredPages,
+    private readonly field: Field,
+    codec: string,
+    rows: number,
+    private readonly budget: Budget,
+  ) {
     this.codec = CODECS.find(({ name }) => name === codec)!;
     this.rowsLeft = rows;
-    this.budget = budget;
   }
 
   /** Returns the next page that has rows. The caller must release the previous page. */
@@ -126,7 +127,7 @@ export class ChunkReader {
     if (this.budget.held <= MAX_HELD_BYTES) return;
     const limit = `the limit of ${MAX_HELD_BYTES / MIB} MiB`;
     throw new ParquetError(
-      `one page of each column takes more than ${limit}; read fewer with the columns option`,
+      `one page of each column takes more than ${limit}; to read fewer, ${advice('in', 'columns', ['NAME', 'NAME'])}`,
     );
   }
 }

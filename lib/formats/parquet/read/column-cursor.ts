@@ -16,14 +16,12 @@ const MOST_BYTES = String(Number.MIN_SAFE_INTEGER).length;
 export class ColumnCursor {
   /** The rows left in the current page. */
   left = 0;
-  private readonly reader: ChunkReader;
-  private readonly field: Field;
   private page!: Page;
 
-  constructor(reader: ChunkReader, field: Field) {
-    this.reader = reader;
-    this.field = field;
-  }
+  constructor(
+    private readonly reader: ChunkReader,
+    private readonly field: Field,
+  ) {}
 
   /** `row` is the number in the file of the page's first row. */
   async nextPage(source: string, row: number): Promise<void> {

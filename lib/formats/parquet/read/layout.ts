@@ -2,11 +2,12 @@ import type { ColumnChunk, SchemaElement } from 'hyparquet';
 import type { SourceColumn } from '../../../core/contracts/source.js';
 import { quoted, WindlassError } from '../../../core/errors.js';
 import { findColumns, firstRepeated, namesOf } from '../../../core/names.js';
+import { advice } from '../../../core/options/advice.js';
 import { MAX_COLUMNS } from '../../../core/types.js';
 import { CODECS } from '../codecs.js';
 import { MAGIC } from '../limits.js';
+import { damaged, ParquetError, requireCount, withPosition } from './errors.js';
 import { type Field, fieldOf } from './field.js';
-import { damaged, ParquetError, withPosition, requireCount } from './errors.js';
 import type { Footer } from './footer.js';
 import { type RangeIndex, writerHints, type WriterHints } from './writer-hints.js';
 
@@ -57,7 +58,7 @@ export function layoutOf(footer: Footer, wanted: readonly string[] | undefined, 
         return { column: { name: top.name, type: 'LONG', cells: 'canonical' }, range: top };
       const field = fieldOf(top.element, writer);
       if (typeof field !== 'string') return { ...field, column: { ...field.column, name: top.name } };
-      const message = `${name}: column ${quoted(top.name)} is ${field}, which is not supported; name the others with --columns`;
+      const message = `${name}: column ${quoted(top.name)} is ${field}, which is not supported; to read the others, ${advice('in', 'columns', ['NAME', 'NAME'])}`;
       throw new WindlassError('USAGE', message, { source: name, column: top.name });
     });
     if (fields.length === 0 && footer.num_rows > 0n)

@@ -28,18 +28,18 @@ export interface PageHeader {
 
 /** The pages of a column chunk as the file has them, fetched a little at a time. */
 export class StoredPages {
-  private readonly read: RandomAccessFile['read'];
   private readonly end: number;
-  private readonly readSize: number;
   /** Where `ahead` begins in the file. */
   private offset: number;
   private ahead: Buffer = Buffer.alloc(0);
 
-  constructor(read: RandomAccessFile['read'], { start, end }: Chunk, readSize: number) {
-    this.read = read;
+  constructor(
+    private readonly read: RandomAccessFile['read'],
+    { start, end }: Chunk,
+    private readonly readSize: number,
+  ) {
     this.offset = start;
     this.end = end;
-    this.readSize = readSize;
   }
 
   /** Reads the next page's header. Call `body` next. */

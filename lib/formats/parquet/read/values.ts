@@ -12,20 +12,17 @@ export type Allocate = (size: number) => ArrayBuffer;
 
 /** The values of a page or dictionary, each as PLAIN has it, but a boolean in a byte of its own. */
 export class Values implements Bytes {
-  readonly bytes: Buffer;
   readonly view: DataView;
-  readonly count: number;
-  private readonly width: number;
-  /** The start and end of each value, if their lengths vary. */
-  private readonly spans: Int32Array | undefined;
 
-  constructor(bytes: Buffer, count: number, width: number, spans?: Int32Array) {
+  constructor(
+    readonly bytes: Buffer,
+    readonly count: number,
+    private readonly width: number,
+    /** The start and end of each value, if their lengths vary. */
+    private readonly spans?: Int32Array,
+  ) {
     if (count * width > bytes.length) throw damaged('a page has too few values');
-    this.bytes = bytes;
     this.view = viewOf(bytes);
-    this.count = count;
-    this.width = width;
-    this.spans = spans;
   }
 
   start(index: number): number {

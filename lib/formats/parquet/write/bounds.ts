@@ -9,14 +9,11 @@ type Bound = ReturnType<Order['valueAt']>;
 
 /** The least and greatest value of a column chunk. One with a NaN has neither, as readers order it differently. */
 export class Bounds {
-  private readonly order: Order;
   private min: Bound | undefined;
   private max: Bound | undefined;
   private ordered = true;
 
-  constructor(order: Order) {
-    this.order = order;
-  }
+  constructor(private readonly order: Order) {}
 
   /** Takes in the PLAIN values up to `end`. */
   widen(page: Bytes, end: number): void {

@@ -18,9 +18,6 @@ export type Enqueue = (work: () => Promise<void>) => void;
 export class ChunkWriter {
   /** Headers and pages in turn, once the queue has run. */
   readonly parts: Uint8Array[] = [];
-  private readonly storage: Storage;
-  private readonly codec: Codec;
-  private readonly enqueue: Enqueue;
   private readonly page: PageBuilder;
   private readonly bounds: Bounds;
   private rows = 0;
@@ -28,10 +25,11 @@ export class ChunkWriter {
   private plainBytes = 0;
   private storedBytes = 0;
 
-  constructor(storage: Storage, codec: Codec, enqueue: Enqueue) {
-    this.storage = storage;
-    this.codec = codec;
-    this.enqueue = enqueue;
+  constructor(
+    private readonly storage: Storage,
+    private readonly codec: Codec,
+    private readonly enqueue: Enqueue,
+  ) {
     this.page = new PageBuilder(storage);
     this.bounds = new Bounds(storage.order);
   }

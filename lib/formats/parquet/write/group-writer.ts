@@ -13,14 +13,15 @@ export class GroupWriter {
   rows = 0;
   bytes = 0;
   private readonly storages: readonly Storage[];
-  private readonly codec: Codec;
   private chunks: ChunkWriter[] = [];
   /** Pages are compressed one at a time, since a wide table would else open thousands of compressors. */
   private queue = Promise.resolve();
 
-  constructor(columns: readonly TargetColumn[], codec: Codec) {
+  constructor(
+    columns: readonly TargetColumn[],
+    private readonly codec: Codec,
+  ) {
     this.storages = columns.map(storageOf);
-    this.codec = codec;
   }
 
   add(batch: Batch): void {

@@ -15,13 +15,10 @@ export class PageBuilder implements Bytes {
   used = 0;
   rows = 0;
   nulls = 0;
-  private readonly storage: Storage;
   /** For each row, 0 if it is NULL, else 1. */
   private levels: Buffer = EMPTY;
 
-  constructor(storage: Storage) {
-    this.storage = storage;
-  }
+  constructor(private readonly storage: Storage) {}
 
   /** `text` is the batch's bytes. */
   add({ cells, rows, width }: Batch, text: Bytes, column: number): void {

@@ -138,15 +138,13 @@ function sideOf(other: unknown, own: Omit<Side, 'input'>): Side {
 
 /** Reads a further input of coGroup, one record ahead. */
 class Cursor {
-  private readonly records: AsyncIterable<Row>;
-  private readonly grouper: Grouper;
   private iterator: AsyncIterator<Row> | undefined;
   private next: KeyedRecord | undefined;
 
-  constructor(records: AsyncIterable<Row>, grouper: Grouper) {
-    this.records = records;
-    this.grouper = grouper;
-  }
+  constructor(
+    private readonly records: AsyncIterable<Row>,
+    private readonly grouper: Grouper,
+  ) {}
 
   /** The key of the next record, or undefined at the end. */
   get key(): string | undefined {

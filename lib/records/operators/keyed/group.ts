@@ -43,24 +43,18 @@ const NO_ORDER: readonly string[] = [];
 
 /** Checks that one input comes in key order, and holds the records of its current key. */
 export class Grouper {
-  private readonly operator: string;
-  private readonly keyOf: (record: Row) => Key;
-  private readonly memory: Memory;
   private readonly orderOf;
   private held: KeyedRecord[] = [];
   private lastKey = '';
   private lastRecord: Row = {};
 
   constructor(
-    operator: string,
+    private readonly operator: string,
     model: Model | undefined,
-    keyOf: (record: Row) => Key,
+    private readonly keyOf: (record: Row) => Key,
     order: readonly string[],
-    memory: Memory,
+    private readonly memory: Memory,
   ) {
-    this.operator = operator;
-    this.keyOf = keyOf;
-    this.memory = memory;
     this.orderOf = fromFields(model, (fields) =>
       orderOf(order, fields as readonly Column[]).map(({ index, descending }) => {
         const { name, type } = fields[index]!;

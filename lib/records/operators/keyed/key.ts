@@ -9,14 +9,12 @@ import { type KeyEncoder, keyEncoderFor } from './key-encoder.js';
 
 /** The key columns of one input. `code` encodes a record's key as a string that sorts and compares as the values do. */
 export class Key {
-  readonly fields: readonly Field[];
   private readonly encoders: readonly KeyEncoder[];
 
   constructor(
-    fields: readonly Field[],
+    readonly fields: readonly Field[],
     encoders = fields.map(({ type, name }) => keyEncoderFor(type, name)),
   ) {
-    this.fields = fields;
     this.encoders = encoders;
   }
 

@@ -33,17 +33,17 @@ const TWO_BYTES = /[\u0100-\uFFFF]/;
 
 /** Estimates what an operator holds, and refuses past its limit. */
 export class Memory {
-  private readonly operator: string;
-  private readonly holding: string;
   private readonly limit: number;
   private readonly hint: string;
   private bytes = 0;
 
   /** `holding` completes "it needs more than 256 MB to hold". */
-  constructor(operator: string, holding: string, maxMegabytes = DEFAULT_MEGABYTES) {
+  constructor(
+    private readonly operator: string,
+    private readonly holding: string,
+    maxMegabytes = DEFAULT_MEGABYTES,
+  ) {
     const heap = Math.floor((HEAP_SHARE * getHeapStatistics().heap_size_limit) / MEGABYTE);
-    this.operator = operator;
-    this.holding = holding;
     this.limit = Math.min(maxMegabytes, heap) * MEGABYTE;
     this.hint =
       heap < maxMegabytes

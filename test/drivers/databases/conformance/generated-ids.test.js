@@ -40,7 +40,7 @@ describeEachPostgres('an identity that is always generated', (db) => {
 
   it('refuses another id for a stored row, unless the column is left out', async () => {
     const csv = 'id,code,n\n7,b,2\n5,a,1\n';
-    await refuses(merge(csv), { code: 'CONSTRAINT', line: 3, column: 'id', message: /--columns/ });
+    await refuses(merge(csv), { code: 'CONSTRAINT', line: 3, column: 'id', message: /columns: / });
     await merge(csv, { columns: ['code', 'n'] });
     assert.deepEqual(await db.query("SELECT id, n FROM t WHERE code = 'a'"), [['1', '1']]);
   });

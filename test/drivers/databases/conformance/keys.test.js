@@ -55,8 +55,8 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MariaDB'], 'loading by key', (db) => {
     ['a source without the key', 'PRIMARY KEY (id)', 'merge', 'name\nx\n', { code: 'COLUMN_MISMATCH' }],
     ['a source without the key', 'PRIMARY KEY (id)', 'delete', 'name\nx\n', { code: 'COLUMN_MISMATCH' }],
     ['a key of another type', 'PRIMARY KEY (id)', 'delete', 'id\n1\n2x\n', { code: 'BAD_VALUE', line: 3 }],
-    ['a table without a key', '', 'merge', 'id,name\n1,x\n', { code: 'USAGE', message: /key option/ }],
-    ['a table without a key', '', 'delete', 'id\n1\n', { code: 'USAGE', message: /key option/ }],
+    ['a table without a key', '', 'merge', 'id,name\n1,x\n', { code: 'USAGE', message: /option key: / }],
+    ['a table without a key', '', 'delete', 'id\n1\n', { code: 'USAGE', message: /option key: / }],
     ...(db.family === 'sqlite' ? [['an update that would replace another row', 'PRIMARY KEY (id), UNIQUE (name) ON CONFLICT REPLACE', 'merge', 'id,name\n2,a\n', { code: 'CONSTRAINT', line: 2 }]] : []),
   ]) {
     it(`${mode} refuses ${title}`, async () => {

@@ -69,7 +69,7 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MySQL'], 'names', (db) => {
       await refuses(load(csv, 't'), {
         code: 'COLUMN_MISMATCH',
         column: 'extra',
-        message: /--columns id,name$/,
+        message: /columns: \['id', 'name'\]$/,
       });
       assertWarnings(await load(csv, 't', { columns: ['id', 'name'] }));
       assert.deepEqual(await db.query('SELECT * FROM t'), [['1', 'a']]);

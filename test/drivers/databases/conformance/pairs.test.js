@@ -211,7 +211,7 @@ describeEachPair('A created table', (from, to) => {
         line: 2,
         column: 'd',
         value: '0000-00-00',
-        message: /invalidDates=null/,
+        message: /invalidDates: 'null'/,
       });
       assertWarnings(
         await copied({ in: { invalidDates: 'null' } }),

@@ -79,11 +79,11 @@ describeQuickOn(['PgBouncer', 'MySQL'], 'an account with the least rights', (db)
     const load = await loaderWith(['INSERT', 'UPDATE']);
     await refuses(load('id,name\n1,a\n', { mode: 'merge' }), {
       code: 'DATABASE',
-      message: /mode=merge needs .*SELECT/,
+      message: /mode merge needs .*SELECT/,
     });
     await refuses(load('id,name\n1,a\n', { mode: 'truncate' }), {
       code: 'DATABASE',
-      message: /mode=truncate needs .*DELETE/,
+      message: /mode truncate needs .*DELETE/,
     });
     assert.equal(await rows(), '1,old');
   });

@@ -18,11 +18,19 @@ describeEachPostgres('a table under row-level security', (db) => {
   );
 
   it('is read only if the policy is accepted', async () => {
-    const refusal = { code: 'UNSAFE', message: /--in rowSecurity=true/ };
+    const refusal = { code: 'UNSAFE', message: /source option rowSecurity: true/ };
     await refuses(readAll(db.location('t')), refusal);
     await refuses(readAll(db.location(), { query: 'SELECT * FROM t' }), refusal);
     assert.deepEqual(await readAll(db.location('t'), { rowSecurity: true }), [{ id: 1, tenant: 'mine' }]);
     assert.equal((await readAll(db.superuser('t'))).length, 3);
+  });
+
+  it('needs a mode as the target of a pattern, even if it shows no row', async () => {
+    const source = `sqlite:${scratch.path('in.db')}`;
+    await copy(scratch.write('in.csv', 'id,tenant\n4,mine\n'), `${source}#t`);
+    await db.exec('DELETE FROM t WHERE id = 1');
+    await refuses(copy(`${source}#*`, db.location()), { code: 'MODE_REQUIRED' });
+    assert.equal(await rows(), '2,theirs 3,theirs');
   });
 
   it('loses only its visible rows to truncate, and only if the policy is accepted [long]', async () => {
@@ -32,7 +40,10 @@ describeEachPostgres('a table under row-level security', (db) => {
       { clearSql: 'TRUNCATE t' },
     ]) {
       await db.exec("DELETE FROM t WHERE id = 4; INSERT INTO t VALUES (1, 'mine') ON CONFLICT DO NOTHING");
-      await refuses(load('id,tenant\n4,mine\n', out), { code: 'UNSAFE', message: /--out rowSecurity=true/ });
+      await refuses(load('id,tenant\n4,mine\n', out), {
+        code: 'UNSAFE',
+        message: /target option rowSecurity: true/,
+      });
       assert.equal(await rows(), ALL);
       await load('id,tenant\n4,mine\n', { ...out, rowSecurity: true });
       assert.equal(await rows(), '2,theirs 3,theirs 4,mine');

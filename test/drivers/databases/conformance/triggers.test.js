@@ -29,7 +29,7 @@ describeEachDatabase('a table with a trigger', (db) => {
     it('refuses triggers=false, which the server cannot follow', async () => {
       await refuses(load('id,n\n2,2\n', { mode: 'append', triggers: false }), {
         code: 'UNSAFE',
-        message: /triggers=false/,
+        message: /triggers: false/,
       });
       assert.deepEqual([await ids('t'), await ids('log')], ['1', '']);
     });

@@ -138,7 +138,12 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MySQL'], 'types', (db) => {
       const loading = copy(scratch.write('in.csv', `v\n${value}\n`), db.location('t'), { mode: 'append' });
       await (db.holdsNonFinite
         ? loading
-        : refuses(loading, { code: 'BAD_VALUE', line: 2, value, message: /--out nonFinite=null/ }));
+        : refuses(loading, {
+            code: 'BAD_VALUE',
+            line: 2,
+            value,
+            message: /target option nonFinite: 'null'/,
+          }));
     }
     assert.deepEqual(
       await db.stored('SELECT v FROM t', ['DOUBLE']),

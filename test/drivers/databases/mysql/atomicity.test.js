@@ -32,7 +32,7 @@ describeEachMysql('all or nothing', (db) => {
   ]) {
     it(`takes ${title} only with atomic=false`, async () => {
       await db.exec(setUp);
-      await refuses(load(table, 'id\n2\n3\n', out), { code: 'UNSAFE', message: /atomic=false/ });
+      await refuses(load(table, 'id\n2\n3\n', out), { code: 'UNSAFE', message: /atomic: false/ });
       assert.deepEqual([await ids('t'), await ids('plain')], ['1', '1']);
       assertCounts(await load(table, 'id\n2\n3\n', { ...out, atomic: false }), 2);
       assert.equal(await ids(table), '1 2 3');

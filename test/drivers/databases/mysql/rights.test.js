@@ -157,7 +157,7 @@ describeEachMysql('rights', (db) => {
         const loading = load(await accountOn({ t: 'INSERT, DELETE' }), 'id,code\n3,c\n', 'truncate');
         await (engine === 'InnoDB'
           ? loading
-          : refuses(loading, { code: 'UNSAFE', message: /MyISAM.*atomic=false/ }));
+          : refuses(loading, { code: 'UNSAFE', message: /MyISAM.*atomic: false/ }));
         assert.deepEqual(
           [await rows(), await rows('log')],
           engine === 'InnoDB' ? ['3,c', '1'] : ['1,a 2,b', ''],

@@ -136,7 +136,7 @@ describeEachMysql('writing', (db) => {
         await db.exec('CREATE TABLE t (v DOUBLE, w DECIMAL(5,2))');
         const csv = 'v,w\n1,1\nNaN,NaN\n-Infinity,2\n';
         await refuses(load(csv), {
-          message: /--out nonFinite=null/,
+          message: /target option nonFinite: 'null'/,
           code: 'BAD_VALUE',
           line: 3,
           column: 'v',

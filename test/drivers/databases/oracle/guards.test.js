@@ -28,8 +28,8 @@ describe('Oracle, without a server: what the catalog says', () => {
 
   it('neither reads nor empties a table under a policy, unless it is told to', async () => {
     server.on(/all_policies/, [['1']]);
-    await refuses(save(), { code: 'UNSAFE', message: /--in rowSecurity=true/ });
-    await refuses(load({ mode: 'truncate' }), { code: 'UNSAFE', message: /--out rowSecurity=true/ });
+    await refuses(save(), { code: 'UNSAFE', message: /source option rowSecurity: true/ });
+    await refuses(load({ mode: 'truncate' }), { code: 'UNSAFE', message: /target option rowSecurity: true/ });
     assert.deepEqual(matching(/^DELETE/), []);
     assert.equal((await save({ rowSecurity: true })).written, 1);
     assert.equal((await load({ mode: 'append' })).written, 1);

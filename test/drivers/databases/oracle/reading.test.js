@@ -3,7 +3,7 @@ import { inspect } from 'node:util';
 import { read } from 'windlass';
 import { oracle } from '../../../../dist/drivers/databases/oracle/index.js';
 import { columnOf } from '../../../../dist/drivers/databases/oracle/types.js';
-import { divideTable, shareOf } from '../../../../dist/lib/endpoints/tables/table-splits.js';
+import { divideTable, splitQueryOf } from '../../../../dist/lib/endpoints/tables/table-splits.js';
 import { refuses, until } from '../../../support/assertions.js';
 import { readAll, times } from '../../../support/records.js';
 import { EVERY_TYPE } from '../../../support/samples.js';
@@ -136,7 +136,7 @@ describe('Oracle, without a server: reading', () => {
       const { common, splits } = division;
       ({ whole } = division);
       const found = [];
-      for await (const split of splits) found.push(shareOf({ common, split }));
+      for await (const split of splits) found.push(splitQueryOf({ common, split }));
       await database.close();
       return found.map(({ snapshot, query }) => [snapshot, query.sql]);
     }

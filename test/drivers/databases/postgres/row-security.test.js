@@ -7,7 +7,7 @@ import { readAll } from '../../../support/records.js';
 import { useScratch } from '../../../support/scratch.js';
 import { describeWith } from '../../../support/servers.js';
 
-const REFUSAL = { code: 'UNSAFE', message: /rowSecurity=true/ };
+const REFUSAL = { code: 'UNSAFE', message: /rowSecurity: true/ };
 const ALL = ['1,mine', '2,theirs', '3,theirs'];
 
 describeWith('postgres', 'PostgreSQL: row-level security', (server) => {

@@ -55,7 +55,7 @@ describe('SQLite: stored values', () => {
 
   it('leave a date column its type if one is only blank or not in the calendar', async () => {
     await db.exec("CREATE TABLE t (d DATE); INSERT INTO t VALUES ('2024-01-04'), (''), ('0000-00-00')");
-    await refuses(copy(db.location('t'), db.location('u')), { line: 3, message: /invalidDates=null/ });
+    await refuses(copy(db.location('t'), db.location('u')), { line: 3, message: /invalidDates: 'null'/ });
     await copy(db.location('t'), db.location('u'), { in: { invalidDates: 'null' } });
     assert.deepEqual(await db.columns('u'), [['d', 'DATE']]);
   });
@@ -75,7 +75,7 @@ describe('SQLite: stored values', () => {
 
   it('refuse a blob that is not text in a text column, unless read as stored', async () => {
     await db.exec("CREATE TABLE t (v TEXT); INSERT INTO t VALUES (x'ff00')");
-    await refuses(readAll(db.location('t')), { code: 'BAD_VALUE', message: /blob.*--in asStored=true/ });
+    await refuses(readAll(db.location('t')), { code: 'BAD_VALUE', message: /blob.*asStored: true/ });
     assert.deepEqual(await readAll(db.location('t'), { asStored: true }), [{ v: Buffer.of(255, 0) }]);
   });
 

@@ -78,7 +78,7 @@ describe('SQL Server, as a scripted peer: what the catalog says', () => {
   });
 
   it('refuses a table or a query under a policy, unless it is told to read it', async () => {
-    const refusal = { code: 'UNSAFE', message: /--in rowSecurity=true/ };
+    const refusal = { code: 'UNSAFE', message: /source option rowSecurity: true/ };
     serveTable({ hasPolicy: true });
     await refuses(save(), refusal);
     server.on(SOURCES, { rows: [['v', false, true, false]] });
@@ -88,7 +88,10 @@ describe('SQL Server, as a scripted peer: what the catalog says', () => {
 
   it('empties a table under a policy only if it is told to, and then by DELETE', async () => {
     serveTable({ hasPolicy: true });
-    await refuses(load('1,1', { mode: 'truncate' }), { code: 'UNSAFE', message: /--out rowSecurity=true/ });
+    await refuses(load('1,1', { mode: 'truncate' }), {
+      code: 'UNSAFE',
+      message: /target option rowSecurity: true/,
+    });
     await load('1,1', { mode: 'truncate', rowSecurity: true });
     assert.deepEqual(matching(/TRUNCATE|^DELETE/), ['DELETE FROM [dbo].[t]']);
   });

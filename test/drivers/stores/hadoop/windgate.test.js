@@ -48,7 +48,7 @@ describe("WindGate's Hadoop resource on a file: base path", () => {
 
   it('takes no match at all for an error, unless the profile allows it [long]', async () => {
     site.write('data/out.csv', 'old');
-    assertRefused(await exported('none-*'), /no file matches \S+none-\*; set optional=true/);
+    assertRefused(await exported('none-*'), /no file matches \S+none-\*; if that is allowed, .*optional/);
     assert.equal(site.read('data/out.csv'), 'old');
     profile({ 'resource.hadoop.optional': 'true' });
     const result = await exported('none');
