@@ -49,7 +49,7 @@ const WINDGATE_COMMANDS = new Set<unknown>(['process', 'finalize']);
 export async function main(args: readonly string[]): Promise<number> {
   const { version } = createRequire(import.meta.url)('../../../package.json') as { version: string };
   // A job's transfers have no flags of their own.
-  if (args[0] !== 'run') setOptionStyle('flags');
+  setOptionStyle(args[0] === 'run' ? 'job' : 'flags');
   let exitCode: number = EXIT.done;
   const program: Command = new Command('windlass')
     .description(

@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { WindlassError } from '../core/errors.js';
 import { SHORTCUTS, SOURCE_OPTIONS, TARGET_OPTIONS } from '../core/options/definitions.js';
 import { parseOptions } from '../core/options/parse-options.js';
+import { tablePatternOf } from '../jobs/patterns/table-pattern.js';
 import type { Verdict } from '../jobs/verify/verify.js';
 import { EXIT } from './exit-codes.js';
 import { addFlags, collect, pairsToOptions, rowsUpTo } from './flags.js';
@@ -62,6 +63,8 @@ async function verdictOf(from: string, to: string, flags: Flags, reading: ReadCo
   if (mode !== undefined && mode !== 'truncate')
     reading.warn(`--mode ${mode} has no effect on verify, which compares every row of both sides`);
   const source = await reading.source(from);
+  if (tablePatternOf(source.endpoint))
+    throw new WindlassError('USAGE', 'verify takes no pattern of tables; run it for each table');
   const target = await reading.input(to, 'out', { ...out, key: undefined });
   const { verify } = await import('../jobs/verify/verify.js');
   return verify(source, target, { key, rows: flags.rows }, reading);

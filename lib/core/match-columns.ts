@@ -60,7 +60,7 @@ function unknownColumns(
     matched.length > 0 &&
     matched.length <= MOST_NAMES_SHOWN &&
     matched.every((name) => /^[\p{L}\p{N}_]+$/u.test(name));
-  const remedy = advice('in', 'columns', isPlain ? matched : ['NAME', 'NAME']);
-  const message = `${owner} has no column ${listNames(unknown)}; its columns are ${listNames(namesOf(columns))}; to load only the columns that it has, ${remedy}`;
+  const remedy = advice('out', 'columns', isPlain ? matched : ['NAME', 'NAME']);
+  const message = `${owner} has no column ${listNames(unknown)}; its columns are ${listNames(namesOf(columns))}; to write only the columns that it has, ${remedy}`;
   return new WindlassError('COLUMN_MISMATCH', message, { column: unknown[0] });
 }

@@ -8,7 +8,7 @@ import { RejectsFile } from './attempt/rejects.js';
 import { deliver } from './deliver.js';
 import { WrongGuess } from './guess/guessed-check.js';
 import { converterFor, goodRows, openTypedSource, transformSource } from './source.js';
-import type { Transfer } from './spec.js';
+import { sourcesOf, type Transfer } from './spec.js';
 import type { SplitReader } from './splits/split-reader.js';
 import type { Summary } from './summary.js';
 
@@ -62,7 +62,7 @@ export async function prepare(
 
   try {
     attempt.signal.throwIfAborted();
-    repeatableOnlyIf(!isOneShot(transfer.source));
+    repeatableOnlyIf(!sourcesOf(transfer).some(isOneShot) && !transform?.readsIterator);
     if (spec.splits && options.maySplit)
       splits = (await import('./splits/split-reader.js')).SplitReader.start(transfer, attempt);
     const increment =
@@ -72,7 +72,7 @@ export async function prepare(
     // The target opens before the guess, since a table that exists has its own types.
     source = await openTypedSource(transfer.source, sourceSpec, attempt, async (opened) => {
       for (const warning of spec.warnings ?? []) attempt.warn(warning);
-      repeatableOnlyIf(opened.rereadable && !transform?.isOneShot);
+      repeatableOnlyIf(opened.rereadable);
       const model = spec.target.model ?? opened.targetModel;
       target = await (increment?.openTarget(opened) ??
         targetAt(transfer.target, spec.target.options, model)(attempt, opened.name));

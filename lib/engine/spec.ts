@@ -93,8 +93,8 @@ export interface Transform {
   readonly outputs: readonly Endpoint[];
   /** The files of the outputs' own rejects. */
   readonly rejects: readonly Endpoint[];
-  /** An input is a stream or a generator, which one attempt uses up. */
-  readonly isOneShot: boolean;
+  /** A further input is the user's own stream or generator, which has no endpoint and which one attempt uses up. */
+  readonly readsIterator: boolean;
   /** Present if the records leave with other columns. It has their model, if an operator states one. */
   readonly reshaped: { readonly model?: SourceOptions['model'] } | undefined;
   /** The name of the first operator that needs all of the records. */

@@ -30,6 +30,7 @@ export async function checkSteps(
   async function check(step: Transfer): Promise<void> {
     if (sourcesOf(step).some(isOneShot) && !dryRun) return;
     const earlier = job.commit === 'each' ? steps.slice(0, steps.indexOf(step)) : [];
+    // A target or a source that an earlier step has yet to make cannot be opened, so only the other end is checked.
     const isTargetMade = earlier.some((other) => creators.has(other) && isSame(other.target, step.target));
     const checked = isTargetMade ? withoutTarget(step) : step;
     const options: GroupOptions = {
@@ -64,8 +65,14 @@ function withoutTarget(step: Transfer): Transfer {
   return { ...step, target: VOID, spec: { ...step.spec, target: { options: {} }, incremental: undefined } };
 }
 
+/** The column changes stay, as they name the incremental column in the target. */
 function withoutSource(step: Transfer): Transfer {
-  return { ...step, source: VOID, transform: undefined, spec: { ...step.spec, source: { options: {} } } };
+  return {
+    ...step,
+    source: VOID,
+    transform: undefined,
+    spec: { ...step.spec, source: { options: {}, changes: step.spec.source.changes } },
+  };
 }
 
 function waitsFor(step: Transfer, other: Transfer): boolean {

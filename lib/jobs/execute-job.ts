@@ -54,7 +54,9 @@ async function commitTogether(
   run: JobRun,
   snapshots?: Snapshots,
 ): Promise<void> {
-  const group = await runGroup(steps, { ...run.groupOptions, maxProcesses, snapshots });
+  const onRetry = (error: unknown, seconds: number): void =>
+    run.log?.warn({}, `trying the job again in ${seconds} s, after: ${redactedOf(error)}`);
+  const group = await runGroup(steps, { ...run.groupOptions, maxProcesses, snapshots, onRetry });
   for (const warning of group.warnings) run.context.warn(warning);
   if (group.outcome !== 'committed') run.context.fail(group.error);
   for (const [step, result] of group.results) run.record(step, result);

@@ -16,19 +16,23 @@ export class JobRun {
   readonly results = new Map<string, Result>();
   /** The options that make a group report to this run. */
   readonly groupOptions: GroupOptions;
-  private readonly log: Log | undefined;
+  readonly log: Log | undefined;
 
   constructor({ signal, log, onProgress }: RunOptions) {
     this.context = new Attempt(signal);
     // Every running transfer listens.
     setMaxListeners(0, this.context.signal);
     this.log = log;
+    // A transfer starts again after a wrong guess or a retry.
+    const started = new Set<string>();
     this.groupOptions = {
       signal: this.context.signal,
-      onStart: ({ name, source, target }) =>
-        log?.info({ transfer: name }, `from ${source.label || 'standard input'} to ${nameOfTarget(target)}`),
+      onStart({ name, source, target }) {
+        if (started.has(name)) return;
+        started.add(name);
+        log?.info({ transfer: name }, `from ${source.label || 'standard input'} to ${nameOfTarget(target)}`);
+      },
       onProgress: ({ name }, rows, share) => onProgress?.(name, rows, share),
-      onRetry: (error, seconds) => log?.warn({}, `trying again in ${seconds} s, after: ${redactedOf(error)}`),
     };
   }
 

@@ -32,6 +32,8 @@ export function expandAll(mapping: Mapping, variables: Variables): Mapping {
 export function coerced(set: OptionSet, mapping: object): Mapping {
   return mapValues(mapping, (value, name) => {
     if (typeof value === 'string') return fromText(set, name, value);
+    // YAML reads the choice `null` as no value.
+    if (value === null && Object.hasOwn(set, name) && set[name]!.wrapped.type === 'picklist') return 'null';
     const wantsText = Object.hasOwn(set, name) && set[name]!.wrapped.type === 'string';
     return wantsText && (typeof value === 'number' || typeof value === 'boolean') ? String(value) : value;
   });

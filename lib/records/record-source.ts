@@ -29,8 +29,8 @@ export type Done = (error?: Error | null) => void;
 const LIVE_FLUSH_MS = 100;
 
 /**
- * A Writable whose records are the source of a transfer. That source opens only once there are records or the stream
- * ends. So does the transfer's target, and a reader of the same table has its turn first.
+ * A Writable whose records are the source of a transfer. The transfer opens its target only once there are records
+ * or the stream ends, so that a reader of the same table opens first.
  */
 export class RecordSource extends Writable {
   readonly endpoint = sourceEndpoint(RECORDS.name, (context) => this.open(context));

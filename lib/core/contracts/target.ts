@@ -27,7 +27,7 @@ export interface Plan {
   readonly table?: 'existing' | 'created';
   /** The SQL that writing will run. */
   readonly statements: readonly string[];
-  /** Takes batches that fit the target columns, does all but the commit, and returns the number of rows stored. */
+  /** Takes batches that fit the target columns, does all but the commit, and returns the number of rows stored, unless `storedRows` does. */
   write(batches: AsyncIterable<Batch>): Promise<number>;
   /** Present in a shared transaction, where `write` only stages the rows. It counts them once that has been published. */
   readonly storedRows?: () => number;
@@ -35,7 +35,7 @@ export interface Plan {
   readonly pieces?: {
     readonly encoderSpec: EncoderSpec;
     write(pieces: AsyncIterable<Piece>): Promise<number>;
-    /** Present with the recipe's `file`. It is called instead of `write`, and takes pieces whose entries are `MadeFile`s. */
+    /** Present with `encoderSpec.file`. It is called instead of `write`, and takes pieces whose entries are `MadeFile`s. */
     readonly adopt?: (pieces: AsyncIterable<Piece>) => Promise<number>;
   };
   /** Resolves once the commit is confirmed. Any error but COMMIT_UNKNOWN means that nothing changed. */

@@ -1,20 +1,19 @@
 // A message that tells the user what to type spells the option for the interface in use. That is not known
 // while modules load, so such a message must not be a constant.
 
-/** `flags` is the command line. `keys` is a job or a program. */
-export type OptionStyle = 'flags' | 'keys';
+export type OptionStyle = 'flags' | 'job' | 'program';
 
 /** An option of the source, of the target, or of the whole transfer. */
 type Side = 'in' | 'out' | 'transfer';
 
-/** A word in capitals, such as NAME, is a placeholder. */
+/** A word in capitals is a placeholder: N for a number, and any other, such as NAME, for text. */
 type Value = string | number | boolean | readonly string[];
 
 /** The options of one end that also have a flag of their own. */
-const SHORTCUTS = new Set(['in columns', 'in query', 'out mode', 'out key', 'out allowEmpty']);
-const PLACEHOLDER = /^[A-Z_]+$/;
+const SHORTCUTS = new Set(['in columns', 'in where', 'in query', 'out mode', 'out key', 'out allowEmpty']);
+const END_NAMES = { job: { in: 'importer', out: 'exporter' }, program: { in: 'source', out: 'target' } };
 
-let style: OptionStyle = 'keys';
+let style: OptionStyle = 'program';
 
 /** A process runs one command, so the command line sets this once. A task is told the style of its process. */
 export function setOptionStyle(own: OptionStyle): void {
@@ -29,12 +28,12 @@ export function optionStyle(): OptionStyle {
 export function advice(side: Side, name: string, value: Value): string {
   const option = spelled(side, name, value);
   if (style === 'flags') return `pass ${option}`;
-  return `set ${{ in: 'the source option ', out: 'the target option ', transfer: '' }[side]}${option}`;
+  return side === 'transfer' ? `set ${option}` : `set the ${END_NAMES[style][side]} option ${option}`;
 }
 
 /** The option alone: "--out round=true", or "round: true". */
 export function spelled(side: Side, name: string, value: Value): string {
-  if (style === 'keys') return `${name}: ${literalOf(value)}`;
+  if (style !== 'flags') return `${name}: ${literalOf(value)}`;
   const text = typeof value === 'object' ? value.join(',') : String(value);
   if (side !== 'transfer' && !SHORTCUTS.has(`${side} ${name}`))
     return `--${side} ${shellWord(`${name}=${text}`)}`;
@@ -53,8 +52,12 @@ export function flagOf(name: string): string {
 
 /** It reads the same in JavaScript and in YAML. */
 function literalOf(value: Value): string {
-  if (typeof value === 'object') return `[${value.map(literalOf).join(', ')}]`;
-  if (typeof value !== 'string' || PLACEHOLDER.test(value)) return String(value);
+  if (typeof value === 'object') return `[${value.map(stringLiteralOf).join(', ')}]`;
+  if (typeof value !== 'string' || value === 'N') return String(value);
+  return stringLiteralOf(value);
+}
+
+function stringLiteralOf(value: string): string {
   return /['\\]/.test(value) ? JSON.stringify(value) : `'${value}'`;
 }
 

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import { quoted, WindlassError } from '../errors.js';
 import { firstRepeated } from '../names.js';
 import type { Model } from '../types.js';
-import { MODEL, type OptionSet, type OptionsOf } from './definitions.js';
+import { MODEL, type OptionSet, type OptionsOf, SOURCE_OPTIONS, TARGET_OPTIONS } from './definitions.js';
 
 /** Checks options against their definitions. `owner` is what they were given to, such as "a file source". */
 export function parseOptions<Set extends OptionSet>(set: Set, given: unknown, owner: string): OptionsOf<Set> {
@@ -15,12 +15,24 @@ export function parseOptions<Set extends OptionSet>(set: Set, given: unknown, ow
     if (!Object.hasOwn(set, name)) {
       throw new WindlassError(
         'USAGE',
-        `${owner} has no option ${quoted(name)}${suggestion(name, Object.keys(set))}`,
+        `${owner} has no option ${quoted(name)}${misplaced(name, set) ?? suggestion(name, Object.keys(set))}`,
       );
     }
     validate(set[name]!, value, `the option ${name}`);
   }
   return Object.fromEntries(options) as OptionsOf<Set>;
+}
+
+/** Says where an option of one end goes, if it was given to the whole transfer. */
+function misplaced(name: string, set: OptionSet): string | undefined {
+  if (!Object.hasOwn(set, 'transform')) return undefined;
+  const ends = [
+    { options: SOURCE_OPTIONS, key: 'importer' in set ? 'importer: { location: …,' : 'in: {' },
+    { options: TARGET_OPTIONS, key: 'exporter' in set ? 'exporter: { location: …,' : 'out: {' },
+  ].filter(({ options }) => Object.values(options).some((group) => Object.hasOwn(group, name)));
+  return ends.length > 0
+    ? `; it goes in ${ends.map(({ key }) => `${key} ${name}: … }`).join(' or ')}`
+    : undefined;
 }
 
 export async function parseModel(given: Model | PromiseLike<Model>): Promise<Model> {

@@ -115,7 +115,7 @@ export class StagedMerge {
         )) === 0
       )
         continue;
-      const reason = `the row with this key has another id, and the server does not allow it to change; to keep the stored ids, leave the column out with ${spelled('in', 'columns', ['NAME', 'NAME'])}`;
+      const reason = `the row with this key has another id, and the server does not allow it to change; to keep the stored ids, list the other columns in ${spelled('out', 'columns', ['NAME', 'NAME'])}`;
       throw new ServerError('data', this.plan.label, reason, { column: name, redactedReason: reason });
     }
   }

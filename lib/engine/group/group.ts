@@ -36,7 +36,7 @@ export class Group {
   private readonly context: Attempt;
   private readonly transactions: SharedTransactions;
   private readonly started = new Map<Transfer, Participant>();
-  /** Those and their outputs. */
+  /** The transfers that have started, and their outputs. */
   private readonly participants: Participant[] = [];
   /** The first failure. */
   private cause: unknown;
@@ -141,6 +141,14 @@ export class Group {
     const { context, participants, transactions } = this;
     for (const { cancellation } of [context, ...participants.map(({ attempt }) => attempt)])
       cancellation.detach();
-    for (const participant of transactions.inCommitOrder(participants)) await participant.commit();
+    for (const participant of transactions.inCommitOrder(participants)) {
+      await participant.commit().catch((error: unknown) => {
+        // The other loads of its transaction have the same outcome.
+        for (const other of participants)
+          if (isCommitUnknown(error) && transactions.isSameDatabase(other.target, participant.target))
+            other.error = error;
+        throw error;
+      });
+    }
   }
 }

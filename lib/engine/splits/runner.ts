@@ -9,7 +9,7 @@ export interface Runner {
   readonly skipsLoneSplit: boolean;
   /** A source that cannot be divided is refused, instead of being read without it. */
   readonly requiresSplits?: boolean;
-  /** Its tasks make the files of a recipe that allows it, on the target's store. */
+  /** Its tasks make the target's files where its EncoderSpec allows that, on the target's store. */
   readonly makesFiles?: boolean;
   /** Comes before the source is divided. `files` are absent for a table. */
   prepare(files: readonly ListedFile[] | undefined): Promise<void>;

@@ -15,26 +15,29 @@ export const TOO_MANY_FIELDS: Fault = {
   reason: `the record has more than the limit of ${MAX_COLUMNS} fields`,
 };
 
-export const UNCLOSED_QUOTE: Fault = {
-  code: 'BAD_RECORD',
-  get reason() {
-    return `a quote opened in this record is never closed; ${quotingHint()}`;
-  },
-};
+/** Its reason has no value of a row, so a log shows the advice whole. */
+function quoteFault(reason: () => string): Fault {
+  return {
+    code: 'BAD_RECORD',
+    get reason() {
+      return reason();
+    },
+    get redacted() {
+      return reason();
+    },
+  };
+}
 
-export const STRAY_QUOTE: Fault = {
-  code: 'BAD_RECORD',
-  get reason() {
-    return `there is a quote in the middle of a cell; ${quotingHint()}`;
-  },
-};
+export const UNCLOSED_QUOTE = quoteFault(
+  () => `a quote opened in this record is never closed; ${quotingHint()}`,
+);
 
-export const MERGED_ROWS: Fault = {
-  code: 'BAD_RECORD',
-  get reason() {
-    return `a quoted cell runs over lines that could each be a row; if cells are never quoted, ${advice('in', 'quote', '')}, or if it is one cell, ${spelled('in', 'quote', '"')}`;
-  },
-};
+export const STRAY_QUOTE = quoteFault(() => `there is a quote in the middle of a cell; ${quotingHint()}`);
+
+export const MERGED_ROWS = quoteFault(
+  () =>
+    `a quoted cell runs over lines that could each be a row; if cells are never quoted, ${advice('in', 'quote', '')}, or if it is one cell, ${spelled('in', 'quote', '"')}`,
+);
 
 /** A parser's other faults are about the number of fields. */
 export function isAboutQuotes(fault: Fault | undefined): boolean {

@@ -89,9 +89,9 @@ export function layoutOf(
       [table.first!, ...table.body].every(({ fields }) => fields.every((field) => field[0] === stated.quote)),
     guesses: [
       (isSpaced || (!known && delimiter !== ',')) &&
-        `the delimiter was taken to be ${quoted(isSpaced ? `${delimiter} ` : delimiter)}; to choose it, ${advice('in', 'delimiter', 'MARK')}`,
+        `the delimiter was taken to be ${quoted(isSpaced ? `${delimiter} ` : delimiter)}; to state it, ${advice('in', 'delimiter', delimiter === '\t' ? 'tab' : delimiter)}`,
       table.titles.length > 0 &&
-        `${name}: ${lines} skipped (${quoted(title)}); to skip none, ${advice('in', 'skip', 0)}`,
+        `${name}: ${lines} skipped (${quoted(title)}); to choose how many, ${advice('in', 'skip', 'N')}`,
       seeksTitles &&
         mayBeTitle(table, choices) &&
         `${name}: ${quoted(table.first!.cells[0]!)} was taken for the header; if it is a title, ${advice('in', 'skip', 'N')}, or else ${spelled('in', 'skip', 0)}`,

@@ -27,7 +27,11 @@ export function branch<Record = Row, Name extends string = string, Values extend
           if (name === undefined || name === null) return record;
           const sink = sinks.get(name);
           if (sink) return sink(record);
-          throw operatorError('branch', record, `${quoted(messageOf(name))} is none of its outputs`);
+          throw operatorError(
+            'branch',
+            record,
+            `${quoted(messageOf(name))} is none of its outputs (${Object.keys(outputs).join(', ')})`,
+          );
         },
       );
       return { model, step };

@@ -70,7 +70,7 @@ export class PipedChain implements OperatorHost {
     for (const warning of result?.warnings ?? this.warnings) process.emitWarning(warning, 'WindlassWarning');
   }
 
-  /** Resolves once the outputs that no writer of the user's answers for are rolled back. */
+  /** If the chain commits the outputs itself, this resolves once they are rolled back. */
   async abort(error: unknown): Promise<void> {
     this.fail(error ?? new WindlassError('ABORTED', 'the operator was closed'));
     await this.committer?.result;

@@ -78,7 +78,7 @@ export function endpointsOfStages(
   stages: readonly Stage[],
   scope: Scope,
   target: Endpoint | undefined,
-): Pick<Transform, 'inputs' | 'outputs' | 'rejects' | 'isOneShot'> {
+): Pick<Transform, 'inputs' | 'outputs' | 'rejects' | 'readsIterator'> {
   const found = (own: readonly Stage[]): FoundOutput[] =>
     own
       .flatMap((stage) => stage.outputs?.flatMap((output) => outputAt(output, scope) ?? []) ?? [])
@@ -97,7 +97,7 @@ export function endpointsOfStages(
     inputs: inputs.flatMap((input) => inputAt(input, scope)?.endpoint ?? []),
     outputs: endpoints,
     rejects,
-    isOneShot: inputs.some((input) => !inputAt(input, scope) && !Array.isArray(input)),
+    readsIterator: inputs.some((input) => !inputAt(input, scope) && !Array.isArray(input)),
   };
 }
 

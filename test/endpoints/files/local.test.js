@@ -150,7 +150,7 @@ describe('Local files', () => {
   }
 
   it('need the format option for an unknown extension', async () => {
-    await refuses(replace('out.dat'), { code: 'USAGE', message: /format: NAME.* one of csv/ });
+    await refuses(replace('out.dat'), { code: 'USAGE', message: /format: 'NAME'.* one of csv/ });
     await replace('out.dat', NEW, { out: { format: 'csv' } });
     assert.equal(scratch.read('out.dat'), NEW);
   });

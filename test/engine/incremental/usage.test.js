@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { branch, copy, sequence } from 'windlass';
+import { branch, copy, runJob, sequence } from 'windlass';
 import { refuses } from '../../support/assertions.js';
 import { assertSucceeded, run as runProgram, runCopy, WINDLASS } from '../../support/processes.js';
 import { useScratch } from '../../support/scratch.js';
@@ -77,4 +77,21 @@ describe('incremental: usage', () => {
       assert.deepEqual(await ids(), [1, 2, 3]);
     });
   }
+});
+
+describe('incremental: in a job', () => {
+  const scratch = useScratch();
+  const db = useSqlite();
+
+  it('follows a renamed column of a source that an earlier transfer makes', async () => {
+    await db.exec('CREATE TABLE t (id INTEGER PRIMARY KEY, at INTEGER)');
+    const made = scratch.path('made.csv');
+    await runJob({
+      transfers: {
+        make: { importer: scratch.write('in.csv', 'id,ts\n1,5\n'), exporter: made },
+        load: { importer: made, exporter: db.location('t'), rename: { ts: 'at' }, incremental: 'ts' },
+      },
+    });
+    assert.equal((await db.query('SELECT id, at FROM t')).join(), '1,5');
+  });
 });

@@ -20,7 +20,7 @@ const SAVED = [
   ['a space after each comma', 'id, name, qty\n1, Ann, 5\n2, "Lee, Bo",\n', /taken to be ", "/],
   ['such a space, but not before a quote', 'id, name, qty\n1, Ann, 5\n2,"Lee, Bo", \n', DELIMITER],
   ['a sep= line', '\ufeffsep=:\r\nid:name:qty\r\n1:Ann:5\r\n2:Lee, Bo:\r\n'],
-  ['a title', `Sales\n${CLEAN}`, /1 line above the header was skipped \("Sales"\); .*option skip: 0/],
+  ['a title', `Sales\n${CLEAN}`, /1 line above the header was skipped \("Sales"\); .*option skip: N/],
   ['a padded title and an empty row', `Sales report,,\r\n,,\r\n${CLEAN}`, /2 lines above/],
   ['a title of two lines in quotes', `"Sales\nMarch",,\n${CLEAN}`, /2 lines above/],
   ['export details', `Account,4711\nExported,2024-03-01\nBy,Ann\n\n${CLEAN}`, /4 lines above/],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { copy, masterCheck, masterJoin, read, restructure, stop, update } from 'windlass';
 import { assertWarnings, refuses } from '../../support/assertions.js';
+import { runCopy } from '../../support/processes.js';
 import { modelOf, times } from '../../support/records.js';
 import { useScratch } from '../../support/scratch.js';
 import { copied, piped, typed } from './keyed-support.js';
@@ -284,5 +285,18 @@ describe('Keys', () => {
 
   it('that are not of their type make bad rows', async () => {
     await refuses(matches('LONG', 'x', 'LONG', 1n), { code: 'BAD_VALUE', column: 'k', line: 1 });
+  });
+});
+
+describe('A master on standard input', () => {
+  const scratch = useScratch();
+
+  it('is read once, although the first rows of the source mislead the guess', async () => {
+    scratch.write('in.csv', `id,v\n${'1,1\n'.repeat(70_000)}1,x\n2,y\n`);
+    const module = `import { masterCheck, stop } from '${import.meta.resolve('windlass')}';
+      export default masterCheck({ location: '-', format: 'csv' }, { key: 'id', missed: stop() });`;
+    const args = ['in.csv', 'out.jsonl', '--transform', scratch.write('check.mjs', module), '--json'];
+    const { stderr } = await runCopy(args, scratch, { input: 'id\n1\n' });
+    assert.equal(JSON.parse(stderr).written, 70_001, stderr);
   });
 });

@@ -82,7 +82,8 @@ export class LocalDates {
     }
     const [month, day] = order === 'day' ? [second, first] : [first, second];
     const iso = `${year}-${month.padStart(2, '0')}-${day.padStart(2, '0')}${time && ` ${time}`}`;
-    if (iso === text || (isOrdered && this.isStated)) return { text: iso };
+    // A date whose day and month are equal needs no guess.
+    if (iso === text || (isOrdered ? this.isStated : mark !== undefined)) return { text: iso };
     const how = isOrdered ? `as dates with the ${order} first` : 'as dates';
     return { text: iso, how, option };
   }

@@ -16,7 +16,7 @@ export interface TaskRequest {
   readonly version: string;
   readonly spec: TaskSpec;
   readonly staging: StagingAddress;
-  /** The staging folder is on the target's store, so tasks make the files that the recipe allows. */
+  /** The staging folder is on the target's store, so tasks make the files that the EncoderSpec allows. */
   readonly makesFiles: boolean;
   readonly workingFolder: string;
   readonly umask: number;
