@@ -1,29 +1,42 @@
 // Joins the compiled modules that are always loaded together, since loading them one by one would be most of a small
 // run. Each module keeps its path in dist/, as a file that re-exports its part of a chunk.
-import { readdir } from 'node:fs/promises';
-import { dirname, join, relative } from 'node:path';
+import { readdir, readFile } from 'node:fs/promises';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type ChunkingContext, type Plugin } from 'rolldown';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 const DIST = join(ROOT, 'dist');
 
-/** Nearly every run needs these, so they and all that they import are one chunk. */
-const COMMON = [
-  'lib/jobs/api/copy.js',
-  'lib/formats/csv/decoder.js',
-  'lib/formats/csv/encoder.js',
-  'drivers/stores/local/store.js',
-];
+/** Nearly every run needs these, so each list and all that it imports is one chunk. */
+const ROOTS = {
+  common: [
+    'lib/jobs/api/copy.js',
+    'lib/formats/csv/decoder.js',
+    'lib/formats/csv/encoder.js',
+    'drivers/stores/local/store.js',
+  ],
+  cli: ['lib/cli/main.js'],
+};
+
+/** Every run needs a small part of these, so that part is joined too, with the file of each one's licence. */
+const JOINED_PACKAGES = new Map([
+  ['valibot', 'LICENSE.md'],
+  ['fastest-levenshtein', 'LICENSE.md'],
+]);
 
 const chunks = new Map<string, string>();
 
 /** A module joins the chunk of its importers if they share one, so whatever is loaded on first use stays so. */
 function chunkOf(id: string, graph: ChunkingContext): string {
   if (chunks.size === 0) {
-    for (const path of COMMON) chunks.set(join(DIST, path), 'common');
-    for (const [each] of chunks)
-      for (const imported of graph.getModuleInfo(each)?.importedIds ?? []) chunks.set(imported, 'common');
+    for (const [name, paths] of Object.entries(ROOTS)) {
+      const reached = new Set(paths.map((path) => join(DIST, path)));
+      for (const each of reached) {
+        if (!chunks.has(each)) chunks.set(each, name);
+        for (const imported of graph.getModuleInfo(each)?.importedIds ?? []) reached.add(imported);
+      }
+    }
   }
   if (!chunks.has(id)) {
     const { importers, dynamicImporters } = graph.getModuleInfo(id)!;
@@ -56,10 +69,17 @@ for (const folder of ['lib', 'drivers']) {
   }
 }
 
+const licences = await Promise.all(
+  [...JOINED_PACKAGES].map(
+    async ([name, file]) =>
+      `/* ${name}\n\n${await readFile(join(ROOT, 'node_modules', name, file), 'utf8')}*/\n`,
+  ),
+);
+
 await build({
   input,
   platform: 'node',
-  external: /^[@a-z][^:]*$|^node:/,
+  external: (id) => !id.startsWith('.') && !isAbsolute(id) && !JOINED_PACKAGES.has(id),
   preserveEntrySignatures: 'allow-extension',
   checks: { ineffectiveDynamicImport: false },
   plugins: [keepModuleUrls],
@@ -67,6 +87,7 @@ await build({
     dir: DIST,
     chunkFileNames: 'lib/chunks/[name].js',
     comments: false,
+    postBanner: ({ name }) => (name === 'common' ? licences.join('') : ''),
     codeSplitting: {
       includeDependenciesRecursively: false,
       groups: [{ name: chunkOf, debugName: 'chunks' }],

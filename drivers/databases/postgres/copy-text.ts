@@ -11,7 +11,7 @@ for (const [letter, byte] of Object.entries({ b: 8, t: 9, n: 10, v: 11, f: 12, r
 
 const scanRows = kernelFunction(new URL('copy-text.wasm', import.meta.url), 'scanRows');
 
-/** Parses the text format of COPY TO into batches. */
+/** Parses the text format of COPY TO, as `mergeMessages` leaves it, into batches. */
 export async function* copyTextBatches(
   arrivals: AsyncIterable<readonly Buffer[]>,
   width: number,

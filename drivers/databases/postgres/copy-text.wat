@@ -11,6 +11,9 @@
     (local $out i32) (local $start i32) (local $vector v128) (local $plain i32) (local $letter i32)
     (local.set $out (local.get $text))
     (loop $cell
+      ;; The CRs that replace a message's header.
+      (if (i32.eq (i32.load8_u (local.get $from)) (i32.const 0x0d))
+        (then (local.set $from (i32.add (local.get $from) (i32.const 5)))))
       (local.set $start (i32.sub (local.get $out) (local.get $text)))
 
       (loop $run

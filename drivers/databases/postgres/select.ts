@@ -10,6 +10,7 @@ import type { TypeName } from '../../../lib/core/types.js';
 import { describeQuery } from './catalog.js';
 import { copyTextBatches } from './copy-text.js';
 import { DataRows } from './data-rows.js';
+import { mergeMessages } from './merge-messages.js';
 import { withMoneyAsDecimal } from './money.js';
 import type { Session } from './session.js';
 
@@ -66,7 +67,7 @@ async function* checkedAsUtf8(
 }
 
 async function* copyChunks(session: Session, statement: string): AsyncGenerator<Buffer[]> {
-  const copy = session.client.query(copyTo(statement, { objectMode: true }));
+  const copy = session.client.query(mergeMessages(copyTo(statement, { objectMode: true })));
   yield* availableItems<Buffer>(session, copy);
   // The stream ends before the server has said that the statement succeeded.
   await session.end('ROLLBACK');

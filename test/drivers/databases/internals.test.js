@@ -5,8 +5,10 @@ import { readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { createConnection } from 'mysql2';
 import { Client, Connection } from 'pg';
+import { to } from 'pg-copy-streams';
 import { socketOf, takeRows, watchPackets } from '../../../dist/drivers/databases/mysql/internals.js';
 import { DataRows } from '../../../dist/drivers/databases/postgres/data-rows.js';
+import { mergeMessages } from '../../../dist/drivers/databases/postgres/merge-messages.js';
 import { BatchBuilder } from '../../../dist/lib/core/batch-builder.js';
 import { describeWith } from '../../support/servers.js';
 
@@ -32,6 +34,13 @@ describeWith('postgres', "pg's internals", ({ host, port, user, password, databa
     assert.deepEqual(rows, [[], []]);
     assert.deepEqual(taken.batches.map(textsOf), [['a', null, '', 'b']]);
     assert.deepEqual((await client.query('SELECT 1 AS one')).rows, [{ one: 1 }]);
+  });
+
+  it('let mergeMessages join the rows of a COPY', async () => {
+    const copy = to('COPY (SELECT 1 FROM generate_series(1, 50000)) TO STDOUT', { objectMode: true });
+    const text = (await client.query(mergeMessages(copy)).toArray()).join('');
+    assert.ok(text.includes('\n\r\r\r\r\r1\n'));
+    assert.ok(text.replaceAll('\r\r\r\r\r', '') === '1\n'.repeat(50_000));
   });
 
   it('have what a cancel request needs', async () => {

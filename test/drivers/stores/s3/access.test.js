@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, symlinkSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { s3Store } from '../../../../dist/drivers/stores/s3/store.js';
@@ -92,9 +92,6 @@ describeS3('access to S3', (minio) => {
   it('names the package to install', async () => {
     for (const path of ['drivers/stores/s3/client.js', 'lib/chunks'])
       cpSync(join(ROOT, 'dist', path), scratch.path(path), { recursive: true });
-    mkdirSync(scratch.path('node_modules'));
-    for (const name of ['valibot', 'fastest-levenshtein'])
-      symlinkSync(join(ROOT, 'node_modules', name), scratch.path(`node_modules/${name}`));
     scratch.write('package.json', '{ "type": "module" }');
     const main = `import { newClient } from './drivers/stores/s3/client.js';
       await newClient('s3://bucket', ${JSON.stringify(s3.options)}, 1).catch((error) => console.log(error.message));`;
