@@ -1,7 +1,7 @@
 import type { Route } from './route.js';
 import { csvToMariadb } from './routes/csv-to-mariadb.js';
 import { csvToParquet } from './routes/csv-to-parquet.js';
-import { csvToPostgres, insertsOf } from './routes/csv-to-postgres.js';
+import { csvToPostgres, csvToPostgresWithFloor, insertsOf } from './routes/csv-to-postgres.js';
 import { csvToSqlite } from './routes/csv-to-sqlite.js';
 import { mariadbToCsv } from './routes/mariadb-to-csv.js';
 import { mariadbToPostgres } from './routes/mariadb-to-postgres.js';
@@ -18,6 +18,7 @@ import { updateToPostgres } from './routes/update-to-postgres.js';
 import { csvToWebhdfs, webhdfsToCsv } from './routes/webhdfs.js';
 import type { Table } from './table.js';
 import { japanese } from './tables/japanese.js';
+import { matrixTables } from './tables/matrix.js';
 import { numbers } from './tables/numbers.js';
 import { keyed, orders } from './tables/orders.js';
 import { prose } from './tables/prose.js';
@@ -65,6 +66,15 @@ export const BENCHMARKS: readonly Benchmark[] = [
 export const SWEEP: readonly Benchmark[] = [insertsOf, fetchesOf].flatMap((routeOf) =>
   [100, 300, 1000, 3000, 10_000].map((rows) => ({ route: routeOf(rows), table: orders })),
 );
+
+/** Every type, and tables drawn from a seed, into PostgreSQL and out of it. */
+export function matrixOf(seed: number): Benchmark[] {
+  const tables = matrixTables(seed);
+  return [
+    ...tables.map((table) => ({ route: csvToPostgresWithFloor, table, maxRatio: 1 })),
+    ...tables.map((table) => ({ route: postgresToCsv, table, maxRatio: 1.1 })),
+  ];
+}
 
 export function nameOf({ route, table }: Benchmark): string {
   return table === orders ? route.name : `${route.name}, ${table.name}`;

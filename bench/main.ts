@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { runScript } from '../scripts/run-script.js';
 import { type RunningServers, withServers } from '../scripts/servers/index.js';
 import { Sandbox } from '../scripts/servers/sandbox.js';
-import { type Benchmark, BENCHMARKS } from './benchmarks.js';
+import { type Benchmark } from './benchmarks.js';
 import { chartOf } from './chart.js';
 import { measure } from './measure.js';
 import { parseOptions } from './options.js';
@@ -12,7 +12,7 @@ import { cellsOf, markdownReport, type Outcome } from './report.js';
 import { csvBytes, csvFile } from './table.js';
 
 const options = parseOptions();
-const benchmarks = options.only ?? BENCHMARKS;
+const benchmarks = options.benchmarks;
 
 async function runBenchmark(
   benchmark: Benchmark,
@@ -27,7 +27,7 @@ async function runBenchmark(
     // Flushed now, so that the write-back does not fall into a timed run.
     await writeFile(sandbox.path(csvFile(table)), csvBytes(table, rows), { flush: true, signal });
     const contest = await route.setUp({ table, rows, sandbox, servers });
-    const alone = { ...contest, peer: undefined, fingerprint: undefined };
+    const alone = { ...contest, peer: undefined, floor: undefined, fingerprint: undefined };
     return { benchmark, measurements: await measure(peer ? contest : alone, sandbox, runs) };
   } catch (error) {
     signal.throwIfAborted();

@@ -10,11 +10,12 @@ export interface Measurement {
 export interface Measurements {
   windlass: Measurement;
   peer?: Measurement;
+  floor?: Measurement;
 }
 
 /** Runs the sides in turn, so that a change in the machine's load affects both. */
 export async function measure(contest: Contest, sandbox: Sandbox, runs: number): Promise<Measurements> {
-  const sides: Side[] = contest.peer ? ['peer', 'windlass'] : ['windlass'];
+  const sides = (['floor', 'peer', 'windlass'] as const).filter((side) => contest[side]);
   const run = async (side: Side): Promise<Measurement> => {
     await contest.reset?.();
     return measureProcess(contest[side]!, sandbox);
@@ -30,11 +31,15 @@ export async function measure(contest: Contest, sandbox: Sandbox, runs: number):
     throw new Error(`The peer's result differs from Windlass's: ${[...fingerprints].join(' and ')}`);
   }
 
-  const samples: Record<Side, Measurement[]> = { windlass: [], peer: [] };
+  const samples: Record<Side, Measurement[]> = { windlass: [], peer: [], floor: [] };
   for (let round = 0; round < runs; round++) {
     for (const side of sides) samples[side].push(await run(side));
   }
-  return { windlass: summarize(samples.windlass), peer: contest.peer && summarize(samples.peer) };
+  return {
+    windlass: summarize(samples.windlass),
+    peer: contest.peer && summarize(samples.peer),
+    floor: contest.floor && summarize(samples.floor),
+  };
 }
 
 async function measureProcess(command: Command, sandbox: Sandbox): Promise<Measurement> {

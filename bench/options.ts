@@ -1,40 +1,43 @@
 import { Command, InvalidArgumentError } from 'commander';
-import { type Benchmark, BENCHMARKS, SWEEP } from './benchmarks.js';
-
-const ALL = [...BENCHMARKS, ...SWEEP];
+import { type Benchmark, BENCHMARKS, matrixOf, SWEEP } from './benchmarks.js';
 
 export interface Options {
   rows: number;
   runs: number;
   peer: boolean;
   chart?: string;
-  only?: readonly Benchmark[];
+  benchmarks: readonly Benchmark[];
 }
 
 export function parseOptions(): Options {
-  return new Command('npm run bench --')
+  const command = new Command('npm run bench --')
     .description('Times Windlass against its peers and prints a Markdown table.')
     .option('--rows <N>', 'rows in each table', positiveInteger, 1_000_000)
     .option('--runs <N>', 'timed runs of each side', positiveInteger, 5)
-    .option('--only <NAME,...>', 'routes, tables or ROUTE:TABLE to run, or sweep', benchmarksNamed)
+    .option('--only <NAME,...>', 'routes, tables or ROUTE:TABLE to run, or sweep', (list) => list.split(','))
+    .option(
+      '--matrix <SEED>',
+      'run every type, and tables drawn from the seed, instead of the usual tables',
+      positiveInteger,
+    )
     .option('--chart <FILE>', 'draw the ratios as SVG')
     .option('--no-peer', "measure only Windlass's side, and compare no results")
-    .parse()
-    .opts<Options>();
+    .parse();
+  const { only, matrix, ...options } = command.opts<
+    Omit<Options, 'benchmarks'> & { only?: string[]; matrix?: number }
+  >();
+  const all = matrix === undefined ? [...BENCHMARKS, ...(only ? SWEEP : [])] : matrixOf(matrix);
+  const known = [...new Set(all.flatMap(namesOf))].toSorted();
+  if (only?.some((name) => !known.includes(name))) command.error(`error: --only takes ${known.join(', ')}`);
+  return {
+    ...options,
+    benchmarks: all.filter((each) => only?.some((name) => namesOf(each).includes(name)) ?? true),
+  };
 }
 
 function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a positive integer.');
   return Number(text);
-}
-
-function benchmarksNamed(list: string): Benchmark[] {
-  const names = list.split(',');
-  const known = [...new Set(ALL.flatMap(namesOf))].toSorted();
-  if (!names.every((name) => known.includes(name))) {
-    throw new InvalidArgumentError(`Choose from: ${known.join(', ')}.`);
-  }
-  return ALL.filter((benchmark) => namesOf(benchmark).some((name) => names.includes(name)));
 }
 
 function namesOf(benchmark: Benchmark): string[] {

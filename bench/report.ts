@@ -16,6 +16,7 @@ const HEADINGS = [
   'Seconds',
   'Peer seconds',
   'Ratio',
+  'Floor',
   'Target',
   'MB',
   'Peer MB',
@@ -31,6 +32,9 @@ export function markdownReport(
   const lines = [
     ...table.map((row) => `| ${row.join(' | ')} |`),
     '',
+    ...[...new Set(outcomes.map(({ benchmark }) => benchmark.route))].flatMap((route) =>
+      spreadOf(outcomes.filter(({ benchmark }) => benchmark.route === route)),
+    ),
     `- Rows: ${rows.toLocaleString('en')}. Runs of each whole process, ${peer ? 'in turn with its peer, ' : ''}after one warm-up: ${runs}.`,
     '- Seconds are the median wall time. MB is the highest peak resident memory, in millions of bytes.',
     ...platform.map((fact) => `- ${fact}`),
@@ -44,17 +48,37 @@ export function cellsOf({
 }: Outcome): string[] {
   const labels = [route.name, table.name, route.peerName ? `\`${route.peerName}\`` : ''];
   if (!measurements) return [...labels, '**failed**'];
-  const { windlass, peer } = measurements;
+  const { windlass, peer, floor } = measurements;
   const ratio = peer && windlass.seconds / peer.seconds;
   return [
     ...labels,
     windlass.seconds.toFixed(2),
     peer?.seconds.toFixed(2) ?? '',
     ratio ? `${ratio.toFixed(2)}×` : '',
+    floor && peer ? `${(floor.seconds / peer.seconds).toFixed(2)}×` : '',
     ratio && maxRatio ? `${maxRatio}×, ${verdict(ratio <= maxRatio)}` : '',
     windlass.megabytes.toFixed(0),
     peer?.megabytes.toFixed(0) ?? '',
     `${maxMegabytes}, ${verdict(windlass.megabytes <= maxMegabytes)}`,
+  ];
+}
+
+/** The worst and the geometric mean of one route's ratios, if it ran on several tables. */
+function spreadOf(outcomes: readonly Outcome[]): string[] {
+  const ratios = outcomes.flatMap(({ benchmark, measurements }) =>
+    measurements?.peer
+      ? [{ ...benchmark, ratio: measurements.windlass.seconds / measurements.peer.seconds }]
+      : [],
+  );
+  if (ratios.length < 2) return [];
+  const {
+    route,
+    table,
+    ratio: worst,
+  } = ratios.reduce((most, each) => (each.ratio > most.ratio ? each : most));
+  const mean = Math.exp(ratios.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / ratios.length);
+  return [
+    `- ${route.name}: the worst is ${table.name}, at ${worst.toFixed(2)}×, and the geometric mean is ${mean.toFixed(2)}×.`,
   ];
 }
 

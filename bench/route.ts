@@ -10,7 +10,7 @@ export interface Context {
   servers: RunningServers;
 }
 
-export type Side = 'windlass' | 'peer';
+export type Side = 'windlass' | 'peer' | 'floor';
 
 /** One job, done by Windlass and by a peer. Only the two commands are timed. */
 export interface Route {
@@ -25,6 +25,8 @@ export interface Route {
 export interface Contest {
   windlass: Command;
   peer?: Command;
+  /** The same result with no work left to the client, which no loader can beat. */
+  floor?: Command;
   /** Called before every run of either side. It must remove the previous run's output. */
   reset?(): Promise<unknown>;
   /** A fingerprint of the values that the run just before produced. Both sides must give the same. */

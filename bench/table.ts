@@ -3,8 +3,9 @@ import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
 export interface Column {
   name: string;
   postgres: string;
-  mariadb: string;
-  sqlite: string;
+  /** Absent in the matrix, whose routes use only PostgreSQL. */
+  mariadb?: string;
+  sqlite?: string;
   hasNulls?: boolean;
 }
 

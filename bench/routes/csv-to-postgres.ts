@@ -5,6 +5,22 @@ import { charsetFlags, csvFile } from '../table.js';
 
 export const csvToPostgres = loadRoute('csv-to-postgres');
 
+const BINARY_FILE = 'rows.bin';
+
+/** Its floor is `psql` sending a binary COPY file that is already encoded. */
+export const csvToPostgresWithFloor: Route = {
+  ...csvToPostgres,
+  async setUp(context: Context): Promise<Contest> {
+    const target = new PostgresTable(context);
+    const copy = (direction: string): string =>
+      `\\copy ${target.name} ${direction} '${BINARY_FILE}' (FORMAT binary)`;
+    await target.create();
+    await target.run(target.copyStatement('FROM', csvFile(context.table)), copy('TO'));
+    const floor = target.psql([`TRUNCATE ${target.name}`, copy('FROM')], '--single-transaction');
+    return { ...(await csvToPostgres.setUp(context)), floor };
+  },
+};
+
 export function insertsOf(batchPutUnit: number): Route {
   return loadRoute(`inserts-of-${batchPutUnit}`, '--out', `batchPutUnit=${batchPutUnit}`);
 }
