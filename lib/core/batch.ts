@@ -31,7 +31,8 @@ interface BatchParts {
  * and its text lies from `cells[at]` to `cells[at + 1]`.
  *
  * A rewritten cell goes after `used`, so the source's own text stays intact. A batch made from another
- * shares its bytes, and only one of the two may be rewritten afterwards.
+ * shares its bytes, and only one of the two may be rewritten afterwards. No two cells share bytes, as
+ * writers size their output by `used`.
  */
 export class Batch {
   readonly origin: Origin;
@@ -125,6 +126,22 @@ export class Batch {
       }
     }
     return this.with({ width: columns.length, cells, faults: this.faults });
+  }
+
+  /** The same rows with a further column for each text. */
+  withConstants(texts: readonly (string | null)[]): Batch {
+    const { width, rows } = this;
+    const batch = this.project(
+      Array.from({ length: width + texts.length }, (_, at) => (at < width ? at : -1)),
+    );
+    texts.forEach((text, index) => {
+      if (text === null) return;
+      const length = Buffer.byteLength(text);
+      batch.reserve(rows * length).fill(text, batch.used, batch.used + rows * length);
+      for (let row = 0; row < rows; row++)
+        batch.claim(2 * (row * batch.width + width + index), batch.used + length);
+    });
+    return batch;
   }
 
   /** Rows `from` up to `to` of a batch without faults. */

@@ -124,19 +124,5 @@ async function* withConstants(
   batches: AsyncIterable<Batch>,
   texts: readonly (string | null)[],
 ): AsyncGenerator<Batch> {
-  for await (const given of batches) {
-    const { width, rows } = given;
-    const batch = given.project(
-      Array.from({ length: width + texts.length }, (_, at) => (at < width ? at : -1)),
-    );
-    texts.forEach((text, index) => {
-      if (text === null) return;
-      // Each row gets bytes of its own, so that the batch's size still bounds the size of its cells.
-      const length = Buffer.byteLength(text);
-      batch.reserve(rows * length).fill(text, batch.used, batch.used + rows * length);
-      for (let row = 0; row < rows; row++)
-        batch.claim(2 * (row * batch.width + width + index), batch.used + length);
-    });
-    yield batch;
-  }
+  for await (const batch of batches) yield batch.withConstants(texts);
 }

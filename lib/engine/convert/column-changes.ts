@@ -54,22 +54,15 @@ function renamed(source: Source, rename: Record<string, string>): Source {
 
 /** A constant is text, which a cast or the target's column may give another type. */
 function withConstants(source: Source, constants: NonNullable<ColumnChanges['constants']>): Source {
-  const width = source.columns.length;
   const texts = Object.values(constants).map((value) => (value === null ? null : String(value)));
-  const indexes = [...source.columns.keys(), ...texts.map(() => -1)];
   const added = Object.keys(constants).map((name): SourceColumn => ({
     name,
     type: 'TEXT',
     cells: 'canonical',
   }));
-  return changing(source, { columns: [...source.columns, ...added], positional: false }, (narrow) => {
-    const batch = narrow.project(indexes);
-    const { cells } = batch;
-    const step = 2 * batch.width;
-    texts.forEach((text, index) => batch.rewrite(2 * (width + index), text));
-    for (let row = 1; row < batch.rows; row++) cells.copyWithin(row * step + 2 * width, 2 * width, step);
-    return batch;
-  });
+  return changing(source, { columns: [...source.columns, ...added], positional: false }, (batch) =>
+    batch.withConstants(texts),
+  );
 }
 
 function withCasts(

@@ -162,3 +162,15 @@ describe('Local files', () => {
     assert.deepEqual(scratch.list(), ['folder.csv', 'in.csv', 'out.csv']);
   });
 });
+
+describe('A constant', () => {
+  const scratch = useScratch();
+
+  it('may be much longer than the rest of its rows', async () => {
+    const note = 'x'.repeat(400);
+    await copy(scratch.write('in.csv', `id\n${'1\n'.repeat(20_000)}`), scratch.path('out.csv'), {
+      constants: { note, none: '' },
+    });
+    assert.ok(scratch.read('out.csv') === `id,note,none\n${`1,${note},""\n`.repeat(20_000)}`);
+  });
+});
