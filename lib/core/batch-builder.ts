@@ -3,6 +3,9 @@ import { Batch, BATCH_BYTES, grown, likelyRows, NULL } from './batch.js';
 import type { Fault, Origin } from './fault.js';
 import { copyWords, viewOf } from './words.js';
 
+/** The size of the first batch of a source that may be tiny, and one of thousands. */
+export const FIRST_BATCH_BYTES = 1024;
+
 /** Fills batches a cell at a time, for sources that are handed values rather than bytes. */
 export class BatchBuilder {
   private bytes!: Buffer;

@@ -1,5 +1,5 @@
 import { ZERO } from '../../../lib/core/ascii.js';
-import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import { BatchBuilder, FIRST_BATCH_BYTES } from '../../../lib/core/batch-builder.js';
 import type { Batch } from '../../../lib/core/batch.js';
 import { binaryText } from '../../../lib/core/binary.js';
 import type { ConnectOptions, Query, Selection } from '../../../lib/core/contracts/database.js';
@@ -7,13 +7,13 @@ import { ServerError } from '../../../lib/core/contracts/server-error.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { firstRepeated } from '../../../lib/core/names.js';
+import { isTinyintBoolean, refuseNonBooleans, verifyBooleans } from './booleans.js';
 import { dialect } from './dialect.js';
 import { isCutValue } from './errors.js';
 import { describeQuery } from './fields.js';
-import { isTinyintBoolean, refuseNonBooleans, verifyBooleans } from './booleans.js';
-import { addOffset, type CellRewriter } from './time-zone.js';
 import { takeRows } from './internals.js';
 import type { Session } from './session.js';
+import { addOffset, type CellRewriter } from './time-zone.js';
 import { commentedScaleOf } from './types.js';
 
 /** Opens the transaction that all reads of a connection share. Its snapshot dates from the first row that is read. */
@@ -59,7 +59,7 @@ async function* batchesOf(
   columns: readonly TableColumn[],
 ): AsyncGenerator<Batch> {
   const { connection, socket, waiter } = session.raw;
-  const builder = new BatchBuilder(origin, columns.length);
+  const builder = new BatchBuilder(origin, columns.length, FIRST_BATCH_BYTES);
   const ready: Batch[] = [];
   let count = 0;
   let ended = false;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
-import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
+import { leftoverTest, temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { messageOf, WindlassError } from '../../../lib/core/errors.js';
 import type { Hadoop } from './hadoop.js';
 import { confirmLength, statEach, type Status, type Statuses } from './listing.js';
@@ -53,9 +53,8 @@ export class HadoopPendingFile implements PendingFile {
       await this.hadoop.run(`write ${this.label}`, `fs -chmod 600 ${argumentOf(this.staged)}`, this.signal);
     const found = await this.refreshStatus(argumentOf(posix.dirname(this.path), '.windlass-*'));
     confirmLength(this.label, found.get(this.staged), sent);
-    this.leftovers = [...found.keys()].filter((path) =>
-      isLeftoverOf(this.path, posix.basename(path, COPYING)),
-    );
+    const isLeftover = leftoverTest(this.path);
+    this.leftovers = [...found.keys()].filter((path) => isLeftover(posix.basename(path, COPYING)));
   }
 
   /** `-mv` does not overwrite. Both steps are one script, which goes on even if this process is killed between them. */

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { access, chmod, chown, constants, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isLeftoverOf } from '../../../lib/core/contracts/temporary-names.js';
+import { leftoverTest } from '../../../lib/core/contracts/temporary-names.js';
 import { codeOf } from '../../../lib/core/errors.js';
 
 /** What systems answer when asked to make a folder that is there already. */
@@ -56,6 +56,6 @@ export async function syncFolder(path: string): Promise<void> {
 
 /** Removes what killed runs left of this file. A run that is still alive keeps its own. */
 export async function removeLeftovers(path: string): Promise<void> {
-  for (const name of await readdir(dirname(path)))
-    if (isLeftoverOf(path, name)) await rm(join(dirname(path), name), { force: true });
+  for (const name of (await readdir(dirname(path))).filter(leftoverTest(path)))
+    await rm(join(dirname(path), name), { force: true });
 }

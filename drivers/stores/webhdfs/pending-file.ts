@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
-import { isLeftoverOf, temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
+import { leftoverTest, temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { reservedByHdfs } from '../../shared/hdfs-names.js';
 import { closingSignal } from '../../shared/watchdog.js';
@@ -79,8 +79,9 @@ class WebhdfsPendingFile implements PendingFile {
   private async removeLeftovers(): Promise<void> {
     const { namespace, path, signal } = this;
     const folder = posix.dirname(path);
+    const isLeftover = leftoverTest(path);
     for (const { pathSuffix: name } of await namespace.children(folder, signal))
-      if (isLeftoverOf(path, name)) await namespace.remove(absolute(folder, name), signal);
+      if (isLeftover(name)) await namespace.remove(absolute(folder, name), signal);
   }
 
   /** A rename that was not answered may still be on its way. Removing its source decides the outcome. */

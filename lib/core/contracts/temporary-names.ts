@@ -30,9 +30,10 @@ export function temporaryPathFor(path: string): string {
   return `${path.slice(0, path.lastIndexOf('/') + 1)}${temporaryPrefix(path)}${owner()}.tmp`;
 }
 
-/** Whether `name` is a temporary file that a killed run left behind for `path`. */
-export function isLeftoverOf(path: string, name: string): boolean {
-  return isAbandoned(name) && name.startsWith(temporaryPrefix(path));
+/** A test of whether a name is that of a temporary file that a killed run left behind for `path`. */
+export function leftoverTest(path: string): (name: string) => boolean {
+  const prefix = temporaryPrefix(path);
+  return (name) => name.startsWith(prefix) && isAbandoned(name);
 }
 
 /** A new name for the folder in which a set of files is staged. */

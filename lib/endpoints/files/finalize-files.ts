@@ -1,5 +1,5 @@
 import { isFolderStore, type StoreContext } from '../../core/contracts/file-store.js';
-import { isLeftoverOf, ownerOf } from '../../core/contracts/temporary-names.js';
+import { leftoverTest, ownerOf } from '../../core/contracts/temporary-names.js';
 import { WindlassError } from '../../core/errors.js';
 import type { FileTargetOptions, StoreOptions } from '../../core/options/definitions.js';
 import type { FileEndpoint } from './file-endpoint.js';
@@ -38,7 +38,8 @@ export async function removeLeftovers(
   const { base } = splitBefore(endpoint.path, endpoint.path.length);
   const entries = await store.list(base, { depth: 1 }, context);
   const left = entries
-    .filter(({ name }) => isLeftoverOf(endpoint.path, name))
-    .map(({ name }) => below(base, name));
+    .map(({ name }) => name)
+    .filter(leftoverTest(endpoint.path))
+    .map((name) => below(base, name));
   if (left.length > 0) await store.removeEach(left, context);
 }

@@ -1,14 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { BatchBuilder } from '../../core/batch-builder.js';
+import { BatchBuilder, FIRST_BATCH_BYTES } from '../../core/batch-builder.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import { quoted } from '../../core/errors.js';
 import { faultError, type Origin } from '../../core/fault.js';
 import { refuseCell } from '../respell.js';
 import type { Property } from './layout.js';
 import { InvalidValue, ValueReader } from './value-reader.js';
-
-/** A set may have thousands of small files. */
-const FIRST_BATCH_BYTES = 1024;
 
 /** Turns the pages of one file into batches. */
 export class RecordParser {

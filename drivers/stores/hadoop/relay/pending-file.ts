@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import type { Access, PendingFile } from '../../../../lib/core/contracts/file-store.js';
-import { isLeftoverOf, temporaryPathFor } from '../../../../lib/core/contracts/temporary-names.js';
+import { leftoverTest, temporaryPathFor } from '../../../../lib/core/contracts/temporary-names.js';
 import { WindlassError } from '../../../../lib/core/errors.js';
+import type { Hadoop } from '../hadoop.js';
 import { confirmLength } from '../listing.js';
 import { COPYING, normalPath } from '../paths.js';
 import { CLEANUP_MS, unknownOutcome } from '../pending-file.js';
-import type { Hadoop } from '../hadoop.js';
 import { statusesOf, statusOf } from './listing.js';
 import type { Request } from './relay.js';
 import type { Lease } from './shared-relay.js';
@@ -48,8 +48,9 @@ export async function createFile(
   async function leftovers(): Promise<string[]> {
     const folder = posix.dirname(path);
     const entries = await statusesOf(relay, task, { operation: 'list', subject: folder, data: '.windlass-' });
+    const isLeftover = leftoverTest(path);
     return entries
-      .filter(({ name }) => isLeftoverOf(path, posix.basename(name, COPYING)))
+      .filter(({ name }) => isLeftover(posix.basename(name, COPYING)))
       .map(({ name }) => posix.join(folder, name));
   }
 
