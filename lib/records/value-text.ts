@@ -1,5 +1,5 @@
 import { binaryText } from '../core/binary.js';
-import { doubleText } from '../core/numbers.js';
+import { doubleText } from '../core/floats/text.js';
 import type { TypeName } from '../core/types.js';
 
 export interface Refusal {

@@ -1,10 +1,12 @@
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { ZERO } from '../../../lib/core/ascii.js';
 import type { Batch } from '../../../lib/core/batch.js';
-import { doubleText, floatValue, isTrue } from '../../../lib/core/numbers.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
+import { floatValue } from '../../../lib/core/floats/read.js';
+import { MAX_FLOAT_BYTES, writeDouble } from '../../../lib/core/floats/write.js';
+import { isTrue } from '../../../lib/core/numbers.js';
 import type { TypeName } from '../../../lib/core/types.js';
 import { membersOf, needsNumbers, numberOf } from './enums.js';
-import { removeOffset, type CellRewriter } from './time-zone.js';
+import { type CellRewriter, removeOffset } from './time-zone.js';
 
 const REWRITERS: Partial<Record<TypeName, CellRewriter>> = {
   BOOLEAN(batch, at) {
@@ -12,8 +14,10 @@ const REWRITERS: Partial<Record<TypeName, CellRewriter>> = {
     batch.claim(at, batch.used + 1);
   },
   // The server reads a double first, so the shortest digits of the largest FLOAT would be out of range.
-  FLOAT: (batch, at) =>
-    batch.rewrite(at, doubleText(floatValue(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!))),
+  FLOAT(batch, at) {
+    const value = floatValue(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!);
+    batch.claim(at, writeDouble(batch.reserve(MAX_FLOAT_BYTES), batch.used, value));
+  },
   // One that is not a TIMESTAMP is stored in UTC.
   TIMESTAMPTZ: removeOffset(0),
   // Only the hexadecimal digits are sent.

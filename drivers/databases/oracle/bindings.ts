@@ -1,8 +1,9 @@
 import type OracleDb from 'oracledb';
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { type Batch, NULL } from '../../../lib/core/batch.js';
 import { binaryValue } from '../../../lib/core/binary.js';
-import { doubleValue, floatValue, isTrue } from '../../../lib/core/numbers.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
+import { doubleValue, floatValue } from '../../../lib/core/floats/read.js';
+import { isTrue } from '../../../lib/core/numbers.js';
 import type { Session } from './session.js';
 import { UTF8 } from './types.js';
 

@@ -1,7 +1,7 @@
 import type OracleDb from 'oracledb';
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { binaryText } from '../../../lib/core/binary.js';
-import { doubleText, floatText } from '../../../lib/core/numbers.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
+import { doubleText, floatText } from '../../../lib/core/floats/text.js';
 import { quoteStored } from './names.js';
 
 // How each column of a query is fetched exactly. The library would make a Date of a time, and an object of JSON.

@@ -1,8 +1,9 @@
 import { types } from 'pg';
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { type Batch, NULL } from '../../../lib/core/batch.js';
-import { doubleValue, floatValue, integerValue, isTrue } from '../../../lib/core/numbers.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
+import { doubleValue, floatValue } from '../../../lib/core/floats/read.js';
 import { writeLong } from '../../../lib/core/int64.js';
+import { integerValue, isTrue } from '../../../lib/core/numbers.js';
 import { Scratch } from '../../../lib/core/scratch.js';
 import { copyWords, viewOf } from '../../../lib/core/words.js';
 import { writeDate, writeHex, writeNumeric, writeTime, writeTimestamp } from './binary-values.js';

@@ -1,6 +1,7 @@
 import { type Batch, NULL } from '../../../lib/core/batch.js';
 import { binaryValue } from '../../../lib/core/binary.js';
-import { doubleValue, integerValue, isTrue, longValue, SAFE_DIGITS } from '../../../lib/core/numbers.js';
+import { doubleValue } from '../../../lib/core/floats/read.js';
+import { integerValue, isTrue, longValue, SAFE_DIGITS } from '../../../lib/core/numbers.js';
 import { Scratch } from '../../../lib/core/scratch.js';
 import { isInteger } from '../../../lib/core/types.js';
 import { copyWords, viewOf } from '../../../lib/core/words.js';

@@ -1,11 +1,11 @@
 import type Sqlite from 'better-sqlite3';
+import { MINUS, POINT, skipDigits, ZERO } from '../../../lib/core/ascii.js';
 import { createTable } from '../../../lib/core/contracts/sql.js';
 import type { Table } from '../../../lib/core/contracts/table.js';
-import { MINUS, POINT, skipDigits, ZERO } from '../../../lib/core/ascii.js';
 import { quoted } from '../../../lib/core/errors.js';
+import { doubleValue } from '../../../lib/core/floats/read.js';
 import {
   decimalText,
-  doubleValue,
   isInt64,
   parseDecimal,
   rescale,

@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { BatchBuilder } from '../../../lib/core/batch-builder.js';
+import { BatchBuilder, FIRST_BATCH_BYTES } from '../../../lib/core/batch-builder.js';
 import type { Batch } from '../../../lib/core/batch.js';
 import { binaryText } from '../../../lib/core/binary.js';
 import type { Context } from '../../../lib/core/contracts/context.js';
 import type { Query, Selection } from '../../../lib/core/contracts/database.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
-import { doubleText } from '../../../lib/core/numbers.js';
+import { doubleText } from '../../../lib/core/floats/text.js';
 import { advice } from '../../../lib/core/options/advice.js';
 import { HOLDS_ANY_TEXT } from '../../../lib/core/target-column.js';
 import type { Zone } from '../../../lib/core/time/zone.js';
@@ -48,7 +48,7 @@ export async function select(
   const columns = actual.map((column) => sourceColumn(column, context));
 
   async function* batches(): AsyncGenerator<Batch> {
-    const builder = new BatchBuilder(origin, columns.length);
+    const builder = new BatchBuilder(origin, columns.length, FIRST_BATCH_BYTES);
     const isInvalid = columns.map((_, at) =>
       invalidTextFinder(() => session.track(columnAsBytes(statement.database, sql, columns.length, at))),
     );

@@ -1,7 +1,7 @@
-import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { binaryText } from '../../../lib/core/binary.js';
+import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { WindlassError } from '../../../lib/core/errors.js';
-import { doubleText, floatText } from '../../../lib/core/numbers.js';
+import { doubleText, floatText } from '../../../lib/core/floats/text.js';
 import type { Cell } from './raw-connection.js';
 import type { Session } from './session.js';
 import { MAX_UNITS } from './types.js';

@@ -1,5 +1,5 @@
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
-import { nearestFloat } from '../../../lib/core/numbers.js';
+import { nearestFloat } from '../../../lib/core/floats/text.js';
 import { collationOf, MAX_UNITS } from './types.js';
 
 // How values reach the server. The library would pass decimals and times through numbers and Dates, so
@@ -47,7 +47,7 @@ export function wireTypeOf({ type, length = Infinity }: TableColumn): WireType {
     case 'DOUBLE':
       return DOUBLE;
     case 'FLOAT':
-      return { ...DOUBLE, encode: (text) => nearestFloat(Number(text), () => text) };
+      return { ...DOUBLE, encode: (text) => nearestFloat(Number(text), text) };
     case 'BOOLEAN':
       return { type: 'Int', declaration: 'int', encode: (text) => Number(text === 'true') };
     default:

@@ -1,12 +1,11 @@
 import { advice, spelled } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
-import type { Moment } from '../time/moment.js';
+import { type Moment, NANOS_PER_DIGIT } from '../time/moment.js';
 import { roundingHint, type Rules } from './cell-check.js';
 
 export type TemporalType = 'DATE' | 'TIME' | 'DATETIME' | 'TIMESTAMPTZ';
 
 const NANOS_PER_SECOND = 1e9;
-const NANOS_PER_DIGIT = Int32Array.from({ length: 10 }, (_, scale) => 10 ** (9 - scale));
 
 /** PostgreSQL's range, the widest of any database. */
 export const FIRST_YEAR = -4713;
@@ -54,7 +53,7 @@ export function fitMoment(
 function fitZone(moment: Moment, type: TemporalType, { zone }: Rules): string | undefined {
   if (type === 'TIMESTAMPTZ') {
     if (moment.hasOffset) {
-      if (moment.offset !== 0) moment.seconds -= moment.offset;
+      if (moment.offset !== 0) moment.add(-moment.offset);
       return undefined;
     }
     if (!zone) return `has no offset, so it is not an instant; ${zoneHint()}`;

@@ -1,23 +1,17 @@
 import { MINUS, POINT, skipDigits, ZERO } from '../ascii.js';
-import {
-  type DecimalParts,
-  doubleText,
-  floatText,
-  MOST_DIGITS,
-  nearestFloat,
-  parseDecimal,
-  SAFE_DIGITS,
-  withoutTrailingZeros,
-} from '../numbers.js';
+import { FloatReader } from '../floats/read.js';
+import { doubleText, floatText, isHalfWay, MOST_DIGITS, nearestFloat } from '../floats/text.js';
+import { MAX_FLOAT_BYTES, MAX_LEADING_ZEROS, writeDouble, writeFloat } from '../floats/write.js';
+import { type DecimalParts, parseDecimal, SAFE_DIGITS, withoutTrailingZeros } from '../numbers.js';
 import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
 import { type CellCheck, type Repair, repairText, roundingHint, type Rules } from './cell-check.js';
 
 /** A FLOAT holds every decimal of this many digits. */
 const SAFE_FLOAT_DIGITS = 6;
-
-/** Smaller numbers are written with an exponent. */
-const MAX_LEADING_ZEROS = 5;
+/** The most digits in canonical text. */
+const MAX_FLOAT_DIGITS = 9;
+const MAX_DOUBLE_DIGITS = 17;
 
 export function parseNonFinite(text: string): number | undefined {
   if (/^[+-]?nan$/i.test(text)) return Number.NaN;
@@ -41,18 +35,18 @@ export function withoutNonFinite({ nonFinite, onLoss }: Rules): Repair {
 export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck {
   const single = targetColumn.type === 'FLOAT';
   const safeDigits = single ? SAFE_FLOAT_DIGITS : SAFE_DIGITS;
+  const maxDigits = single ? MAX_FLOAT_DIGITS : MAX_DOUBLE_DIGITS;
+  const reader = new FloatReader();
 
   function repair(text: string): Repair {
     const double = Number(text);
-    // A computed double often has too many digits for `isCanonical`, so test for that common case first.
-    if (!single && Number.isFinite(double) && String(double) === text) return { text };
     const parsed = parseDecimal(text);
     if (!parsed) {
       const special = parseNonFinite(text);
       if (special === undefined) return { refusal: 'is not a number' };
       return targetColumn.finiteOnly ? withoutNonFinite(rules) : { text: String(special) };
     }
-    const value = single ? nearestFloat(double, () => text) : double;
+    const value = single ? nearestFloat(double, text) : double;
     if (!Number.isFinite(value)) return { refusal: `is too large for a ${targetColumn.type}` };
     const canonical = single ? floatText(value) : doubleText(value);
     const number = withoutTrailingZeros(parsed);
@@ -65,34 +59,43 @@ export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck 
   }
 
   function isCanonical(bytes: Buffer, start: number, end: number): boolean {
-    const first = bytes[start] === MINUS ? start + 1 : start;
-    const point = skipDigits(bytes, first, end);
-    if (point === first || (bytes[first] === ZERO && point - first > 1)) return false;
-    if (point === end) return point - first <= safeDigits;
-    if (bytes[point] !== POINT || point + 1 === end || skipDigits(bytes, point + 1, end) < end) return false;
-    if (bytes[end - 1] === ZERO) return false;
-    if (bytes[first] !== ZERO) return end - first - 1 <= safeDigits;
-    let significant = point + 1;
-    while (bytes[significant] === ZERO) significant++;
-    return significant - point - 1 <= MAX_LEADING_ZEROS && end - significant <= safeDigits;
+    const digits = plainDigits(bytes, start, end);
+    if (digits <= safeDigits) return true;
+    return digits <= maxDigits && reader.read(bytes, start, end) && reader.isShortest(single);
   }
 
   return {
     isCanonical,
     repair(batch, at) {
-      const { bytes, cells } = batch;
-      const start = cells[at]!;
-      const point = skipDigits(bytes, bytes[start] === MINUS ? start + 1 : start, cells[at + 1]!);
-      let end = cells[at + 1]!;
-      if (point < end && bytes[point] === POINT) {
-        while (bytes[end - 1] === ZERO) end--;
-        if (end === point + 1) end = point;
+      if (reader.read(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!)) {
+        const value = single ? Math.fround(reader.value) : reader.value;
+        if (reader.isRoundingOf(value) && !(single && isHalfWay(reader.value))) {
+          const bytes = batch.reserve(MAX_FLOAT_BYTES);
+          const signed = reader.negative ? -value : value;
+          batch.claim(
+            at,
+            single ? writeFloat(bytes, batch.used, signed) : writeDouble(bytes, batch.used, signed),
+          );
+          return undefined;
+        }
       }
-      if (!isCanonical(bytes, start, end)) return repairText(batch, at, repair);
-      cells[at + 1] = end;
-      return undefined;
+      return repairText(batch, at, repair);
     },
   };
+}
+
+/** The significant digits of a number that is laid out as canonical text without an exponent, or else Infinity. */
+function plainDigits(bytes: Buffer, start: number, end: number): number {
+  const first = bytes[start] === MINUS ? start + 1 : start;
+  const point = skipDigits(bytes, first, end);
+  if (point === first || (bytes[first] === ZERO && point - first > 1)) return Infinity;
+  if (point === end) return point - first;
+  if (bytes[point] !== POINT || point + 1 === end || bytes[end - 1] === ZERO) return Infinity;
+  if (skipDigits(bytes, point + 1, end) < end) return Infinity;
+  if (bytes[first] !== ZERO) return end - first - 1;
+  let significant = point + 1;
+  while (bytes[significant] === ZERO) significant++;
+  return significant - point - 1 <= MAX_LEADING_ZEROS ? end - significant : Infinity;
 }
 
 function isSame(number: DecimalParts, text: string): boolean {

@@ -13,7 +13,7 @@ import {
   writeDigits,
   ZERO,
 } from '../ascii.js';
-import type { Moment } from './moment.js';
+import { type Moment, NANOS_PER_DIGIT } from './moment.js';
 
 const T = 0x54;
 const Z = 0x5a;
@@ -30,7 +30,7 @@ export const MAX_ISO_BYTES = 48;
  */
 export function readIso(bytes: Buffer, start: number, limit: number, moment: Moment): boolean {
   moment.clear();
-  const isBc = limit - start > 3 && equalsBytes(bytes, limit - 3, limit, BC);
+  const isBc = limit - start > 3 && bytes[limit - 1] === BC[2] && equalsBytes(bytes, limit - 3, limit, BC);
   const end = isBc ? limit - 3 : limit;
   let at = skipDigits(bytes, start, end);
   if (at - start >= 4 && at - start <= 7 && bytes[at] === MINUS) {
@@ -74,9 +74,8 @@ function readTime(bytes: Buffer, start: number, end: number, moment: Moment): nu
 
 /** Takes the digits from `start` to `end` as the fraction of a second, and returns `end`. */
 export function readFraction(bytes: Buffer, start: number, end: number, moment: Moment): number {
-  let nanos = 0;
-  for (let at = start; at < start + 9; at++) nanos = nanos * 10 + (at < end ? bytes[at]! - ZERO : 0);
-  moment.nanos = nanos;
+  const places = Math.min(end - start, 9);
+  moment.nanos = digitsValue(bytes, start, start + places) * NANOS_PER_DIGIT[places]!;
   for (let at = start + 9; at < end; at++) moment.finerThanNanos ||= bytes[at] !== ZERO;
   return end;
 }
@@ -107,19 +106,25 @@ export function readOffset(bytes: Buffer, start: number, end: number, moment: Mo
 export function writeIso(bytes: Buffer, start: number, moment: Moment): number {
   let at = start;
   if (moment.hasDate) {
-    at = writeDigits(bytes, at, moment.year > 0 ? moment.year : 1 - moment.year, 4);
+    const year = (moment.year > 0 ? moment.year : 1 - moment.year) | 0;
+    at = writePair(bytes, writeLeading(bytes, at, (year / 100) | 0), year % 100);
     at = writeField(bytes, at, MINUS, moment.month);
     at = writeField(bytes, at, MINUS, moment.day);
     if (moment.hasTime) bytes[at++] = moment.hasOffset ? T : SPACE;
   }
   if (moment.hasTime) {
     if (moment.negative) bytes[at++] = MINUS;
-    at = writeDigits(bytes, at, moment.hour, 2);
+    at = writeLeading(bytes, at, moment.hour | 0);
     at = writeField(bytes, at, COLON, moment.minute);
     at = writeField(bytes, at, COLON, moment.second);
     if (moment.nanos > 0) {
       bytes[at++] = POINT;
-      at = writeDigits(bytes, at, moment.nanos, 9);
+      for (let rest = moment.nanos | 0; rest > 0;) {
+        const group = (rest / 1_000_000) | 0;
+        bytes[at] = ZERO + ((group / 100) | 0);
+        at = writePair(bytes, at + 1, group % 100);
+        rest = (rest - group * 1_000_000) * 1000;
+      }
       while (bytes[at - 1] === ZERO) at--;
     }
     if (moment.hasOffset) bytes[at++] = Z;
@@ -129,7 +134,17 @@ export function writeIso(bytes: Buffer, start: number, moment: Moment): number {
 
 function writeField(bytes: Buffer, at: number, separator: number, value: number): number {
   bytes[at] = separator;
-  bytes[at + 1] = ZERO + ((value / 10) | 0);
-  bytes[at + 2] = ZERO + (value % 10);
-  return at + 3;
+  return writePair(bytes, at + 1, value | 0);
+}
+
+/** Writes at least two digits. */
+function writeLeading(bytes: Buffer, at: number, value: number): number {
+  return value < 100 ? writePair(bytes, at, value) : writeDigits(bytes, at, value, 2);
+}
+
+function writePair(bytes: Buffer, at: number, value: number): number {
+  const tens = (value / 10) | 0;
+  bytes[at] = ZERO + tens;
+  bytes[at + 1] = ZERO + value - 10 * tens;
+  return at + 2;
 }

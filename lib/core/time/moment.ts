@@ -37,6 +37,18 @@ export class Moment {
     this.second = (seconds | 0) % 60;
   }
 
+  /** Moves a date and time by less than a day. */
+  add(seconds: number): void {
+    const total = this.secondOfDay + seconds;
+    const day = this.day + (total < 0 ? -1 : total >= 86_400 ? 1 : 0);
+    if (day < 1 || day > 28) {
+      this.seconds += seconds;
+      return;
+    }
+    this.secondOfDay = total - (day - this.day) * 86_400;
+    this.day = day;
+  }
+
   /** Wall-clock seconds since 1970-01-01 00:00:00, ignoring the offset. */
   get seconds(): number {
     return epochDay(this.year, this.month, this.day) * 86_400 + this.secondOfDay;
@@ -83,3 +95,6 @@ export function epochDay(year: number, month: number, day: number): number {
   const leapDays = leapDaysThrough(month > 2 ? year : year - 1) - LEAP_DAYS_BEFORE_1970;
   return (year - 1970) * 365 + leapDays + DAYS_BEFORE_MONTH[month]! + day - 1;
 }
+
+/** For each number of digits after the seconds, the nanoseconds that the last one counts. */
+export const NANOS_PER_DIGIT = Int32Array.of(1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1);

@@ -1,7 +1,8 @@
 import { writeAsDigit } from '../../core/checks/boolean.js';
 import { type CellCheck, roundingHint, type Rules } from '../../core/checks/cell-check.js';
 import type { CastType } from '../../core/contracts/source.js';
-import { doubleValue, floatValue, SAFE_DIGITS } from '../../core/numbers.js';
+import { doubleValue, floatValue } from '../../core/floats/read.js';
+import { SAFE_DIGITS } from '../../core/numbers.js';
 import type { TargetColumn } from '../../core/target-column.js';
 import { isFloat, isInteger, isNumber, type TypeName } from '../../core/types.js';
 import { arrayAsJson, jsonAsArray } from './array-casts.js';

@@ -1,7 +1,8 @@
 import { MINUS, POINT, writeDigits } from '../../core/ascii.js';
 import type { BatchBuilder } from '../../core/batch-builder.js';
 import { MAX_EXPONENT, MAX_SCALE, MAX_WHOLE_DIGITS } from '../../core/checks/decimal.js';
-import { decimalText, doubleText, floatText, SAFE_DIGITS } from '../../core/numbers.js';
+import { doubleText, floatText } from '../../core/floats/text.js';
+import { decimalText, SAFE_DIGITS } from '../../core/numbers.js';
 import { MAX_ISO_BYTES, writeIso } from '../../core/time/iso.js';
 import { epochDay, Moment } from '../../core/time/moment.js';
 import { viewOf } from '../../core/words.js';

@@ -1,6 +1,7 @@
 import { digitsValue, MINUS, POINT, twoDigits, ZERO } from '../../core/ascii.js';
+import { doubleValue, floatValue } from '../../core/floats/read.js';
 import { writeInt64, writeLong } from '../../core/int64.js';
-import { doubleValue, floatValue, integerValue, isTrue } from '../../core/numbers.js';
+import { integerValue, isTrue } from '../../core/numbers.js';
 import { epochDay } from '../../core/time/moment.js';
 import { copyWords } from '../../core/words.js';
 import { type BasicType, DAY_SECONDS, FIRST_DAY, FLAG, TOP_BIT } from './layout.js';

@@ -1,12 +1,11 @@
 import { MINUS, POINT, writeDigits, ZERO } from '../../../core/ascii.js';
-import { doubleText, floatText } from '../../../core/numbers.js';
+import { MAX_FLOAT_BYTES, writeDouble, writeFloat } from '../../../core/floats/write.js';
 import type { Bytes } from '../bytes.js';
 import { parseFloat16 } from './hyparquet.js';
 import { OUT_OF_RANGE, type ValueText, writeAscii } from './texts.js';
 
 /** The longest text of a 64-bit integer, with a sign and a point. */
 const INTEGER_BYTES = 22;
-const FLOAT_BYTES = 25;
 
 /** Holds the thousand digits of the widest decimal. */
 const MAX_DECIMAL_BYTES = 416;
@@ -109,14 +108,14 @@ export function bigEndian(scale: number): ValueText {
   };
 }
 
-export const float16 = fixed(FLOAT_BYTES, ({ bytes }, start, to, at) =>
-  writeAscii(to, at, floatText(parseFloat16(bytes.subarray(start, start + 2))!)),
+export const float16 = fixed(MAX_FLOAT_BYTES, ({ bytes }, start, to, at) =>
+  writeFloat(to.bytes, at, parseFloat16(bytes.subarray(start, start + 2))!),
 );
 
-export const float = fixed(FLOAT_BYTES, ({ view }, start, to, at) =>
-  writeAscii(to, at, floatText(view.getFloat32(start, true))),
+export const float = fixed(MAX_FLOAT_BYTES, ({ view }, start, to, at) =>
+  writeFloat(to.bytes, at, view.getFloat32(start, true)),
 );
 
-export const double = fixed(FLOAT_BYTES, ({ view }, start, to, at) =>
-  writeAscii(to, at, doubleText(view.getFloat64(start, true))),
+export const double = fixed(MAX_FLOAT_BYTES, ({ view }, start, to, at) =>
+  writeDouble(to.bytes, at, view.getFloat64(start, true)),
 );

@@ -1,7 +1,8 @@
 import { digitsValue, MINUS, POINT, ZERO } from '../../../core/ascii.js';
 import { binaryValue } from '../../../core/binary.js';
+import { doubleValue, floatValue } from '../../../core/floats/read.js';
 import * as int64 from '../../../core/int64.js';
-import { doubleValue, floatValue, integerValue, isTrue, SAFE_DIGITS } from '../../../core/numbers.js';
+import { integerValue, isTrue, SAFE_DIGITS } from '../../../core/numbers.js';
 import { readIso } from '../../../core/time/iso.js';
 import { epochDay, Moment } from '../../../core/time/moment.js';
 import { copyWords } from '../../../core/words.js';
