@@ -1,17 +1,25 @@
-// Assembles each kernel's WebAssembly text into the build, beside the module that loads it.
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+// Compiles the AssemblyScript in kernels/ into one WebAssembly module, unless that is newer than its sources.
+import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import loadWabt from 'wabt';
 
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+const OUTPUT = 'dist/lib/core/kernels.wasm';
 
-const wabt = await loadWabt();
-for (const folder of ['lib', 'drivers']) {
-  for (const name of await readdir(join(ROOT, folder), { recursive: true })) {
-    if (!name.endsWith('.wat')) continue;
-    const kernel = wabt.parseWat(name, await readFile(join(ROOT, folder, name), 'utf8'));
-    kernel.validate();
-    await writeFile(join(ROOT, 'dist', folder, name.replace(/wat$/, 'wasm')), kernel.toBinary({}).buffer);
-  }
+const changedAt = async (path: string): Promise<number> => (await stat(join(ROOT, path))).mtimeMs;
+
+const files = (await readdir(join(ROOT, 'kernels'), { recursive: true })).map((name) =>
+  join('kernels', name),
+);
+const sources = ['kernels', ...files, 'lib/core/kernel-codes.ts', 'scripts/assemble.ts', 'package.json'];
+const builtAt = await changedAt(OUTPUT).catch(() => 0);
+
+if (Math.max(...(await Promise.all(sources.map(changedAt)))) >= builtAt) {
+  const { main } = await import('assemblyscript/asc');
+  const entries = files.filter((path) => /^kernels[\\/][^\\/]+\.ts$/.test(path));
+  const flags = '-O3 --noAssert --runtime stub --enable simd --use abort= --disableWarning 112 --debug'.split(' ');
+  const { error } = await main([...entries, ...flags, '--baseDir', ROOT, '--outFile', OUTPUT], {
+    stderr: process.stderr,
+  });
+  if (error) process.exitCode = 1;
 }

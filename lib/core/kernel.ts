@@ -1,57 +1,67 @@
 import { readFileSync } from 'node:fs';
 import { endianness } from 'node:os';
 import { WindlassError } from './errors.js';
+import { nearestFloat } from './floats/text.js';
 
-// A kernel is a loop in WebAssembly that takes text sixteen bytes at a time. All kernels of a thread share one
-// memory, because each memory reserves gigabytes of addresses. So a call copies its input in and its result out.
+// Calls the WebAssembly that is compiled from kernels/. A thread has one instance, because each memory reserves
+// gigabytes of addresses. So a call copies its input in and its result out.
 
-type Kernel = (...parameters: number[]) => unknown;
+type Kernel<Result = number> = (...parameters: (number | bigint)[]) => Result;
+
+type Exports = Record<string, Kernel> & { memory: { buffer: ArrayBuffer; grow(pages: number): void } };
 
 /** Node's type definitions do not declare WebAssembly. */
 declare const WebAssembly: {
-  Memory: new (limits: { initial: number }) => { buffer: ArrayBuffer; grow(pages: number): void };
   Module: new (bytes: Buffer) => object;
-  Instance: new (module: object, imports: object) => { exports: Record<string, Kernel> };
+  Instance: new (module: object, imports: object) => { exports: Exports };
 };
 
 const PAGE_BYTES = 64 * 1024;
-const VECTOR_BYTES = 16;
+const OVERRUN_BYTES = 64;
+const RESULTS = 8;
 
-let memory: InstanceType<typeof WebAssembly.Memory>;
+let kernels: Exports;
 
-function reserveMemory(): typeof memory {
+function instantiate(): Exports {
   // WebAssembly is always little-endian, and typed arrays use the processor's byte order.
   if (endianness() !== 'LE') throw new WindlassError('USAGE', 'Windlass needs a little-endian processor');
+  const module = new WebAssembly.Module(readFileSync(new URL('kernels.wasm', import.meta.url)));
   try {
-    return new WebAssembly.Memory({ initial: 0 });
+    return new WebAssembly.Instance(module, { 'read-float': { parseSlowly } }).exports;
   } catch (cause) {
+    if (!(cause instanceof RangeError)) throw cause;
     const advice = 'lift `ulimit -v`, or set NODE_OPTIONS=--disable-wasm-trap-handler';
     throw new WindlassError('USAGE', `Node cannot reserve addresses for WebAssembly: ${advice}`, { cause });
   }
 }
 
-/** A function of an assembled `.wat` file, which is loaded at the first call. Call `areas` before it. */
-export function kernelFunction(url: URL, name: string): Kernel {
-  let kernel: Kernel | undefined;
-  return (...parameters) => {
-    kernel ??= new WebAssembly.Instance(new WebAssembly.Module(readFileSync(url)), { kernel: { memory } })
-      .exports[name]!;
-    return kernel(...parameters);
-  };
+/** Reads the rare floats that the kernels leave, such as NaN and subnormals. */
+function parseSlowly(start: number, length: number, isSingle: number): number {
+  const text = Buffer.from(kernels.memory.buffer, start, length).toString('latin1');
+  return isSingle ? nearestFloat(Number(text), text) : Number(text);
 }
 
-/**
- * Allocates areas of the kernels' memory, valid until the next call. An area's `byteOffset` is its address, and a
- * kernel may overrun its end by one vector.
- */
+/** The kernel of this name. Call `areas` before it. */
+export function kernelFunction<Result = number>(name: string): Kernel<Result> {
+  return (...parameters) => kernels[name]!(...parameters) as Result;
+}
+
+/** The numbers that the last kernel gave to `setResult`. */
+export function kernelResults(): [number, number, number, number, number, number, number, number] {
+  const results = new Uint32Array(kernels.memory.buffer, kernels.resultsStart!(), RESULTS);
+  return [...results] as ReturnType<typeof kernelResults>;
+}
+
+/** Allocates areas of the kernels' memory, valid until the next call. An area's `byteOffset` is its address. */
 export function areas<const Sizes extends readonly number[]>(
   ...sizes: Sizes
 ): { [At in keyof Sizes]: Buffer } {
-  memory ??= reserveMemory();
-  let end = 0;
+  kernels ??= instantiate();
+  const { memory } = kernels;
+  let end = kernels.areasStart!();
   const starts = sizes.map((size) => {
     const start = end;
-    end += VECTOR_BYTES * (Math.ceil(size / VECTOR_BYTES) + 1);
+    end += OVERRUN_BYTES * (Math.ceil(size / OVERRUN_BYTES) + 1);
     return start;
   });
   if (end > memory.buffer.byteLength) memory.grow(Math.ceil((end - memory.buffer.byteLength) / PAGE_BYTES));

@@ -1,7 +1,7 @@
 import { LF } from '../../../lib/core/ascii.js';
 import { Batch, BATCH_BYTES, likelyRows } from '../../../lib/core/batch.js';
 import type { Origin } from '../../../lib/core/fault.js';
-import { areas, asInt32s, kernelFunction } from '../../../lib/core/kernel.js';
+import { areas, asInt32s, kernelFunction, kernelResults } from '../../../lib/core/kernel.js';
 
 /** The byte that each letter after a backslash stands for. COPY TO writes no other escapes. */
 const UNESCAPED = Uint8Array.from({ length: 256 }, (_, byte) => byte);
@@ -9,7 +9,7 @@ for (const [letter, byte] of Object.entries({ b: 8, t: 9, n: 10, v: 11, f: 12, r
   UNESCAPED[letter.charCodeAt(0)] = byte;
 }
 
-const scanRows = kernelFunction(new URL('copy-text.wasm', import.meta.url), 'scanRows');
+const scanRows = kernelFunction('scanTextRows');
 
 /** Parses the text format of COPY TO, as `mergeMessages` leaves it, into batches. */
 export async function* copyTextBatches(
@@ -28,14 +28,15 @@ export async function* copyTextBatches(
     const [input, unescaped, text, offsets] = areas(size, UNESCAPED.length, size, room);
     pending.reduce((at, piece) => at + piece.copy(input, at), 0);
     unescaped.set(UNESCAPED);
-    const [inputEnd, textEnd, offsetsEnd] = scanRows(
+    scanRows(
       input.byteOffset,
       input.byteOffset + input.lastIndexOf(LF) + 1,
       unescaped.byteOffset,
       text.byteOffset,
       offsets.byteOffset,
       offsets.byteOffset + room,
-    ) as [number, number, number];
+    );
+    const [inputEnd, textEnd, offsetsEnd] = kernelResults();
 
     const rows = (offsetsEnd - offsets.byteOffset) / rowBytes;
     const used = textEnd - text.byteOffset;

@@ -1,5 +1,5 @@
 import type { CopyToStreamQuery } from 'pg-copy-streams';
-import { CR, LF } from '../../../lib/core/ascii.js';
+import { CR } from '../../../lib/core/ascii.js';
 
 /** The part of pg-copy-streams' parser that this relies on, and that its types leave out. */
 interface Parser {
@@ -14,7 +14,7 @@ const COPY_DATA = 0x64;
 const HEADER_BYTES = 5;
 
 /**
- * The server sends a message for each row, and the library makes a buffer of each. This joins the whole messages
+ * The protocol has one message for each row, and the library makes a buffer of each. This joins the whole messages
  * of a chunk into one before the library sees them. The header between two rows becomes five CRs, which no row
  * starts with. This saves about a fifth of an export's CPU time.
  */
@@ -35,7 +35,7 @@ function merged(chunk: Buffer, first: number): Buffer[] {
   let from = first;
   while (from + HEADER_BYTES <= chunk.length && chunk[from] === COPY_DATA) {
     const end = from + 1 + chunk.readUInt32BE(from + 1);
-    if (end > chunk.length || end === from + HEADER_BYTES || chunk[end - 1] !== LF) break;
+    if (end > chunk.length || end === from + HEADER_BYTES) break;
     if (from > first) for (let at = from; at < from + HEADER_BYTES; at++) chunk[at] = CR;
     from = end;
   }

@@ -21,6 +21,7 @@ export function withMoneyAsDecimal(
         ? {
             ...column,
             type: 'DECIMAL',
+            storage: 'numeric',
             precision: PRECISION,
             scale: column.money.scale,
             refusesNul: false,

@@ -7,6 +7,8 @@ import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import type { Origin } from '../../../lib/core/fault.js';
 import type { TypeName } from '../../../lib/core/types.js';
+import { binaryFormatsOf } from './binary-formats.js';
+import { binaryCopyBatches } from './binary-reader.js';
 import { describeQuery } from './catalog.js';
 import { copyTextBatches } from './copy-text.js';
 import { DataRows } from './data-rows.js';
@@ -14,7 +16,7 @@ import { mergeMessages } from './merge-messages.js';
 import { withMoneyAsDecimal } from './money.js';
 import type { Session } from './session.js';
 
-/** The types whose output from the server is not canonical text. */
+/** The types whose text from the server is not canonical text. */
 const NOT_CANONICAL = new Set<TypeName>(['BOOLEAN', 'FLOAT', 'DOUBLE', 'TIMESTAMPTZ']);
 
 const MOST_ITEMS = 1000;
@@ -22,16 +24,18 @@ const MOST_ITEMS = 1000;
 export async function select(session: Session, query: Query): Promise<Selection> {
   const { origin, cursorRows } = query;
   const { sql, columns: described } = withMoneyAsDecimal(query.sql, await describeQuery(session, query.sql));
+  const formats = cursorRows === undefined ? binaryFormatsOf(described) : undefined;
   const columns = described.map((column): SourceColumn => ({
     ...column,
-    cells: NOT_CANONICAL.has(column.type) ? 'unchecked' : 'canonical',
+    cells: !formats && NOT_CANONICAL.has(column.type) ? 'unchecked' : 'canonical',
   }));
   if (columns.length === 0) throw new WindlassError('COLUMN_MISMATCH', `${session.label} has no columns`);
-  const statement = cursorRows === undefined ? `COPY (${sql}\n) TO STDOUT` : sql;
-  const batches =
-    cursorRows === undefined
-      ? copyTextBatches(copyChunks(session, statement), columns.length, origin)
-      : cursorBatches(session, sql, cursorRows, columns.length, origin);
+  const statement =
+    cursorRows === undefined ? `COPY (${sql}\n) TO STDOUT${formats ? ' (FORMAT binary)' : ''}` : sql;
+  let batches;
+  if (cursorRows !== undefined) batches = cursorBatches(session, sql, cursorRows, columns.length, origin);
+  else if (formats) batches = binaryCopyBatches(copyChunks(session, statement), formats, origin);
+  else batches = copyTextBatches(copyChunks(session, statement), columns.length, origin);
   return {
     columns,
     statement,

@@ -15,9 +15,18 @@ export function floatText(value: number): string {
   if (value === 0 || !Number.isFinite(value)) return doubleText(value);
   // If a normal float's shortest form has at most six digits, rounding to six finds it.
   for (let digits = Math.abs(value) < 2 ** -126 ? 1 : 6; ; digits++) {
-    const shortest = Number(value.toPrecision(digits));
-    if (nearestFloat(shortest, String(shortest)) === value) return String(shortest);
+    const nearest = Number(value.toPrecision(digits));
+    if (readsBack(nearest, value)) return String(nearest);
+    if (!Number.isInteger(Math.log2(Math.abs(value)))) continue;
+    // Above a power of two floats are twice as far apart, so the next digits may read back where the nearest do not.
+    const unit = Math.sign(value) * 10 ** (Math.floor(Math.log10(Math.abs(value))) - digits + 1);
+    const next = Number((nearest + unit).toPrecision(digits));
+    if (readsBack(next, value)) return String(next);
   }
+}
+
+function readsBack(number: number, float: number): boolean {
+  return nearestFloat(number, String(number)) === float;
 }
 
 /** Whether a double lies exactly between two FLOATs. */

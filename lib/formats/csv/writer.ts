@@ -9,7 +9,7 @@ import type { CsvDialect } from './dialect.js';
 /** The kernel quotes empty text, text with a delimiter, quote or line break, and a cell whose end has this bit. */
 const MARKED_FOR_QUOTES = 1 << 31;
 
-const writeRecords = kernelFunction(new URL('writer.wasm', import.meta.url), 'writeRecords');
+const writeRecords = kernelFunction('writeRecords');
 
 /** Writes the rows of a batch as UTF-8, or marks those that the dialect cannot hold. `quotedRows` have every cell in quotes. */
 export type WriteRecords = (batch: Batch, quotedRows?: ReadonlySet<number>) => Buffer;
@@ -63,7 +63,7 @@ export function plainWriter(
       lineEnd.readUIntLE(0, lineEnd.length),
       lineEnd.length,
       out.byteOffset,
-    ) as number;
+    );
     return Buffer.from(new Uint8Array(out.buffer, out.byteOffset, end - out.byteOffset));
   };
 }
