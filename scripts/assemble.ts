@@ -1,4 +1,5 @@
 // Compiles the AssemblyScript in kernels/ into one WebAssembly module, unless that is newer than its sources.
+import { spawnSync } from 'node:child_process';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -15,11 +16,12 @@ const sources = ['kernels', ...files, 'lib/core/kernel-codes.ts', 'scripts/assem
 const builtAt = await changedAt(OUTPUT).catch(() => 0);
 
 if (Math.max(...(await Promise.all(sources.map(changedAt)))) >= builtAt) {
-  const { main } = await import('assemblyscript/asc');
+  // Importing the compiler would also bring its global types into this project.
+  const compiler = fileURLToPath(import.meta.resolve('assemblyscript/bin/asc.js'));
   const entries = files.filter((path) => /^kernels[\\/][^\\/]+\.ts$/.test(path));
-  const flags = '-O3 --noAssert --runtime stub --enable simd --use abort= --disableWarning 112 --debug'.split(' ');
-  const { error } = await main([...entries, ...flags, '--baseDir', ROOT, '--outFile', OUTPUT], {
-    stderr: process.stderr,
-  });
-  if (error) process.exitCode = 1;
+  const flags = '-O3 --noAssert --runtime stub --enable simd --use abort= --disableWarning 112 --debug'.split(
+    ' ',
+  );
+  const command = [compiler, ...entries, ...flags, '--outFile', OUTPUT];
+  process.exitCode = spawnSync(process.execPath, command, { cwd: ROOT, stdio: 'inherit' }).status ?? 1;
 }
