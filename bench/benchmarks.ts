@@ -1,9 +1,9 @@
 import type { Route } from './route.js';
-import { csvToMariadb } from './routes/csv-to-mariadb.js';
+import { csvToMariadb, csvToMysql } from './routes/csv-to-mariadb.js';
 import { csvToParquet } from './routes/csv-to-parquet.js';
 import { csvToPostgres, csvToPostgresWithFloor, insertsOf } from './routes/csv-to-postgres.js';
 import { csvToSqlite } from './routes/csv-to-sqlite.js';
-import { mariadbToCsv } from './routes/mariadb-to-csv.js';
+import { mariadbToCsv, mysqlToCsv } from './routes/mariadb-to-csv.js';
 import { mariadbToPostgres } from './routes/mariadb-to-postgres.js';
 import { parallelParquet, parallelUpdate } from './routes/parallel.js';
 import { parquetToCsv } from './routes/parquet-to-csv.js';
@@ -13,12 +13,13 @@ import { records } from './routes/records.js';
 import { rejectsConstraint, rejectsConversion } from './routes/rejects.js';
 import { csvToS3, s3ToCsv } from './routes/s3.js';
 import { slowConsumer } from './routes/slow-consumer.js';
+import { sqliteToCsv } from './routes/sqlite-to-csv.js';
 import { tenRows } from './routes/ten-rows.js';
 import { updateToPostgres } from './routes/update-to-postgres.js';
 import { csvToWebhdfs, webhdfsToCsv } from './routes/webhdfs.js';
 import type { Table } from './table.js';
 import { japanese } from './tables/japanese.js';
-import { matrixTables } from './tables/matrix.js';
+import { drawnTables, uniformTables } from './tables/matrix.js';
 import { numbers } from './tables/numbers.js';
 import { keyed, orders } from './tables/orders.js';
 import { prose } from './tables/prose.js';
@@ -31,6 +32,8 @@ export interface Benchmark {
   maxRatio?: number;
   /** The target for Windlass's peak resident memory, if not the usual one. */
   maxMegabytes?: number;
+  /** Runs only if `--only` names it. */
+  onRequest?: boolean;
 }
 
 export const MAX_MEGABYTES = 150;
@@ -42,6 +45,7 @@ export const BENCHMARKS: readonly Benchmark[] = [
   { route: insertsOf(1000), table: orders, maxRatio: 3 },
   { route: fetchesOf(1000), table: orders, maxRatio: 2.5 },
   { route: csvToSqlite, table: orders, maxRatio: 1 },
+  { route: sqliteToCsv, table: orders, maxRatio: 1.2 },
   { route: csvToMariadb, table: orders, maxRatio: 1.05 },
   { route: mariadbToCsv, table: orders, maxRatio: 1.5 },
   { route: tenRows, table: orders, maxRatio: 3 },
@@ -67,15 +71,26 @@ export const SWEEP: readonly Benchmark[] = [insertsOf, fetchesOf].flatMap((route
   [100, 300, 1000, 3000, 10_000].map((rows) => ({ route: routeOf(rows), table: orders })),
 );
 
-/** Every type, and tables drawn from a seed, into PostgreSQL and out of it. */
-export function matrixOf(seed: number): Benchmark[] {
-  const tables = matrixTables(seed);
-  return [
-    ...tables.map((table) => ({ route: csvToPostgresWithFloor, table, maxRatio: 1 })),
-    ...tables.map((table) => ({ route: postgresToCsv, table, maxRatio: 1.1 })),
-  ];
-}
+/** Each export follows its load, and reads what that left. */
+const MATRIX_ROUTES: readonly Omit<Benchmark, 'table'>[] = [
+  { route: csvToPostgresWithFloor, maxRatio: 1 },
+  { route: postgresToCsv, maxRatio: 1.1 },
+  { route: csvToMariadb, maxRatio: 1.1 },
+  { route: mariadbToCsv, maxRatio: 1.2 },
+  { route: csvToMysql, maxRatio: 1.1, onRequest: true },
+  { route: mysqlToCsv, maxRatio: 1.2, onRequest: true },
+  { route: csvToSqlite, maxRatio: 1.1 },
+  { route: sqliteToCsv, maxRatio: 1.2 },
+  { route: csvToParquet, maxRatio: 1.5, maxMegabytes: 250 },
+  { route: parquetToCsv, maxRatio: 1.5, maxMegabytes: 250 },
+];
 
-export function nameOf({ route, table }: Benchmark): string {
-  return table === orders ? route.name : `${route.name}, ${table.name}`;
+/** Tables drawn from a seed, and every type. MySQL loads slowly, so unless asked it gets only the drawn ones. */
+export function matrixOf(seed: number): Benchmark[] {
+  return [
+    ...drawnTables(seed).flatMap((table) =>
+      MATRIX_ROUTES.map((each) => ({ ...each, table, onRequest: false })),
+    ),
+    ...uniformTables(seed).flatMap((table) => MATRIX_ROUTES.map((each) => ({ ...each, table }))),
+  ];
 }

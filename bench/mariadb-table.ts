@@ -4,41 +4,40 @@ import type { Command } from '../scripts/servers/sandbox.js';
 import type { Context } from './route.js';
 import { type Column, createTableSql, csvFile } from './table.js';
 
-/** `batch` is what the client prints with --batch. */
-const FORMATS = {
-  csv: {
-    fields: `FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY ''`,
-    null: '',
-    true: 'true',
-  },
-  batch: { fields: '', null: 'NULL', true: '1' },
-};
+export type MysqlFamily = 'mariadb' | 'mysql';
 
-/** A benchmark table in MariaDB, handled through its own client alone. */
+/** A benchmark table in MariaDB or MySQL, handled through that server's own client alone. */
 export class MariadbTable {
   readonly name: string;
   readonly location: string;
   readonly #context: Context;
+  readonly #family: MysqlFamily;
   readonly #server: DatabaseAccess;
 
-  constructor(context: Context, name = context.table.name) {
+  constructor(context: Context, family: MysqlFamily = 'mariadb') {
     this.#context = context;
-    this.#server = context.servers.mariadb!;
-    this.name = name;
-    this.location = `${this.#server.url}#${name}`;
+    this.#family = family;
+    this.#server = context.servers[family]!;
+    this.name = context.table.name;
+    this.location = `${this.#server.url}#${this.name}`;
+  }
+
+  get #charset(): string {
+    return this.#context.table.charset?.mariadb ?? 'utf8mb4';
   }
 
   client(sql: string, ...options: string[]): Command {
     const { bin, host, port, user, password, database } = this.#server;
     return [
-      join(bin, 'mariadb'),
+      join(bin, this.#family),
       '--no-defaults',
       `--host=${host}`,
       `--port=${port}`,
       `--user=${user}`,
       `--password=${password}`,
       `--database=${database}`,
-      '--default-character-set=utf8mb4',
+      `--default-character-set=${this.#charset}`,
+      `--init-command=SET time_zone = '+00:00'`,
       '--local-infile',
       '--batch',
       ...options,
@@ -51,43 +50,51 @@ export class MariadbTable {
   }
 
   /** Only the columns that the server cannot take as they are pass through a variable. */
-  loadStatement(file: string, formatName: keyof typeof FORMATS = 'csv'): string {
-    const format = FORMATS[formatName];
-    const valueOf = ({ name, mariadb, hasNulls }: Column): string | undefined => {
-      const text = hasNulls ? `nullif(@${name}, '${format.null}')` : undefined;
-      return mariadb === 'BOOLEAN' ? `(${text ?? `@${name}`} = '${format.true}')` : text;
-    };
-    const { columns } = this.#context.table;
-    const targets = columns.map((column) => (valueOf(column) ? `@${column.name}` : column.name));
-    const assignments = columns.filter(valueOf).map((column) => `${column.name} = ${valueOf(column)}`);
+  loadStatement(): string {
+    const { table } = this.#context;
+    const targets = table.columns.map((column) => (conversionOf(column) ? `@${column.name}` : column.name));
+    const assignments = table.columns
+      .filter(conversionOf)
+      .map((column) => `${column.name} = ${conversionOf(column)}`);
     return (
-      `LOAD DATA LOCAL INFILE '${file}' INTO TABLE ${this.name} CHARACTER SET utf8mb4 ${format.fields} ` +
-      `IGNORE 1 LINES (${targets.join(', ')})${assignments.length > 0 ? ` SET ${assignments.join(', ')}` : ''}`
+      `LOAD DATA LOCAL INFILE '${csvFile(table)}' INTO TABLE ${this.name} CHARACTER SET ${this.#charset} ` +
+      `FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '"' ESCAPED BY '' IGNORE 1 LINES ` +
+      `(${targets.join(', ')})${assignments.length > 0 ? ` SET ${assignments.join(', ')}` : ''}`
     );
   }
 
+  /** Left to itself, the server would round a FLOAT to six digits, and the client would print raw bytes. */
+  selectStatement(): string {
+    const values = this.#context.table.columns.map(({ name, mariadb }) => {
+      if (mariadb === 'FLOAT') return `CAST(${name} AS DOUBLE)`;
+      return mariadb === 'BLOB' ? `hex(${name})` : name;
+    });
+    return `SELECT ${values.join(', ')} FROM ${this.name}`;
+  }
+
   async create(): Promise<void> {
-    await this.drop();
-    const create = createTableSql({ ...this.#context.table, name: this.name }, 'mariadb');
-    await this.run(`${create} ENGINE=InnoDB CHARACTER SET utf8mb4`);
+    const create = `${createTableSql(this.#context.table, 'mariadb')} ENGINE=InnoDB CHARACTER SET utf8mb4`;
+    await this.run(`SET GLOBAL local_infile = ON; DROP TABLE IF EXISTS ${this.name}; ${create}`);
   }
 
   /** Flushes too, so that the write-back does not fall into a timed run. */
   async createFilled(): Promise<void> {
-    await this.create();
-    await this.run(this.loadStatement(csvFile(this.#context.table)));
+    if (this.#context.filled !== this.#family) {
+      await this.create();
+      await this.run(this.loadStatement());
+    }
     await this.run(`ANALYZE TABLE ${this.name}; FLUSH TABLES ${this.name} FOR EXPORT`);
-  }
-
-  async drop(): Promise<void> {
-    await this.run(`DROP TABLE IF EXISTS ${this.name}`);
   }
 
   /** Does not depend on the order of the rows. */
   fingerprint(): Promise<string> {
-    const row = `json_array(${this.#context.table.columns.map(({ name }) => name).join(', ')})`;
-    return this.run(
-      `SELECT count(*), sum(CAST(conv(left(md5(${row}), 16), 16, 10) AS UNSIGNED)) FROM ${this.name}`,
-    );
+    return this.run(`CHECKSUM TABLE ${this.name}`);
   }
+}
+
+function conversionOf({ name, mariadb, hasNulls, pattern, forMariadb }: Column): string | undefined {
+  const text = hasNulls ? `nullif(@${name}, '')` : `@${name}`;
+  if (pattern) return `str_to_date(${text}, '${pattern.replace('%M', '%i')}')`;
+  if (mariadb === 'BOOLEAN') return `(ascii(${text}) = ascii('t'))`;
+  return forMariadb?.(text) ?? (hasNulls ? text : undefined);
 }

@@ -13,27 +13,20 @@ export interface Measurements {
   floor?: Measurement;
 }
 
-/** Runs the sides in turn, so that a change in the machine's load affects both. */
+/** Runs the sides in turn, so that a change in the machine's load affects both. The first runs are checked. */
 export async function measure(contest: Contest, sandbox: Sandbox, runs: number): Promise<Measurements> {
-  const sides = (['floor', 'peer', 'windlass'] as const).filter((side) => contest[side]);
-  const run = async (side: Side): Promise<Measurement> => {
-    await contest.reset?.();
-    return measureProcess(contest[side]!, sandbox);
-  };
-
-  // The warm-up is also the run whose output is checked.
-  const fingerprints = new Set<string | undefined>();
-  for (const side of sides) {
-    await run(side);
-    fingerprints.add((await contest.fingerprint?.(side))?.trim());
-  }
-  if (fingerprints.size > 1) {
-    throw new Error(`The peer's result differs from Windlass's: ${[...fingerprints].join(' and ')}`);
-  }
-
+  const sides = (['peer', 'floor', 'windlass'] as const).filter((side) => contest[side]);
   const samples: Record<Side, Measurement[]> = { windlass: [], peer: [], floor: [] };
+  const fingerprints = new Set<string | undefined>();
   for (let round = 0; round < runs; round++) {
-    for (const side of sides) samples[side].push(await run(side));
+    for (const side of sides) {
+      await contest.reset?.(side);
+      samples[side].push(await measureProcess(contest[side]!, sandbox));
+      if (round === 0) fingerprints.add((await contest.fingerprint?.(side))?.trim());
+    }
+    if (fingerprints.size > 1) {
+      throw new Error(`The peer's result differs from Windlass's: ${[...fingerprints].join(' and ')}`);
+    }
   }
   return {
     windlass: summarize(samples.windlass),

@@ -6,6 +6,7 @@ export interface Options {
   runs: number;
   peer: boolean;
   chart?: string;
+  matrix?: number;
   benchmarks: readonly Benchmark[];
 }
 
@@ -23,15 +24,14 @@ export function parseOptions(): Options {
     .option('--chart <FILE>', 'draw the ratios as SVG')
     .option('--no-peer', "measure only Windlass's side, and compare no results")
     .parse();
-  const { only, matrix, ...options } = command.opts<
-    Omit<Options, 'benchmarks'> & { only?: string[]; matrix?: number }
-  >();
+  const { only, ...options } = command.opts<Omit<Options, 'benchmarks'> & { only?: string[] }>();
+  const { matrix } = options;
   const all = matrix === undefined ? [...BENCHMARKS, ...(only ? SWEEP : [])] : matrixOf(matrix);
   const known = [...new Set(all.flatMap(namesOf))].toSorted();
   if (only?.some((name) => !known.includes(name))) command.error(`error: --only takes ${known.join(', ')}`);
   return {
     ...options,
-    benchmarks: all.filter((each) => only?.some((name) => namesOf(each).includes(name)) ?? true),
+    benchmarks: all.filter((each) => only?.some((name) => namesOf(each).includes(name)) ?? !each.onRequest),
   };
 }
 

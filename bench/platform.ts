@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { availableParallelism, cpus, machine, release, totalmem, type } from 'node:os';
 import { join } from 'node:path';
 import type { RunningServers } from '../scripts/servers/index.js';
-import { folderWith, PATH_FOLDERS } from '../scripts/servers/programs.js';
+import { findDuckdb, folderWith, PATH_FOLDERS } from '../scripts/servers/programs.js';
 
 const PEER_PACKAGES = ['csv-parse', 'csv-stringify'];
 
@@ -15,12 +15,18 @@ export function requirePrograms(programs: readonly string[]): void {
 }
 
 /** The hardware and the versions, a sentence each. */
-export function describePlatform({ postgres, mariadb }: RunningServers, peers: readonly string[]): string[] {
+export function describePlatform(
+  { postgres, mariadb, mysql }: RunningServers,
+  peers: readonly string[],
+): string[] {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB of memory`;
+  const duckdb = findDuckdb();
   const versions = [
     `Node ${process.versions.node}`,
     ...(postgres ? [`PostgreSQL ${programVersion(join(postgres.bin, 'postgres'))}`] : []),
     ...(mariadb ? [`MariaDB ${programVersion(join(mariadb.bin, 'mariadb'))}`] : []),
+    ...(mysql ? [`MySQL ${programVersion(join(mysql.bin, 'mysql'))}`] : []),
+    ...(duckdb ? [`DuckDB ${programVersion(duckdb)}`] : []),
     ...peers.map((program) => `${program} ${programVersion(program)}`),
     ...PEER_PACKAGES.map((name) => `${name} ${packageVersion(name)}`),
   ];

@@ -21,7 +21,7 @@ export class PostgresTable {
   psql(statements: string[], ...options: string[]): Command {
     return [
       join(this.#server.bin, 'psql'),
-      this.#server.url,
+      `${this.#server.url}?options=-c%20DateStyle%3DISO,${this.#context.table.dates?.order ?? 'MDY'}`,
       '--no-psqlrc',
       '--quiet',
       '--tuples-only',
@@ -48,12 +48,11 @@ export class PostgresTable {
 
   /** Vacuums too, or the first reader would pay for the hint bits and later ones compete with autovacuum. */
   async createFilled(): Promise<void> {
-    await this.create();
-    await this.run(
-      this.copyStatement('FROM', csvFile(this.#context.table)),
-      `VACUUM (FREEZE, ANALYZE) ${this.name}`,
-      'CHECKPOINT',
-    );
+    if (this.#context.filled !== 'postgres') {
+      await this.create();
+      await this.run(this.copyStatement('FROM', csvFile(this.#context.table)));
+    }
+    await this.run(`VACUUM (FREEZE, ANALYZE) ${this.name}`, 'CHECKPOINT');
   }
 
   async drop(): Promise<void> {
@@ -62,6 +61,6 @@ export class PostgresTable {
 
   /** Does not depend on the order of the rows. */
   fingerprint(): Promise<string> {
-    return this.run(`SELECT count(*), sum(hashtextextended(whole_row::text, 0)) FROM ${this.name} whole_row`);
+    return this.run(`SELECT count(*), sum(hash_record_extended(whole_row, 0)) FROM ${this.name} whole_row`);
   }
 }

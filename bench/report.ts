@@ -1,13 +1,7 @@
 import { format } from 'prettier';
-import { type Benchmark, MAX_MEGABYTES } from './benchmarks.js';
-import type { Measurements } from './measure.js';
+import { MAX_MEGABYTES } from './benchmarks.js';
 import type { Options } from './options.js';
-
-export interface Outcome {
-  benchmark: Benchmark;
-  /** Absent when a command failed or the results differed. */
-  measurements?: Measurements;
-}
+import { type Outcome, spreadsOf } from './outcome.js';
 
 const HEADINGS = [
   'Route',
@@ -32,10 +26,13 @@ export function markdownReport(
   const lines = [
     ...table.map((row) => `| ${row.join(' | ')} |`),
     '',
-    ...[...new Set(outcomes.map(({ benchmark }) => benchmark.route))].flatMap((route) =>
-      spreadOf(outcomes.filter(({ benchmark }) => benchmark.route === route)),
-    ),
-    `- Rows: ${rows.toLocaleString('en')}. Runs of each whole process, ${peer ? 'in turn with its peer, ' : ''}after one warm-up: ${runs}.`,
+    ...spreadsOf(outcomes)
+      .filter(({ tables }) => tables > 1)
+      .map(
+        ({ route, worst, mean }) =>
+          `- ${route.name}: the worst is ${worst.table.name}, at ${worst.ratio.toFixed(2)}×, and the geometric mean is ${mean.toFixed(2)}×.`,
+      ),
+    `- Rows: ${rows.toLocaleString('en')}. Runs of each whole process${peer ? ', in turn with its peer' : ''}: ${runs}.`,
     '- Seconds are the median wall time. MB is the highest peak resident memory, in millions of bytes.',
     ...platform.map((fact) => `- ${fact}`),
   ];
@@ -60,25 +57,6 @@ export function cellsOf({
     windlass.megabytes.toFixed(0),
     peer?.megabytes.toFixed(0) ?? '',
     `${maxMegabytes}, ${verdict(windlass.megabytes <= maxMegabytes)}`,
-  ];
-}
-
-/** The worst and the geometric mean of one route's ratios, if it ran on several tables. */
-function spreadOf(outcomes: readonly Outcome[]): string[] {
-  const ratios = outcomes.flatMap(({ benchmark, measurements }) =>
-    measurements?.peer
-      ? [{ ...benchmark, ratio: measurements.windlass.seconds / measurements.peer.seconds }]
-      : [],
-  );
-  if (ratios.length < 2) return [];
-  const {
-    route,
-    table,
-    ratio: worst,
-  } = ratios.reduce((most, each) => (each.ratio > most.ratio ? each : most));
-  const mean = Math.exp(ratios.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / ratios.length);
-  return [
-    `- ${route.name}: the worst is ${table.name}, at ${worst.toFixed(2)}×, and the geometric mean is ${mean.toFixed(2)}×.`,
   ];
 }
 

@@ -8,6 +8,8 @@ export interface Context {
   /** Where every command runs. It holds the table's CSV file. */
   sandbox: Sandbox;
   servers: RunningServers;
+  /** The database that already holds the table's rows, since the route before this one loaded them. */
+  filled?: Route['fills'];
 }
 
 export type Side = 'windlass' | 'peer' | 'floor';
@@ -19,6 +21,8 @@ export interface Route {
   /** What the peer needs on the PATH, if it does not come with a server. */
   peerProgram?: string;
   servers: readonly ServerName[];
+  /** The database in which a run leaves exactly the table's rows. */
+  fills?: ServerName | 'sqlite';
   setUp(context: Context): Promise<Contest> | Contest;
 }
 
@@ -28,7 +32,7 @@ export interface Contest {
   /** The same result with no work left to the client, which no loader can beat. */
   floor?: Command;
   /** Called before every run of either side. It must remove the previous run's output. */
-  reset?(): Promise<unknown>;
+  reset?(side: Side): Promise<unknown>;
   /** A fingerprint of the values that the run just before produced. Both sides must give the same. */
   fingerprint?(side: Side): Promise<string>;
 }

@@ -1,12 +1,26 @@
 import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
+import { createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
 
 export interface Column {
   name: string;
   postgres: string;
-  /** Absent in the matrix, whose routes use only PostgreSQL. */
-  mariadb?: string;
-  sqlite?: string;
+  mariadb: string;
+  sqlite: string;
   hasNulls?: boolean;
+  /** The pattern of `strftime` that spells its values, if they are not in ISO 8601. */
+  pattern?: string;
+  /** The SQL that converts its text, if MariaDB and MySQL cannot take that as it is. */
+  forMariadb?: (text: string) => string;
+}
+
+/** One charset, under each program's name for it. */
+export type Charset = Record<'windlass' | 'postgres' | 'mariadb' | 'iconv' | 'whatwg', string>;
+
+/** Patterns of `strftime`, and the order of their fields as PostgreSQL names it. */
+export interface DateSpelling {
+  date: string;
+  time: string;
+  order: 'DMY' | 'MDY' | 'YMD';
 }
 
 export interface Table {
@@ -15,8 +29,10 @@ export interface Table {
   key?: string;
   /** Its rows as a multiple of the usual number, which keeps the files of about one size. */
   share?: number;
-  /** Present if its file is in Shift_JIS, under each side's name for that. */
-  charset?: { windlass: string; postgres: string };
+  /** Present if its file is not in UTF-8. */
+  charset?: Charset;
+  /** Present if its dates are not in ISO 8601. Windlass is not told, and its peers are. */
+  dates?: DateSpelling;
   /** The rows as CSV lines without their line ends, the same on every call. */
   lines(rows: number): Iterable<string>;
 }
@@ -40,8 +56,12 @@ export function* csvChunks(table: Table, rows: number): Generator<string> {
 }
 
 export function* csvBytes(table: Table, rows: number): Generator<string | Uint8Array> {
-  const encode = table.charset && createMultibyteEncoder('shift_jis');
+  const encode = table.charset && encoderOf(table.charset);
   for (const chunk of csvChunks(table, rows)) yield encode?.(chunk) ?? chunk;
+}
+
+function encoderOf({ whatwg }: Charset): (text: string) => Uint8Array {
+  return whatwg === 'shift_jis' ? createMultibyteEncoder(whatwg) : createSinglebyteEncoder(whatwg);
 }
 
 /** The flags that tell one end of a copy the table's charset. */

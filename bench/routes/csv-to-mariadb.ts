@@ -1,21 +1,33 @@
 import { windlassCopy } from '../commands.js';
-import { MariadbTable } from '../mariadb-table.js';
+import { MariadbTable, type MysqlFamily } from '../mariadb-table.js';
 import type { Contest, Context, Route } from '../route.js';
-import { csvFile } from '../table.js';
+import { charsetFlags, csvFile } from '../table.js';
 
-export const csvToMariadb: Route = {
-  name: 'csv-to-mariadb',
-  peerName: 'LOAD DATA LOCAL',
-  servers: ['mariadb'],
+export const csvToMariadb = loadRoute('mariadb');
+export const csvToMysql = loadRoute('mysql');
 
-  setUp(context: Context): Contest {
-    const input = csvFile(context.table);
-    const target = new MariadbTable(context);
-    return {
-      windlass: windlassCopy(input, target.location, '--mode', 'append'),
-      peer: target.client(target.loadStatement(input)),
-      reset: () => target.create(),
-      fingerprint: () => target.fingerprint(),
-    };
-  },
-};
+function loadRoute(family: MysqlFamily): Route {
+  return {
+    name: `csv-to-${family}`,
+    peerName: 'LOAD DATA LOCAL',
+    servers: [family],
+    fills: family,
+
+    setUp(context: Context): Contest {
+      const { table } = context;
+      const target = new MariadbTable(context, family);
+      return {
+        windlass: windlassCopy(
+          csvFile(table),
+          target.location,
+          '--mode',
+          'append',
+          ...charsetFlags(table, '--in'),
+        ),
+        peer: target.client(target.loadStatement()),
+        reset: () => target.create(),
+        fingerprint: () => target.fingerprint(),
+      };
+    },
+  };
+}

@@ -14,10 +14,19 @@ export const csvToPostgresWithFloor: Route = {
     const target = new PostgresTable(context);
     const copy = (direction: string): string =>
       `\\copy ${target.name} ${direction} '${BINARY_FILE}' (FORMAT binary)`;
-    await target.create();
-    await target.run(target.copyStatement('FROM', csvFile(context.table)), copy('TO'));
-    const floor = target.psql([`TRUNCATE ${target.name}`, copy('FROM')], '--single-transaction');
-    return { ...(await csvToPostgres.setUp(context)), floor };
+    const contest = await csvToPostgres.setUp(context);
+    return {
+      ...contest,
+      floor: target.psql([`TRUNCATE ${target.name}`, copy('FROM')], '--single-transaction'),
+      async reset(side) {
+        // The peer has just filled the table.
+        if (side === 'floor') {
+          await target.run(copy('TO'));
+          await context.sandbox.run(['sync', BINARY_FILE]);
+        }
+        await contest.reset!(side);
+      },
+    };
   },
 };
 
@@ -30,6 +39,7 @@ function loadRoute(name: string, ...flags: string[]): Route {
     name,
     peerName: 'psql \\copy',
     servers: ['postgres'],
+    fills: 'postgres',
 
     async setUp(context: Context): Promise<Contest> {
       const input = csvFile(context.table);

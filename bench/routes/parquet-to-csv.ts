@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { windlassCopy } from '../commands.js';
+import { csvFingerprint, duckdb } from '../duckdb.js';
 import type { Contest, Context, Route } from '../route.js';
-import { duckdb, duckdbToParquet, fingerprintCommand } from './duckdb-parquet.js';
+import { declaredParquet } from './duckdb-parquet.js';
 
 const INPUT = 'in.parquet';
 const OUTPUT = 'out.csv';
@@ -12,12 +13,14 @@ export const parquetToCsv: Route = {
   servers: [],
 
   async setUp({ table, sandbox }: Context): Promise<Contest> {
-    await sandbox.run(duckdbToParquet(table, INPUT));
+    await sandbox.run(declaredParquet(table, INPUT));
+    // DuckDB's own text for a blob is longer than hexadecimal digits.
+    const values = table.columns.map(({ name, postgres }) => (postgres === 'bytea' ? `hex(${name})` : name));
     return {
       windlass: windlassCopy(INPUT, OUTPUT),
-      peer: duckdb(`COPY (FROM read_parquet('${INPUT}')) TO '${OUTPUT}'`),
+      peer: duckdb(`COPY (SELECT ${values.join(', ')} FROM read_parquet('${INPUT}')) TO '${OUTPUT}'`),
       reset: () => rm(sandbox.path(OUTPUT), { force: true }),
-      fingerprint: () => sandbox.run(fingerprintCommand(table, `read_csv('${OUTPUT}', all_varchar = true)`)),
+      fingerprint: () => sandbox.run(csvFingerprint({ ...table, charset: undefined }, OUTPUT)),
     };
   },
 };

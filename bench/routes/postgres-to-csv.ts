@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { windlassCopy } from '../commands.js';
+import { csvFingerprint } from '../duckdb.js';
 import { PostgresTable } from '../postgres-table.js';
 import type { Contest, Context, Route } from '../route.js';
 import { charsetFlags } from '../table.js';
@@ -25,19 +26,8 @@ function exportRoute(name: string, ...flags: string[]): Route {
         windlass: windlassCopy(source.location, OUTPUT, ...charsetFlags(context.table, '--out'), ...flags),
         peer: source.psql([source.copyStatement('TO', OUTPUT)]),
         reset: () => rm(context.sandbox.path(OUTPUT), { force: true }),
-        fingerprint: () => fingerprintOfOutput(context),
+        fingerprint: () => context.sandbox.run(csvFingerprint(context.table, OUTPUT)),
       };
     },
   };
-}
-
-/** The two sides spell booleans differently, so PostgreSQL reads each file back and its values are compared. */
-async function fingerprintOfOutput(context: Context): Promise<string> {
-  const readBack = new PostgresTable(context, 'read_back');
-  await readBack.create();
-  await readBack.run(readBack.copyStatement('FROM', OUTPUT));
-  const fingerprint = await readBack.fingerprint();
-  await readBack.drop();
-  await readBack.run('CHECKPOINT');
-  return fingerprint;
 }

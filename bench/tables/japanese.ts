@@ -1,4 +1,5 @@
 import type { Table } from '../table.js';
+import { WINDOWS_31J } from './locales.js';
 import { seededRandom } from './random.js';
 
 const SHOPS = ['札幌駅前店', '上野本店', '横浜みなと店', '名古屋栄店', '梅田地下街店', '博多ｾﾝﾀｰ店'];
@@ -15,7 +16,7 @@ const NOTES = ['', '', '午前中に配達', '領収書の発行を希望しま�
 /** A file in Windows-31J, of which about half is Japanese text. */
 export const japanese: Table = {
   name: 'japanese',
-  charset: { windlass: 'windows-31j', postgres: 'SJIS' },
+  charset: WINDOWS_31J,
   columns: [
     { name: 'id', postgres: 'bigint', mariadb: 'BIGINT', sqlite: 'INTEGER' },
     { name: 'shop', postgres: 'text', mariadb: 'TEXT', sqlite: 'TEXT' },

@@ -1,54 +1,69 @@
-import { type Column, type Table } from '../table.js';
+import type { Column, Table } from '../table.js';
+import { CHARSETS, DATE_SPELLINGS, type Locale, PLAIN } from './locales.js';
 import { seededRandom } from './random.js';
-import { VALUE_KINDS, type ValueKind } from './value-kinds.js';
+import { type ValueKind, valueKinds } from './value-kinds.js';
 
 /** For each of the benchmark's rows, so the usual million make a file of over 100 MB. */
 const BYTES_PER_ROW = 105;
 const SAMPLE_ROWS = 2000;
-const DRAWN_TABLES = 4;
 
-interface DrawnColumn {
-  kind: ValueKind;
-  /** The share of NULLs, in percent. */
-  nulls: number;
+interface Design {
+  name: string;
+  /** `nulls` is the share of NULLs, in percent. */
+  columns: readonly { kind: ValueKind; nulls: number }[];
+  locale: Locale;
+  quotesAll: boolean;
+  seed: number;
 }
 
-/** A table of eight columns for each type, and some whose columns, NULLs and quoting the seed decides. */
-export function matrixTables(seed: number): Table[] {
+/** A table of eight columns for each type. */
+export function uniformTables(seed: number): Table[] {
+  return valueKinds(PLAIN).map((kind) => {
+    const columns = Array.from({ length: 8 }, () => ({ kind, nulls: 0 }));
+    return tableOf({ name: `all_${kind.name}`, columns, locale: PLAIN, quotesAll: false, seed });
+  });
+}
+
+/** A table in each charset, whose columns, NULLs, quoting and spelling of dates the seed decides. */
+export function drawnTables(seed: number): Table[] {
   const below = seededRandom(seed);
-  const uniform = VALUE_KINDS.map((kind) =>
-    tableOf(
-      `all_${kind.name}`,
-      Array.from({ length: 8 }, () => ({ kind, nulls: 0 })),
-      false,
-      seed,
-    ),
-  );
-  const drawn = Array.from({ length: DRAWN_TABLES }, (_, at) => {
+  return CHARSETS.map((charset, at) => {
+    const locale = { ...charset, dates: DATE_SPELLINGS[below(DATE_SPELLINGS.length)] };
+    const kinds = valueKinds(locale);
     const columns = Array.from({ length: 3 + below(40) }, () => ({
-      kind: VALUE_KINDS[below(VALUE_KINDS.length)]!,
+      kind: kinds[below(kinds.length)]!,
       nulls: [0, 0, 5, 50][below(4)]!,
     }));
-    return tableOf(`drawn_${at + 1}`, columns, below(3) === 0, seed + at);
+    return tableOf({ name: `drawn_${at + 1}`, columns, locale, quotesAll: below(3) === 0, seed: seed + at });
   });
-  return [...uniform, ...drawn];
 }
 
-function tableOf(name: string, drawn: readonly DrawnColumn[], quotesAll: boolean, seed: number): Table {
+function tableOf({ name, columns, locale: { charset, dates }, quotesAll, seed }: Design): Table {
   function* lines(rows: number): Generator<string> {
     const below = seededRandom(seed);
-    const cell = ({ kind, nulls }: DrawnColumn): string => {
-      if (below(100) < nulls) return '';
+    const cell = ({ kind, nulls }: Design['columns'][number]): string => {
+      if (nulls > 0 && below(100) < nulls) return '';
       const text = kind.value(below);
-      return quotesAll || /[",]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+      if (kind.mayNeedQuotes && /[",]/.test(text)) return `"${text.replaceAll('"', '""')}"`;
+      return quotesAll ? `"${text}"` : text;
     };
-    for (let row = 0; row < rows; row++) yield drawn.map(cell).join(',');
+    for (let row = 0; row < rows; row++) {
+      let line = cell(columns[0]!);
+      for (let at = 1; at < columns.length; at++) line += `,${cell(columns[at]!)}`;
+      yield line;
+    }
   }
-  const columns = drawn.map(({ kind, nulls }, at): Column => ({
-    name: `c${at + 1}`,
-    postgres: kind.postgres,
-    hasNulls: nulls > 0,
-  }));
-  const bytesPerRow = Buffer.byteLength([...lines(SAMPLE_ROWS)].join('\n')) / SAMPLE_ROWS;
-  return { name, columns, share: BYTES_PER_ROW / bytesPerRow, lines };
+  const bytesPerRow = Buffer.byteLength([...lines(SAMPLE_ROWS), ''].join('\n')) / SAMPLE_ROWS;
+  return {
+    name,
+    columns: columns.map(({ kind, nulls }, at): Column => ({
+      ...kind,
+      name: `c${at + 1}`,
+      hasNulls: nulls > 0,
+    })),
+    charset,
+    dates,
+    share: BYTES_PER_ROW / bytesPerRow,
+    lines,
+  };
 }
