@@ -41,7 +41,7 @@ export async function checkSteps(
       },
     };
     let result = await runTransfer(checked, options);
-    const maker = earlier.find((other) =>
+    const maker = (result.outcome === 'committed' ? [] : earlier).find((other) =>
       targetsOf(other).some(
         (target) =>
           (creators.has(other) || target !== other.target) && isCreatedEarlier(target, step, result),

@@ -7,18 +7,32 @@ import { sourcesOf, targetsOf, type Transfer } from '../engine/spec.js';
 import { feeds } from './dependencies.js';
 import type { Job } from './job.js';
 
-/** Throws if a step would undo, replace or delete what it or an earlier one writes. */
-export function refuseConflicts(step: Transfer, earlier: readonly Transfer[], job: Job): void {
-  refuseSharedRejects(step, earlier);
-  refuseOverwriting(step, earlier, job.commit);
-  refuseSharedOutputs(step, earlier, job.commit);
-  refuseDeleting(step, earlier, job);
+/** Returns a function that throws if a step would undo, replace or delete what it or an earlier one writes. */
+export function conflictCheck(job: Job): (step: Transfer, earlier: readonly Transfer[]) => void {
+  // Most steps share nothing with the earlier ones, and need not be compared with each of them.
+  const used = new Set<string>();
+  let hasDeletes = false;
+  return (step, earlier) => {
+    const own = [...sourcesOf(step), ...targetsOf(step), rejectsOf(step)].flatMap(
+      (end) => end?.identity ?? [],
+    );
+    if (own.some((identity) => used.has(identity))) {
+      refuseSharedRejects(step, earlier);
+      refuseOverwriting(step, earlier, job.commit);
+      refuseSharedOutputs(step, earlier, job.commit);
+    }
+    for (const identity of own) used.add(identity);
+    hasDeletes ||= step.spec.target.options.deletePatterns !== undefined;
+    if (hasDeletes) refuseDeleting(step, earlier, job);
+  };
 }
 
 /** With commits one by one, a transfer would wait for the snapshot's locks, or its rows would go unseen. */
 export function refuseWritingRead(steps: readonly Transfer[]): void {
   const readers = steps.map((step) => ({ ...step, transform: undefined }));
+  const read = new Set(steps.map(({ source }) => source.kind === 'table' && source.database));
   for (const writer of steps) {
+    if (!targetsOf(writer).some((target) => target.kind === 'table' && read.has(target.database))) continue;
     const reader = readers.find((step) =>
       targetsOf(writer).some(
         (target) =>

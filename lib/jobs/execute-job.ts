@@ -5,6 +5,7 @@ import { SharedTransactions } from '../engine/group/shared-transactions.js';
 import { targetsOf, type Transfer } from '../engine/spec.js';
 import { failedWith, type Outcome, secondsSince } from '../engine/summary.js';
 import { checkSteps } from './check-steps.js';
+import { ConnectionPool } from './connection-pool.js';
 import { mustWaitFor } from './dependencies.js';
 import { JobRun } from './job-run.js';
 import type { Job, JobResult, RunOptions } from './job.js';
@@ -16,11 +17,13 @@ export async function executeJob(job: Job, options: RunOptions): Promise<JobResu
   const { log, dryRun } = options;
   const started = performance.now();
   const run = new JobRun(options);
-  const outcome = await runSteps(job, run, options).then(
+  const pool = new ConnectionPool();
+  const outcome = await runSteps(job, run, pool, options).then(
     (): Outcome => ({ outcome: 'committed' }),
     (error: unknown) => failedWith(run.causeOf(error)),
   );
   run.context.cancellation.detach();
+  await pool.close();
 
   const { warnings } = run.context.tally;
   for (const warning of warnings) log?.warn({}, warning);
@@ -35,10 +38,10 @@ export async function executeJob(job: Job, options: RunOptions): Promise<JobResu
   return { ...outcome, seconds, transfers, ...(warnings.length > 0 && { warnings }) };
 }
 
-async function runSteps(job: Job, run: JobRun, options: RunOptions): Promise<void> {
+async function runSteps(job: Job, run: JobRun, pool: ConnectionPool, options: RunOptions): Promise<void> {
   const { context } = run;
   const snapshots = job.snapshot ? new Snapshots() : undefined;
-  const steps = await stepsOf(job, snapshots);
+  const steps = await stepsOf(job, pool, snapshots);
   if (options.dryRun && job.commit === 'together')
     await new SharedTransactions(steps.flatMap(targetsOf), context).findAliases();
   await checkSteps(steps, job, run, options);

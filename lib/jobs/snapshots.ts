@@ -10,6 +10,8 @@ import { SharedConnection } from './shared-connection.js';
 interface Importer {
   readonly source: TableEndpoint;
   readonly options: SourceOptions;
+  /** Its table's name in SQL, as the job's checks found it. */
+  checkedTable?: string;
 }
 
 /** For each database that a job's importers read, one connection that keeps them all at one moment. */
@@ -23,9 +25,12 @@ export class Snapshots {
   join(source: Endpoint, options: SourceOptions): Endpoint {
     if (source.kind !== 'table') return source;
     const { database } = source;
-    this.importers.set(database, [...(this.importers.get(database) ?? []), { source, options }]);
-    const connect: TableEndpoint['connect'] = (...given) =>
-      (this.connectors.get(database)?.(source) ?? source.connect)(...given);
+    const importer: Importer = { source, options };
+    if (!this.importers.has(database)) this.importers.set(database, []);
+    this.importers.get(database)!.push(importer);
+    const connect: TableEndpoint['connect'] = async (...given) =>
+      this.connectors.get(database)?.(source)(...given) ??
+      notingTable(await source.connect(...given), importer);
     return { ...source, connect };
   }
 
@@ -46,7 +51,7 @@ export class Snapshots {
     const database = await connectTo({ ...first, label }, 'read', options, shared);
     this.held.push(database);
     // A table that was emptied or rewritten after the snapshot would seem to have no rows in it.
-    for (const { source } of importers) await lock(database, source);
+    for (const importer of importers) await lock(database, importer);
 
     const snapshot = await database.exportSnapshot?.();
     if (snapshot !== undefined) {
@@ -68,10 +73,25 @@ export class Snapshots {
   }
 }
 
+/** Spares the snapshot a second search of the catalog. */
+function notingTable(database: Database, importer: Importer): Database {
+  return {
+    ...database,
+    async findTable(name, options) {
+      const table = await database.findTable(name, options);
+      if (name === importer.source.table) importer.checkedTable = table?.sql;
+      return table;
+    },
+  };
+}
+
 /** Opens the read transaction, and takes the table's lock in it. The query is described, and not run. */
-async function lock(database: Database, { table: name, label }: TableEndpoint): Promise<void> {
-  const table = name && (await database.findTable(name));
+async function lock(database: Database, importer: Importer): Promise<void> {
+  const { table: name, label } = importer.source;
+  const table = importer.checkedTable ?? (name && (await database.findTable(name)))?.sql;
+  // A retry may come much later.
+  importer.checkedTable = undefined;
   const { dialect } = database;
-  const sql = table ? dialect.limit('SELECT 1 AS one FROM ?', 1).replace('?', () => table.sql) : dialect.ping;
+  const sql = table ? dialect.limit('SELECT 1 AS one FROM ?', 1).replace('?', () => table) : dialect.ping;
   await database.select({ sql, origin: { name: label, unit: 'row' } });
 }

@@ -6,30 +6,38 @@ import { withOwnOutputs } from '../endpoints/own-outputs.js';
 import { resolveLocation } from '../endpoints/resolve-location.js';
 import { resolveTransfer } from '../engine/resolve-transfer.js';
 import { targetsOf, type Transfer } from '../engine/spec.js';
-import { refuseConflicts, refuseWritingRead, rejectsOf } from './conflicts.js';
+import { conflictCheck, refuseWritingRead, rejectsOf } from './conflicts.js';
+import type { ConnectionPool } from './connection-pool.js';
 import type { Job, JobTransfer } from './job.js';
 import type { Snapshots } from './snapshots.js';
 
 /** Resolves a job's transfers, and refuses whatever is wrong with them before anything is opened. */
-export async function stepsOf(job: Job, snapshots: Snapshots | undefined): Promise<Transfer[]> {
+export async function stepsOf(
+  job: Job,
+  pool: ConnectionPool,
+  snapshots: Snapshots | undefined,
+): Promise<Transfer[]> {
   const { commit } = job;
   const scope: Scope = {
     ...job.scope,
     tableTargets: { defaults: { mode: 'truncate' }, isShared: commit === 'together' },
   };
   const steps: Transfer[] = [];
+  const refuseConflicts = conflictCheck(job);
   for (const [at, { name, options, ...ends }] of job.transfers.entries()) {
     try {
-      const own = resolveSource(ends.source, scope);
+      const given = resolveSource(ends.source, scope);
+      // A user's query may leave variables or locks in its session.
+      const own = { ...given.in, ...options.in }.query === undefined ? pool.join(given) : given;
       const source = withOwnOutputs(snapshots?.join(own, { ...own.in, ...options.in }) ?? own, () => [
         ...steps.flatMap((step) => rejectsOf(step) ?? []),
         ...steps.slice(at + 1).flatMap(targetsOf),
       ]);
-      const target = namedAfter(source, resolveLocation(ends.target, scope), options);
+      const target = namedAfter(source, pool.join(resolveLocation(ends.target, scope)), options);
       const isMeantEmpty = source.kind === 'custom' && source.isEmpty && target.kind !== 'custom';
       const to = isMeantEmpty ? { ...target, out: { allowEmpty: true, ...target.out } } : target;
       const step = { ...(await resolveTransfer(source, to, options, scope)), name };
-      refuseConflicts(step, steps, job);
+      refuseConflicts(step, steps);
       steps.push(step);
     } catch (error) {
       throw inPart(`transfer ${name}`, error);

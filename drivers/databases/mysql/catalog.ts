@@ -17,10 +17,14 @@ import { asciiOnly } from './validators.js';
 const SCHEMAS =
   'SELECT schema_name FROM information_schema.schemata WHERE lower(schema_name) = lower(coalesce(?, database()))';
 
-const TABLES = `
+const tablesWhere = (condition: string): string => `
   SELECT table_name, table_type, t.engine, e.transactions, table_rows
   FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine
-  WHERE table_schema = ? AND lower(table_name) = lower(?)`;
+  WHERE table_schema = ? AND ${condition}`;
+
+/** Without an exact name, the server opens every table of the database. */
+const EXACT_TABLE = tablesWhere('table_name = ?');
+const TABLES = tablesWhere('lower(table_name) = lower(?)');
 
 const COLUMNS = `
   SELECT column_name, column_type, character_set_name, collation_name, column_comment, is_nullable, extra,
@@ -76,7 +80,9 @@ export async function findTable(
   writes: boolean,
 ): Promise<KeyedTable | undefined> {
   const schema = await findSchema(session, wanted.schema);
-  const tables = await session.rows<TableRow>(TABLES, [schema, wanted.name]);
+  const exact = await session.rows<TableRow>(EXACT_TABLE, [schema, wanted.name]);
+  const isExact = exact.some(([name]) => name === wanted.name);
+  const tables = isExact ? exact : await session.rows<TableRow>(TABLES, [schema, wanted.name]);
   const found = tables[nameFinder(tables.map(([name]) => name))(wanted.name)];
   if (!found) return undefined;
   const [name, kind, engine, transactions, rows] = found;

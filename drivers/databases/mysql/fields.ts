@@ -38,6 +38,8 @@ export async function describeQuery(session: Session, sql: string): Promise<Tabl
   const statement = await session.await(
     raw.waiter.call<PrepareStatementInfo & { columns: Field[] }>((done) => raw.connection.prepare(sql, done)),
   );
+  // The library would answer from its cache after the table had changed, and the server limits open statements.
+  raw.connection.unprepare(sql);
   if (statement.columns.length === 0) throw new WindlassError('USAGE', 'the query returns no rows');
   return statement.columns.map((field) =>
     columnOf(field.name, declarationOf(field), session.server.isMariaDb),

@@ -60,6 +60,13 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
     inlineRows: inlineRowsOf(session),
     identity: () => identityOf(session),
+    reuse: {
+      reset() {
+        reading = undefined;
+        return session.reset();
+      },
+      resume: (label) => session.resume(label),
+    },
     close: () => session.close(),
   };
 }

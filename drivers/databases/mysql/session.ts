@@ -47,7 +47,7 @@ export interface Server {
 /** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
   readonly raw: RawConnection;
-  readonly label: string;
+  label: string;
   /** The session's zone, in seconds east of UTC. */
   readonly offset: number;
   readonly warn: Context['warn'];
@@ -85,7 +85,7 @@ export class Session {
       throw error instanceof WindlassError ? error : connectError(options.label, error, isUnavailable(error));
     }
     session.raw.connection.on('error', (error) => {
-      if (!session.closing) context.fail(serverError(options.label, error));
+      if (!session.closing) context.fail(serverError(session.label, error));
     });
     return session;
   }
@@ -110,7 +110,7 @@ export class Session {
       isServerWorking: async (seconds) => this.id !== undefined && isServerWorking(config, this.id, seconds),
       onSilence: (reason) => {
         // The library would overwrite the code of an error that it saw.
-        raw.waiter.fail(new ServerError('lost', label, reason));
+        raw.waiter.fail(new ServerError('lost', this.label, reason));
         raw.socket.destroy();
       },
     });
@@ -155,6 +155,18 @@ export class Session {
     const [[, errno, message] = ['', 0, HIDDEN_WARNING]] =
       await this.rows<[string, number, string]>('SHOW WARNINGS LIMIT 1');
     throw conditionError(this.label, errno, message);
+  }
+
+  async reset(): Promise<boolean> {
+    // Looking a table up may have chosen a database, which the next transfer must not inherit.
+    if (!this.config.database) return false;
+    await this.query('ROLLBACK');
+    return true;
+  }
+
+  resume(label: string): boolean {
+    this.label = label;
+    return !this.closing && this.raw.socket.writable;
   }
 
   /** Awaits the server's answer under the watchdog, and classifies any error. */

@@ -15,7 +15,7 @@ const sameName = (column: string): string => `lower(${column}::text COLLATE "def
 
 const SCHEMAS = `SELECT nspname AS name FROM pg_catalog.pg_namespace WHERE ${sameName('nspname')}`;
 
-const TABLES = `
+const tablesWhere = (condition: string): string => `
   SELECT c.oid, n.nspname AS schema, c.relname AS name, c.reltuples AS "estimatedRows",
     c.relkind = 'v' AS "isView", row_security_active(c.oid) AS "hasRowSecurity",
     c.relkind = 'r' AND c.relhassubclass AS "isInherited",
@@ -27,16 +27,21 @@ const TABLES = `
     EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f')
       AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid) AS "checksForeignKeysLast"
   FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ${sameName('c.relname')}
+  WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ${condition}
     AND CASE WHEN $2::text IS NULL THEN pg_table_is_visible(c.oid) ELSE n.nspname = $2 END`;
 
+/** Only an exact name can use the catalog's index. */
+const EXACT_TABLE = tablesWhere('c.relname = $1::text');
+const TABLES = tablesWhere(sameName('c.relname'));
+
+/** The subquery hides the table's id from the planner, which then keeps one plan for all tables. */
 const COLUMNS = `
   SELECT attname AS name, atttypid AS "dataTypeID", atttypmod AS "dataTypeModifier", attnotnull AS "notNull",
     attgenerated <> '' AS computed, attidentity = 'a' AS "insertOnly", ${SEQUENCE_INFO} AS sequence,
     (SELECT format('%s.%I', collnamespace::regnamespace, collname) FROM pg_catalog.pg_collation
       WHERE oid = attcollation AND NOT collisdeterministic) AS "inexactCollation",
     (SELECT array_position(conkey, attnum) FROM pg_catalog.pg_constraint WHERE conrelid = attrelid AND contype = 'p') AS "keyPart"
-  FROM pg_catalog.pg_attribute WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
+  FROM pg_catalog.pg_attribute WHERE attrelid = (SELECT $1::oid) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
 const KNOWN_TYPES = `SELECT name FROM unnest($1::text[]) AS name WHERE to_regtype(name) IS NOT NULL`;
 
@@ -65,12 +70,15 @@ export async function findTable(
   { schema, name }: TableName,
   { purpose, rowSecurity = false, childTables = true }: ConnectOptions & { childTables?: boolean },
 ): Promise<PostgresTable | undefined> {
-  const { rows } = await session.query<TableRow>(TABLES, [name, await findSchema(session, schema)]);
+  const wanted = [name, await findSchema(session, schema)];
+  const exact = await session.queryPrepared<TableRow>('exact_table', EXACT_TABLE, wanted);
+  const { rows } =
+    exact.rows.length > 0 ? exact : await session.queryPrepared<TableRow>('tables', TABLES, wanted);
   const found = rows[nameFinder(rows.map((row) => row.name))(name)];
   if (!found) return undefined;
   const { schema: foundSchema, isInherited, ...traits } = found;
   const sql = qualified(foundSchema, found.name);
-  const { rows: fields } = await session.query<ColumnRow>(COLUMNS, [found.oid]);
+  const { rows: fields } = await session.queryPrepared<ColumnRow>('columns', COLUMNS, [found.oid]);
   const columns = (await columnsOf(session, fields)).map((column, at): PostgresColumn => {
     const { computed, insertOnly, sequence, inexactCollation, notNull } = fields[at]!;
     return {

@@ -70,7 +70,7 @@ export async function referencesTo(
   oid: number,
   { childTables, rowSecurity }: { childTables: boolean; rowSecurity: boolean },
 ): Promise<PostgresReference[]> {
-  const { rows } = await session.query<ReferenceRow>(REFERENCES, [oid, childTables]);
+  const { rows } = await session.queryPrepared<ReferenceRow>('references', REFERENCES, [oid, childTables]);
   return rows.map(({ schema, name, cascades, oids, isReadable: mayRead, hasRowSecurity, partOf }) => ({
     child: qualified(schema, name),
     partOf: partOf?.map((whole) => qualified(...whole)),

@@ -58,10 +58,11 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
       ),
     async commit() {
       if (!(await session.commit()))
-        throw new ServerError('other', options.label, 'the transaction was rolled back');
+        throw new ServerError('other', session.label, 'the transaction was rolled back');
     },
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
     inlineRows,
+    reuse: session,
     close: () => session.close(),
   };
 }

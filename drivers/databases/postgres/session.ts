@@ -24,7 +24,7 @@ import { beginSql } from './transaction.js';
 /** One connection. It classifies the server's errors, and closes when the transfer fails. */
 export class Session {
   readonly client: Client;
-  readonly label: string;
+  label: string;
   /** The database's, known once a transaction has begun. */
   encoding: string | undefined;
   private readonly address: string;
@@ -65,7 +65,7 @@ export class Session {
       throw error instanceof WindlassError ? error : connectError(label, error, isUnavailable(error));
     }
     session.client.on('error', (error) => {
-      if (!session.closing) context.fail(serverError(label, error));
+      if (!session.closing) context.fail(serverError(session.label, error));
     });
     await session
       .terminateAbandoned()
@@ -86,7 +86,7 @@ export class Session {
       socket,
       isServerWorking: (seconds) =>
         isServerWorking(config, { identity: this.identity, mayBePooled: this.isPooled ?? true }, seconds),
-      onSilence: (reason) => socket().destroy(new ServerError('lost', label, reason)),
+      onSilence: (reason) => socket().destroy(new ServerError('lost', this.label, reason)),
     });
     this.label = label;
     this.address = `${config.user}@${config.host}:${config.port}`;
@@ -128,6 +128,16 @@ export class Session {
     return this.end(this.isPooled ? 'COMMIT AND CHAIN' : 'COMMIT');
   }
 
+  async reset(): Promise<boolean> {
+    if (this.isOpen) await this.end('ROLLBACK');
+    return true;
+  }
+
+  resume(label: string): boolean {
+    this.label = label;
+    return !this.closing && this.client.connection.stream.writable;
+  }
+
   /** Runs `work` in the open transaction, or else in one of its own. */
   async inTransaction<Result>(work: () => Promise<Result>): Promise<Result> {
     if (this.isOpen) return work();
@@ -145,6 +155,18 @@ export class Session {
     values?: unknown[],
   ): Promise<QueryResult<Row>> {
     return this.await(this.client.query<Row>(text, values), typeof text === 'string' ? text : text.text);
+  }
+
+  /**
+   * For a catalog query that a job repeats for each table, and that takes longer to plan than to run. It is prepared
+   * under `name`, unless a pooler may give the next transaction another backend.
+   */
+  queryPrepared<Row extends QueryResultRow>(
+    name: string,
+    text: string,
+    values: unknown[],
+  ): Promise<QueryResult<Row>> {
+    return this.query<Row>({ name: this.isPooled === false ? `windlass_${name}` : undefined, text }, values);
   }
 
   /** For a statement that runs as a stream. It fails with the stream, or when the session closes. */

@@ -43,14 +43,35 @@ export interface Field {
   readonly dataTypeModifier: number;
 }
 
+/** Types with a lower id are built in, and never change. */
+const FIRST_USER_OID = 16_384;
+
+type ColumnMaker = (name: string) => PostgresColumn;
+
+/** The built-in types that each session has looked up, by id and modifier. */
+const builtInTypes = new WeakMap<Session, Map<string, ColumnMaker>>();
+
 export async function columnsOf(session: Session, fields: readonly Field[]): Promise<PostgresColumn[]> {
-  const { rows } = await session.query<TypeRow>(TYPES, [
-    fields.map(({ dataTypeID }) => dataTypeID),
-    fields.map(({ dataTypeModifier }) => dataTypeModifier),
-  ]);
-  const types = new Types(rows);
-  const own = rows.filter(({ whole }) => whole === 0);
-  return fields.map(({ name }, at) => types.column(name, own[at]!));
+  const keyOf = ({ dataTypeID, dataTypeModifier }: Field): string => `${dataTypeID} ${dataTypeModifier}`;
+  const builtIn = builtInTypes.get(session) ?? new Map<string, ColumnMaker>();
+  builtInTypes.set(session, builtIn);
+  const unknown = fields.filter((field) => !builtIn.has(keyOf(field)));
+  const found = new Map<Field, ColumnMaker>();
+  if (unknown.length > 0) {
+    const { rows } = await session.queryPrepared<TypeRow>('types', TYPES, [
+      unknown.map(({ dataTypeID }) => dataTypeID),
+      unknown.map(({ dataTypeModifier }) => dataTypeModifier),
+    ]);
+    const types = new Types(rows);
+    const own = rows.filter(({ whole }) => whole === 0);
+    for (const [at, field] of unknown.entries()) {
+      const maker: ColumnMaker = (name) => types.column(name, own[at]!);
+      found.set(field, maker);
+      // How money is written depends on a setting.
+      if (field.dataTypeID < FIRST_USER_OID && !own[at]!.money) builtIn.set(keyOf(field), maker);
+    }
+  }
+  return fields.map((field) => (found.get(field) ?? builtIn.get(keyOf(field))!)(field.name));
 }
 
 class Types {

@@ -9,6 +9,7 @@ import { triggersOf } from './triggers.js';
 import { columnOf, createdColumn, type SqliteColumn } from './types.js';
 
 const TABLES = `SELECT name, type, sql FROM sqlite_schema WHERE type IN ('table', 'view')`;
+const ROW_IDS = `SELECT name, rowid FROM sqlite_schema WHERE type IN ('table', 'view')`;
 const COLUMNS = `SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1`;
 const NEXT_ID = `SELECT CAST(seq + (seq < 9223372036854775807) AS TEXT) FROM sqlite_sequence WHERE name = ?`;
 const REFERENCES = `
@@ -23,13 +24,17 @@ interface ColumnRow {
   hidden: number;
 }
 
+const rowIds = new WeakMap<Sqlite.Database, Map<string, number>>();
+
 export function findTable(
   connection: Sqlite.Database,
   wanted: TableName,
   isWritten: boolean,
 ): Table | undefined {
   type Row = { name: string; type: string; sql: string };
-  const exact = connection.prepare<[string], Row>(`${TABLES} AND name = ?`).get(plainName(wanted));
+  const exact = connection
+    .prepare<[number, string], Row>(`${TABLES} AND rowid = ? AND name = ?`)
+    .get(rowIdsOf(connection).get(plainName(wanted)) ?? 0, plainName(wanted));
   const tables = exact ? [exact] : connection.prepare<[], Row>(TABLES).all();
   const found = tables[nameFinder(tables.map(({ name }) => name))(plainName(wanted))];
   if (!found) return undefined;
@@ -38,7 +43,6 @@ export function findTable(
   const key = rows.filter(({ pk }) => pk > 0).toSorted((a, b) => a.pk - b.pk);
   const rowId = key.length === 1 && key[0]!.type.toUpperCase() === 'INTEGER' ? key[0] : undefined;
   const isView = found.type === 'view';
-  const triggers = triggersOf(connection, name);
   const countsIds = rowId !== undefined && hasWord(found.sql, 'AUTOINCREMENT');
   const nextId = countsIds ? connection.prepare<[string], string>(NEXT_ID).pluck().get(name) : undefined;
   const mayCollate = isWritten && (isView || hasWord(found.sql, 'COLLATE'));
@@ -55,10 +59,28 @@ export function findTable(
       ...(mayCollate && { collation: collationOf(connection, name, row.name) }),
     })),
     isView,
+    hasConflictClause: /\bON\s+CONFLICT\b/i.test(found.sql),
+    ...(isWritten && dependentsOf(connection, name, isView)),
+  };
+}
+
+/** The schema has no index, so a connection notes once where each table is. A stale entry only costs a scan. */
+function rowIdsOf(connection: Sqlite.Database): Map<string, number> {
+  if (!rowIds.has(connection))
+    rowIds.set(connection, new Map(connection.prepare<[], [string, number]>(ROW_IDS).raw().all()));
+  return rowIds.get(connection)!;
+}
+
+function dependentsOf(
+  connection: Sqlite.Database,
+  name: string,
+  isView: boolean,
+): Pick<Table, 'hasTriggers' | 'triggers' | 'references'> {
+  const triggers = triggersOf(connection, name);
+  return {
     hasTriggers: triggers.length > 0,
     // A view's triggers are the only way to write it.
     triggers: isView ? [] : triggers,
-    hasConflictClause: /\bON\s+CONFLICT\b/i.test(found.sql),
     // Only a table whose SQL holds the name, up to any quote that it may have doubled, is asked for its keys.
     references: connection
       .prepare<[string, string], { name: string }>(REFERENCES)

@@ -48,6 +48,7 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     firstRow: (sql) => session.run((connection) => connection.prepare<[], unknown[]>(sql).raw().get()),
     commit: (sql) => session.commit(sql),
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
+    reuse: session,
     close: async () => session.close(),
   };
 }

@@ -13,7 +13,7 @@ const LOCK_POLL_MS = 20;
 
 /** One connection, opened at its first use so that looking for a table creates no file. */
 export class Session {
-  readonly label: string;
+  label: string;
   private readonly lockWaitMs: number;
   private readonly readonly: boolean;
   private readonly signal: AbortSignal;
@@ -83,12 +83,30 @@ export class Session {
     return cursor;
   }
 
+  async reset(): Promise<boolean> {
+    // Only closing removes a file that was made for nothing.
+    if (this.created) return false;
+    this.endCursors();
+    if (this.connection?.inTransaction) this.connection.exec('ROLLBACK');
+    return true;
+  }
+
+  resume(label: string): boolean {
+    this.label = label;
+    return this.inodeNow() === this.inode;
+  }
+
   close(): void {
     this.closed = true;
-    for (const cursor of this.cursors) cursor.return?.();
+    this.endCursors();
     if (this.created) this.removeIfEmpty();
     this.created = false;
     this.connection?.close();
+  }
+
+  private endCursors(): void {
+    for (const cursor of this.cursors) cursor.return?.();
+    this.cursors.clear();
   }
 
   /** A file is empty until its first commit, so the lock shows that no other load is filling it. */

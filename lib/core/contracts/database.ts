@@ -98,8 +98,18 @@ export interface Database {
   fitColumns?(table: Table): Promise<string[]>;
   /** Used instead of a staging table when the account may not create one. */
   readonly inlineRows?: InlineRows;
+  /** Without it, each transfer of a job opens its own connection. */
+  readonly reuse?: Reuse;
   /** Rolls back an open transaction. It may be called at any time and more than once, and never fails. */
   close(): Promise<void>;
+}
+
+/** How a connection that has only read passes to another transfer. */
+export interface Reuse {
+  /** Ends any transaction, and so frees its locks. False means that the connection must be closed instead. */
+  reset(): Promise<boolean>;
+  /** Gives messages the next transfer's label. False means that the connection is no longer of use. */
+  resume(label: string): boolean;
 }
 
 /** Rows written out in a statement. */
