@@ -1,19 +1,37 @@
-import type { Stats } from 'node:fs';
-import { access, chmod, chown, constants, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
+import { accessSync, constants, type Stats, statSync } from 'node:fs';
+import { chmod, chown, mkdir, open, readdir, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { leftoverTest } from '../../../lib/core/contracts/temporary-names.js';
+import { isAbandoned, leftoverTest } from '../../../lib/core/contracts/temporary-names.js';
 import { codeOf } from '../../../lib/core/errors.js';
+
+// Looking a name up is synchronous here and in the store: a trip to the thread pool takes far longer than the call.
 
 /** What systems answer when asked to make a folder that is there already. */
 const MAY_EXIST = new Set(['EEXIST', 'EISDIR', 'EROFS', 'EACCES', 'EPERM']);
 
+const LARGE_FOLDER_NAMES = 100;
+const LISTING_MS = 2000;
+
+/** The abandoned temporary names in each large folder that was listed lately. */
+const recentListings = new Map<string, string[]>();
+
 /** Fails if the folder, or else its nearest parent, cannot be written. */
-export function checkWritable(folder: string): Promise<void> {
-  return access(folder, constants.W_OK).catch((error: unknown) =>
-    codeOf(error) === 'ENOENT' && dirname(folder) !== folder
-      ? checkWritable(dirname(folder))
-      : Promise.reject(error),
-  );
+export function checkWritable(folder: string): void {
+  try {
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' || dirname(folder) === folder) throw error;
+    checkWritable(dirname(folder));
+  }
+}
+
+export function statIfPresent(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
 }
 
 /**
@@ -22,6 +40,7 @@ export function checkWritable(folder: string): Promise<void> {
  */
 export async function makeFolders(path: string, mode?: number): Promise<string[]> {
   const made: string[] = [];
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return made;
   const make = (): Promise<unknown> =>
     mkdir(path, mode).then(
       () => made.push(path),
@@ -40,6 +59,8 @@ export async function makeFolders(path: string, mode?: number): Promise<string[]
 
 /** Gives a new file the owner and permissions of the one that it replaces. It never fails. */
 export async function inheritAccess(path: string, { uid, gid, mode }: Stats): Promise<void> {
+  const own = await stat(path).catch(() => undefined);
+  if (own?.uid === uid && own.gid === gid && own.mode === mode) return;
   // Only root may give a file away, and some file systems have no modes.
   await chown(path, uid, gid)
     .catch(() => chown(path, -1, gid))
@@ -56,6 +77,19 @@ export async function syncFolder(path: string): Promise<void> {
 
 /** Removes what killed runs left of this file. A run that is still alive keeps its own. */
 export async function removeLeftovers(path: string): Promise<void> {
-  for (const name of (await readdir(dirname(path))).filter(leftoverTest(path)))
+  for (const name of (await abandonedIn(dirname(path))).filter(leftoverTest(path)))
     await rm(join(dirname(path), name), { force: true });
+}
+
+/** A large folder is not listed again for each of many files. What is missed meanwhile is left for a later run. */
+async function abandonedIn(folder: string): Promise<string[]> {
+  const recent = recentListings.get(folder);
+  if (recent) return recent;
+  const names = await readdir(folder);
+  const abandoned = names.filter(isAbandoned);
+  if (names.length >= LARGE_FOLDER_NAMES) {
+    recentListings.set(folder, abandoned);
+    setTimeout(() => recentListings.delete(folder), LISTING_MS).unref();
+  }
+  return abandoned;
 }

@@ -1,5 +1,5 @@
-import type { Stats } from 'node:fs';
-import { type FileHandle, open, readlink, realpath, rename, rm } from 'node:fs/promises';
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { type FileHandle, open, rename, rm } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import type { Access, PendingFile } from '../../../lib/core/contracts/file-store.js';
 import { temporaryPathFor } from '../../../lib/core/contracts/temporary-names.js';
@@ -62,9 +62,7 @@ export class LocalPendingFile implements PendingFile {
 
   private async open(): Promise<FileHandle> {
     const { path, old } = this;
-    const final = old
-      ? await realpath(path)
-      : resolve(dirname(path), await readlink(path).catch(() => resolve(path)));
+    const final = old ? realpathSync.native(path) : newFileAt(path);
     await makeFolders(dirname(final));
     await removeLeftovers(final).catch(() => {});
     this.names = { temporary: temporaryPathFor(final), final };
@@ -72,6 +70,12 @@ export class LocalPendingFile implements PendingFile {
     if (old) await inheritAccess(this.names.temporary, old);
     return handle;
   }
+}
+
+/** A link may lead to a file that is not there yet. */
+function newFileAt(path: string): string {
+  const isLink = lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink ? resolve(dirname(path), readlinkSync(path)) : resolve(path);
 }
 
 /** Prevents an unhandled rejection. The error is thrown when the promise is awaited later. */

@@ -1,4 +1,4 @@
-import { realpath, stat } from 'node:fs/promises';
+import { realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type {
   Access,
@@ -6,14 +6,14 @@ import type {
   PendingFile,
   StoreContext,
 } from '../../../lib/core/contracts/file-store.js';
-import { codeOf, WindlassError } from '../../../lib/core/errors.js';
+import { WindlassError } from '../../../lib/core/errors.js';
 import { fileError } from './errors.js';
 import { list, namesStartingWith } from './list.js';
 import { moveEach, removeEach, writeEach } from './many-files.js';
 import { openFile } from './open-file.js';
 import { LocalPendingFile } from './pending-file.js';
 import { directWriter } from './pipes.js';
-import { checkWritable } from './file-system.js';
+import { checkWritable, statIfPresent } from './file-system.js';
 
 /** These lead to whatever the shell opened, such as a log that is being appended to. */
 const DESCRIPTOR = /^\/(?:dev\/(?:stdout|stderr|fd\/\d+)|proc\/self\/fd\/\d+)$/;
@@ -33,12 +33,10 @@ export const localStore: FolderStore = {
 };
 
 async function createFile(path: string, { signal }: StoreContext, access: Access = {}): Promise<PendingFile> {
-  const old = await stat(path).catch((error: unknown) =>
-    codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),
-  );
+  const old = statIfPresent(path);
   if (old?.isDirectory() || path.endsWith('/'))
     throw new WindlassError('IO', `cannot write ${path}: it is a folder`);
   if (old && (!old.isFile() || DESCRIPTOR.test(path))) return directWriter(path, old.isFIFO(), signal);
-  await checkWritable(dirname(old ? await realpath(path) : resolve(path)));
+  checkWritable(dirname(old ? realpathSync.native(path) : resolve(path)));
   return new LocalPendingFile(path, old, access);
 }
