@@ -1,6 +1,7 @@
 // Joins the compiled modules that are always loaded together, since loading them one by one would be most of a small
 // run. Each module keeps its path in dist/, as a file that re-exports its part of a chunk.
-import { readdir, readFile } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type ChunkingContext, type Plugin } from 'rolldown';
@@ -19,11 +20,19 @@ const ROOTS = {
   cli: ['lib/cli/main.js'],
 };
 
-/** Every run needs a small part of these, so that part is joined too, with the file of each one's licence. */
+/** A run needs a small part of these, so that part is joined too, with the file of each one's licence. */
 const JOINED_PACKAGES = new Map([
   ['valibot', 'LICENSE.md'],
   ['fastest-levenshtein', 'LICENSE.md'],
+  ['hyparquet', 'LICENSE'],
+  ['hyparquet-writer', 'LICENSE'],
 ]);
+
+/** The names of the packages that a module's path lies in, outermost first. */
+function packagesOf(id: string): string[] {
+  const names = id.split(/[\\/]/);
+  return names.filter((name, at) => names[at - 1] === 'node_modules' && JOINED_PACKAGES.has(name));
+}
 
 const chunks = new Map<string, string>();
 
@@ -39,6 +48,8 @@ function chunkOf(id: string, graph: ChunkingContext): string {
     }
   }
   if (!chunks.has(id)) {
+    const [joinedPackage] = packagesOf(id);
+    if (joinedPackage) return joinedPackage;
     const { importers, dynamicImporters } = graph.getModuleInfo(id)!;
     const [shared, ...others] = new Set(importers.map((importer) => chunkOf(importer, graph)));
     const own = relative(DIST, id).slice(0, -'.js'.length).replace(/[\\/]/g, '-');
@@ -69,17 +80,14 @@ for (const folder of ['lib', 'drivers']) {
   }
 }
 
-const licences = await Promise.all(
-  [...JOINED_PACKAGES].map(
-    async ([name, file]) =>
-      `/* ${name}\n\n${await readFile(join(ROOT, 'node_modules', name, file), 'utf8')}*/\n`,
-  ),
-);
+function licenceOf(name: string): string {
+  return `/* ${name}\n\n${readFileSync(join(ROOT, 'node_modules', name, JOINED_PACKAGES.get(name)!), 'utf8')}*/\n`;
+}
 
 await build({
   input,
   platform: 'node',
-  external: (id) => !id.startsWith('.') && !isAbsolute(id) && !JOINED_PACKAGES.has(id),
+  external: (id) => !id.startsWith('.') && !isAbsolute(id) && !JOINED_PACKAGES.has(id.split('/')[0]!),
   preserveEntrySignatures: 'allow-extension',
   checks: { ineffectiveDynamicImport: false },
   plugins: [keepModuleUrls],
@@ -87,7 +95,7 @@ await build({
     dir: DIST,
     chunkFileNames: 'lib/chunks/[name].js',
     comments: false,
-    postBanner: ({ name }) => (name === 'common' ? licences.join('') : ''),
+    postBanner: ({ moduleIds }) => [...new Set(moduleIds.flatMap(packagesOf))].map(licenceOf).join(''),
     codeSplitting: {
       includeDependenciesRecursively: false,
       groups: [{ name: chunkOf, debugName: 'chunks' }],

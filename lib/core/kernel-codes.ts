@@ -27,3 +27,51 @@ export const enum TuplesEnd {
   Trailer,
   Malformed,
 }
+
+/** How a Parquet column stores a value, with the logical type where that changes its text. */
+export const enum PlainFormat {
+  /** One in each byte. A page packs them into bits. */
+  Boolean,
+  /** An integer, or a decimal without its point. */
+  Int32,
+  Int64,
+  Uint32,
+  Uint64,
+  /** A decimal without its point, in two's complement. */
+  BigEndian,
+  Float16,
+  Float,
+  Double,
+  Text,
+  Bytes,
+  Uuid,
+  Date,
+  Time,
+  Timestamp,
+  /** The nanoseconds of a day, then its Julian number. */
+  Int96,
+  Duration,
+}
+
+/** Bits that say more of a Parquet date or timestamp. */
+export const enum MomentFlag {
+  Instant = 1,
+  /** DuckDB keeps its infinities as the largest integer and its negative. */
+  HasInfinity = 2,
+  /** Days before 1582-10-15 are in the Julian calendar. */
+  Julian = 4,
+}
+
+/** In place of the length of a Parquet value's text. */
+export const enum NoText {
+  Null = -1,
+  OutOfRange = -2,
+}
+
+/** Why Parquet's hybrid of RLE and bit packing could not be decoded. */
+export const enum HybridFault {
+  None,
+  EndsTooSoon,
+  TooFewValues,
+  TooWide,
+}

@@ -1,8 +1,14 @@
+import { createRequire } from 'node:module';
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { CompressionCodec } from 'hyparquet';
-import { compress, compressSync, uncompress, uncompressSync } from 'snappy';
+import type * as Snappy from 'snappy';
 import { snappySize } from '../compression.js';
+
+// An import would take twice as long, as Node would scan the package's source for its exports.
+const { compress, compressSync, uncompress, uncompressSync } = createRequire(import.meta.url)(
+  'snappy',
+) as typeof Snappy;
 
 /** A smaller page is compressed synchronously, because that is faster than handing it to another thread. */
 const SMALL_PAGE_BYTES = 16 * 1024;

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { ByteWriter } from 'hyparquet-writer';
 import * as reading from '../../../dist/lib/formats/parquet/read/hyparquet.js';
 import * as writing from '../../../dist/lib/formats/parquet/write/hyparquet-writer.js';
 import { filesIn, readText } from '../../support/project.js';
@@ -17,7 +16,7 @@ describe("Parquet: the libraries' internal modules", () => {
   });
 
   it('name the fields of a page header by their Thrift numbers', () => {
-    const writer = new ByteWriter();
+    const writer = new writing.ByteWriter();
     writing.writePageHeader(writer, {
       type: 'DATA_PAGE',
       uncompressed_page_size: 20,
@@ -47,18 +46,12 @@ describe("Parquet: the libraries' internal modules", () => {
   });
 
   it('end a footer with its length but not the magic word', () => {
-    const writer = new ByteWriter();
+    const writer = new writing.ByteWriter();
     writing.writeMetadata(writer, { version: 1, schema: [{ name: 'schema' }], num_rows: 7n, row_groups: [] });
     assert.equal(
       reading.parquetMetadata(Buffer.concat([writer.getBytes(), Buffer.from('PAR1')])).num_rows,
       7n,
     );
-  });
-
-  it('write levels without a length prefix, and return their size', () => {
-    const writer = new ByteWriter();
-    assert.equal(writing.writeRleBitPackedHybrid(writer, Buffer.alloc(20, 1), 1), 2);
-    assert.deepEqual([...writer.getBytes()], [20 << 1, 1]);
   });
 
   it('leave the offset after what they read, and throw a RangeError past the end', () => {
@@ -67,9 +60,5 @@ describe("Parquet: the libraries' internal modules", () => {
     reading.deltaBinaryUnpack(reader, 2, values);
     assert.deepEqual([...values, reading.readVarInt(reader)], [7n, 9n, 300]);
     assert.throws(() => reading.readVarInt(reader), RangeError);
-  });
-
-  it('read a FLOAT16 from little-endian bytes', () => {
-    assert.equal(reading.parseFloat16(Buffer.of(0x00, 0xbe)), -1.5);
   });
 });

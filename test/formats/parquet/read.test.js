@@ -4,7 +4,6 @@ import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { copy, WindlassError } from 'windlass';
-import { unpackBits } from '../../../dist/lib/formats/parquet/read/hybrid.js';
 import { holdsFor } from '../../support/arbitraries.js';
 import { refuses } from '../../support/assertions.js';
 import { readAll, times, writeAll } from '../../support/records.js';
@@ -48,17 +47,6 @@ describe('reading Parquet', () => {
       assert.deepEqual(await readBytes(encodedFile(codec)), expected);
     });
   }
-
-  it('unpacks values of any width', () =>
-    holdsFor([fc.nat(31), fc.uint8Array({ minLength: 64, maxLength: 64 })], 200, async (bits, bytes) => {
-      const whole = BigInt(`0x${Buffer.from(bytes.toReversed()).toString('hex')}`);
-      const output = new Int32Array(16);
-      unpackBits(Buffer.from(bytes), bits, output);
-      assert.deepEqual(
-        [...output],
-        times(16, (at) => Number(BigInt.asUintN(bits, whole >> BigInt((at - 1) * bits)))),
-      );
-    }));
 
   for (const [element, body, values] of [
     [

@@ -4,17 +4,18 @@ import { type Codec, CODECS } from '../codecs.js';
 import { MAX_HELD_BYTES, MAX_PAGE_BYTES, MIB } from '../limits.js';
 import { damaged, ParquetError } from './errors.js';
 import type { Field } from './field.js';
-import { readHybrid } from './hybrid.js';
+import { readFlags, readIndexes } from './hybrid.js';
 import type { PageHeader, StoredPages } from './stored-pages.js';
 import { readValues, type Values } from './values.js';
 
-/** The value index of a NULL. */
-export const NO_VALUE = -1;
-
+/** The rows of a page that are still to be converted. */
 export interface Page {
-  readonly values: Values;
-  /** For each row, the index of its value. */
-  readonly valueIndexes: Int32Array;
+  /** For each row, 0 if it is NULL, else 1. */
+  levels: Buffer;
+  /** The values of the rows that are not NULL, or a dictionary. */
+  values: Values;
+  /** For each row that is not NULL, four bytes with the index of its value in the dictionary. */
+  indexes?: Buffer;
 }
 
 /** The memory that the readers of one row group hold together. */
@@ -90,28 +91,23 @@ export class ChunkReader {
     return bytes;
   }
 
-  private decode({ count: rows, encoding }: PageHeader, levels: Buffer | undefined, bytes: Buffer): Page {
-    const valueIndexes = new Int32Array(this.allocate(4 * rows));
-    if (levels) readHybrid(levels, 1, valueIndexes);
-    else valueIndexes.fill(1);
-    let count = 0;
-    for (let row = 0; row < rows; row++) valueIndexes[row] = valueIndexes[row] === 0 ? NO_VALUE : count++;
+  private decode(
+    { count: rows, encoding }: PageHeader,
+    encodedLevels: Buffer | undefined,
+    bytes: Buffer,
+  ): Page {
+    const levels = Buffer.from(this.allocate(rows));
+    const count = encodedLevels ? readFlags(encodedLevels, levels) : levels.fill(1).length;
     if (count === 0 || (encoding !== 'RLE_DICTIONARY' && encoding !== 'PLAIN_DICTIONARY')) {
-      return { valueIndexes, values: readValues(bytes, count, encoding, this.field, this.allocate) };
+      return { levels, values: readValues(bytes, count, encoding, this.field, this.allocate) };
     }
 
     const values = this.dictionary;
     if (!values) throw damaged('its dictionary is missing');
-    const indexes = count === rows ? valueIndexes : new Int32Array(this.allocate(4 * count));
-    readHybrid(bytes.subarray(1), bytes.readUInt8(), indexes);
-    for (let index = 0; index < count; index++) {
-      if (indexes[index]! >= values.count) throw damaged('a value is not in its dictionary');
-    }
-    if (count < rows) {
-      for (let row = 0; row < rows; row++)
-        if (valueIndexes[row] !== NO_VALUE) valueIndexes[row] = indexes[valueIndexes[row]!]!;
-    }
-    return { valueIndexes, values };
+    const indexes = Buffer.from(this.allocate(4 * count));
+    if (readIndexes(bytes.subarray(1), bytes.readUInt8(), indexes) >= values.count)
+      throw damaged('a value is not in its dictionary');
+    return { levels, values, indexes };
   }
 
   private readonly allocate = (size: number): ArrayBuffer => {

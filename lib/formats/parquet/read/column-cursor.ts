@@ -1,73 +1,87 @@
 import { isUtf8 } from 'node:buffer';
-import { type Batch, NULL } from '../../../core/batch.js';
+import { type Batch, BATCH_BYTES, NULL } from '../../../core/batch.js';
 import { quoted } from '../../../core/errors.js';
-import type { Bytes } from '../bytes.js';
-import { type ChunkReader, NO_VALUE, type Page } from './chunk-reader.js';
-import type { Field } from './field.js';
+import { NoText, PlainFormat } from '../../../core/kernel-codes.js';
+import type { ChunkReader, Page } from './chunk-reader.js';
 import { withPosition } from './errors.js';
-import { OUT_OF_RANGE, utf8, writeAscii } from './texts.js';
+import type { Field } from './field.js';
+import { TextQueue } from './text-queue.js';
 import type { RangeIndex } from './writer-hints.js';
 
-export type Cursor = Pick<ColumnCursor, 'left' | 'nextPage' | 'mostBytes' | 'writeCells'>;
+export type Cursor = Pick<ColumnCursor, 'ready' | 'heldBytes' | 'prepare' | 'mostBytes' | 'writeCells'>;
 
 const MOST_BYTES = String(Number.MIN_SAFE_INTEGER).length;
+const OUT_OF_RANGE: number = NoText.OutOfRange;
 
 /** Turns the rows of one column's pages into cells. */
 export class ColumnCursor {
-  /** The rows left in the current page. */
-  left = 0;
-  private page!: Page;
+  private readonly queue: TextQueue;
+  private page: Page | undefined;
 
+  /** It converts at least `leastRows` at a time, because a batch of a wide file has too few to pay for a call. */
   constructor(
     private readonly reader: ChunkReader,
     private readonly field: Field,
-  ) {}
+    private readonly leastRows: number,
+  ) {
+    this.queue = new TextQueue(field.plain);
+  }
 
-  /** `row` is the number in the file of the page's first row. */
-  async nextPage(source: string, row: number): Promise<void> {
-    this.page = await this.reader.next().catch((error: unknown) => {
-      throw withPosition(error, source, `column ${quoted(this.field.column.name)}, from row ${row}`);
-    });
-    this.left = this.page.valueIndexes.length;
+  /** The rows that `writeCells` can take. */
+  get ready(): number {
+    return this.queue.rows;
+  }
+
+  get heldBytes(): number {
+    return this.queue.bytes;
+  }
+
+  /** Makes `rows` ready, or fewer if those fill a batch. `firstRow` is the number in the file of the first. */
+  async prepare(rows: number, source: string, firstRow: number): Promise<void> {
+    const { queue } = this;
+    try {
+      while (queue.rows < rows && queue.bytes < BATCH_BYTES) {
+        if (!this.page?.levels.length) {
+          this.page = undefined;
+          this.page = await this.reader.next();
+        }
+        queue.convert(this.page, Math.max(rows - queue.rows, this.leastRows));
+      }
+    } catch (error) {
+      const part = `column ${quoted(this.field.column.name)}, from row ${firstRow + queue.rows}`;
+      throw withPosition(error, source, part);
+    }
   }
 
   /** The most bytes that the next rows take as text. */
   mostBytes(rows: number): number {
-    const { most, perByte } = this.field.text;
-    if (perByte === 0) return rows * most;
-    const { valueIndexes, values } = this.page;
+    if (rows === this.queue.rows) return this.queue.bytes;
+    const lengths = this.queue.lengthsOf(rows);
     let bytes = 0;
-    for (let row = valueIndexes.length - this.left, last = row + rows; row < last; row++) {
-      const valueIndex = valueIndexes[row]!;
-      if (valueIndex !== NO_VALUE)
-        bytes += most + perByte * (values.end(valueIndex) - values.start(valueIndex));
-    }
+    for (let row = 0; row < rows; row++) bytes += lengths[row]! & ~(lengths[row]! >> 31);
     return bytes;
   }
 
-  /** Fills a column of the batch, whose bytes are `text` and have the room. */
-  writeCells(batch: Batch, text: Bytes, column: number): void {
-    const { cells, rows, width } = batch;
-    const { valueIndexes, values } = this.page;
-    const { write } = this.field.text;
-    const first = valueIndexes.length - this.left;
-    let { used } = batch;
+  /** Fills a column of the batch, whose bytes have the room. */
+  writeCells(batch: Batch, column: number): void {
+    const { cells, rows, width, used: start } = batch;
+    const lengths = this.queue.lengthsOf(rows);
+    let used = start;
     for (let row = 0, at = 2 * column; row < rows; row++, at += 2 * width) {
-      const valueIndex = valueIndexes[first + row]!;
-      cells[at] = NULL;
-      if (valueIndex === NO_VALUE) continue;
-      const end = write(values, values.start(valueIndex), values.end(valueIndex), text, used);
-      if (end === OUT_OF_RANGE) {
-        this.refuse(batch, row, `the value is out of the range of a ${this.field.column.type}`);
-      } else {
+      const length = lengths[row]!;
+      if (length >= 0) {
         cells[at] = used;
-        cells[at + 1] = used = end;
+        cells[at + 1] = used += length;
+        continue;
       }
+      cells[at] = NULL;
+      if (length === OUT_OF_RANGE)
+        this.refuse(batch, row, `the value is out of the range of a ${this.field.column.type}`);
     }
-    if (this.field.text === utf8)
-      this.checkUtf8(batch, column, isUtf8(text.bytes.subarray(batch.used, used)));
+    this.queue.take(rows, used - start, batch.bytes, start);
     batch.used = used;
-    this.left -= rows;
+    if (this.field.plain.format === PlainFormat.Text)
+      this.checkUtf8(batch, column, isUtf8(batch.bytes.subarray(start, used)));
   }
 
   /** Marks cells that are not UTF-8. If they are valid as a whole, only a character split between two cells can be bad. */
@@ -93,15 +107,14 @@ export class ColumnCursor {
 /** Makes the cells of a column that is not stored, from the numbers of the rows. */
 export function rangeCursor({ start, step }: RangeIndex): Cursor {
   return {
-    left: Infinity,
-    nextPage: async () => {},
+    ready: Infinity,
+    heldBytes: 0,
+    prepare: async () => {},
     mostBytes: (rows) => rows * MOST_BYTES,
-    writeCells(batch: Batch, text: Bytes, column: number): void {
-      const { cells, lines, rows, width } = batch;
-      for (let row = 0, at = 2 * column; row < rows; row++, at += 2 * width) {
-        cells[at] = batch.used;
-        cells[at + 1] = batch.used = writeAscii(text, batch.used, String(start + (lines[row]! - 1) * step));
-      }
+    writeCells(batch: Batch, column: number): void {
+      const { lines, rows, width } = batch;
+      for (let row = 0, at = 2 * column; row < rows; row++, at += 2 * width)
+        batch.rewrite(at, String(start + (lines[row]! - 1) * step));
     },
   };
 }

@@ -1,11 +1,10 @@
 import type { LogicalType, ParquetType, SchemaElement } from 'hyparquet';
 import type { SourceColumn } from '../../../core/contracts/source.js';
 import { quoted } from '../../../core/errors.js';
-import { hasDate, type TypeName } from '../../../core/types.js';
+import { MomentFlag, PlainFormat } from '../../../core/kernel-codes.js';
+import type { TypeName } from '../../../core/types.js';
+import type { PlainType } from '../plain-type.js';
 import { damaged, requireCount } from './errors.js';
-import * as numbers from './number-texts.js';
-import * as texts from './texts.js';
-import * as times from './time-texts.js';
 import type { ColumnHints, WriterHints } from './writer-hints.js';
 
 /** A column of a file, and how its values become cells. */
@@ -14,10 +13,10 @@ export interface Field {
   readonly physical: ParquetType;
   /** The bytes of each value, or 0 if they vary. */
   readonly width: number;
-  readonly text: texts.ValueText;
+  readonly plain: PlainType;
 }
 
-type Reading = Partial<SourceColumn> & { type: TypeName; text: texts.ValueText };
+type Reading = Partial<SourceColumn> & { type: TypeName; plain: PlainType };
 
 const WIDTHS = { BOOLEAN: 1, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8, BYTE_ARRAY: 0 };
 const SCALES = { MILLIS: 3, MICROS: 6, NANOS: 9 };
@@ -40,25 +39,27 @@ export function fieldOf(element: SchemaElement, writer: WriterHints): Field | st
   if (isInteger && hints.codedAs) return `of the type ${hints.codedAs}`;
   const reading =
     fromHints(hints, logical, physical) ??
-    (logical && logical.type !== 'NULL'
-      ? annotated(logical, physical, width, writer.hasInfinity)
-      : UNANNOTATED[physical]);
+    (logical && logical.type !== 'NULL' ? annotated(logical, physical, width) : UNANNOTATED[physical]);
   if (!reading) return `${logical?.type ?? 'of an unknown type'} stored as ${physical}`;
-  const { text: stored, ...column } = reading;
-  const text = writer.isJulian && hasDate(column.type) ? times.julian(stored) : stored;
+  const { plain: stored, ...column } = reading;
+  const flags =
+    (stored.flags ?? 0) |
+    (writer.hasInfinity ? MomentFlag.HasInfinity : 0) |
+    (writer.isJulian ? MomentFlag.Julian : 0);
+  const plain = { ...stored, flags };
   const required = repetition_type === 'REQUIRED' && { nullable: false };
-  return { column: { name, cells: 'canonical', ...required, ...column }, physical, width, text };
+  return { column: { name, cells: 'canonical', ...required, ...column }, physical, width, plain };
 }
 
 const UNANNOTATED: Record<ParquetType, Reading> = {
-  BOOLEAN: { type: 'BOOLEAN', text: texts.boolean },
-  INT32: { type: 'INT', text: numbers.int32(0) },
-  INT64: { type: 'LONG', text: numbers.int64(0) },
-  INT96: { type: 'DATETIME', scale: 9, extended: true, text: times.int96(false) },
-  FLOAT: { type: 'FLOAT', text: numbers.float },
-  DOUBLE: { type: 'DOUBLE', text: numbers.double },
-  BYTE_ARRAY: { type: 'BINARY', text: texts.binary },
-  FIXED_LEN_BYTE_ARRAY: { type: 'BINARY', text: texts.binary },
+  BOOLEAN: { type: 'BOOLEAN', plain: { format: PlainFormat.Boolean } },
+  INT32: { type: 'INT', plain: { format: PlainFormat.Int32 } },
+  INT64: { type: 'LONG', plain: { format: PlainFormat.Int64 } },
+  INT96: { type: 'DATETIME', scale: 9, extended: true, plain: { format: PlainFormat.Int96 } },
+  FLOAT: { type: 'FLOAT', plain: { format: PlainFormat.Float } },
+  DOUBLE: { type: 'DOUBLE', plain: { format: PlainFormat.Double } },
+  BYTE_ARRAY: { type: 'BINARY', plain: { format: PlainFormat.Bytes } },
+  FIXED_LEN_BYTE_ARRAY: { type: 'BINARY', plain: { format: PlainFormat.Bytes } },
 };
 
 /** Uses the writer's metadata where it says more than the Parquet type. */
@@ -68,41 +69,40 @@ function fromHints(
   physical: ParquetType,
 ): Reading | undefined {
   if (physical === 'INT96' && isInstant)
-    return { ...UNANNOTATED.INT96, type: 'TIMESTAMPTZ', text: times.int96(true) };
+    return {
+      ...UNANNOTATED.INT96,
+      type: 'TIMESTAMPTZ',
+      plain: { format: PlainFormat.Int96, flags: MomentFlag.Instant },
+    };
   if (physical !== 'INT64' || durationScale === undefined) return undefined;
   // fastparquet stores every duration as a TIME, whatever unit the frame had.
   const scale = logical?.type === 'TIME' ? SCALES[logical.unit] : durationScale;
-  if (scale > 9) throw damaged('a duration has an unknown unit');
+  if (!(scale >= 0 && scale <= 9)) throw damaged('a duration has an unknown unit');
   return {
     type: 'TEXT',
     native: { database: 'postgres', declaration: 'interval' },
-    text: times.duration(scale),
+    plain: { format: PlainFormat.Duration, scale },
   };
 }
 
 /** A type that is narrower than its storage is `unchecked`, since the storage may hold more. */
-function annotated(
-  logical: LogicalType,
-  physical: ParquetType,
-  width: number,
-  hasInfinity: boolean,
-): Reading | undefined {
+function annotated(logical: LogicalType, physical: ParquetType, width: number): Reading | undefined {
   const on = (wanted: ParquetType, reading: Reading): Reading | undefined =>
     physical === wanted ? reading : undefined;
   switch (logical.type) {
     case 'STRING':
     case 'ENUM':
-      return on('BYTE_ARRAY', { type: 'TEXT', text: texts.utf8 });
+      return on('BYTE_ARRAY', { type: 'TEXT', plain: { format: PlainFormat.Text } });
     case 'JSON':
-      return on('BYTE_ARRAY', { type: 'JSON', cells: 'unchecked', text: texts.utf8 });
+      return on('BYTE_ARRAY', { type: 'JSON', cells: 'unchecked', plain: { format: PlainFormat.Text } });
     case 'BSON':
     case 'GEOMETRY':
     case 'GEOGRAPHY':
       return on('BYTE_ARRAY', UNANNOTATED.BYTE_ARRAY);
     case 'UUID':
-      return width === 16 ? { type: 'UUID', text: texts.uuid } : undefined;
+      return width === 16 ? { type: 'UUID', plain: { format: PlainFormat.Uuid } } : undefined;
     case 'FLOAT16':
-      return width === 2 ? { type: 'FLOAT', text: numbers.float16 } : undefined;
+      return width === 2 ? { type: 'FLOAT', plain: { format: PlainFormat.Float16 } } : undefined;
     case 'INTEGER':
       return on(logical.bitWidth === 64 ? 'INT64' : 'INT32', integer(logical.bitWidth, logical.isSigned));
     case 'DECIMAL':
@@ -112,20 +112,24 @@ function annotated(
         physical,
       );
     case 'DATE':
-      return on('INT32', { type: 'DATE', extended: true, text: times.date(hasInfinity) });
+      return on('INT32', { type: 'DATE', extended: true, plain: { format: PlainFormat.Date } });
     case 'TIME': {
       const scale = SCALES[logical.unit];
-      const text = times.time(scale);
-      return on(scale === 3 ? 'INT32' : 'INT64', { type: 'TIME', scale, timeRange: [0, 86_400], text });
+      const plain = { format: PlainFormat.Time, scale };
+      return on(scale === 3 ? 'INT32' : 'INT64', { type: 'TIME', scale, timeRange: [0, 86_400], plain });
     }
     case 'TIMESTAMP': {
       const { isAdjustedToUTC: isUtc, unit } = logical;
-      const text = times.timestamp(SCALES[unit], isUtc, hasInfinity);
+      const plain = {
+        format: PlainFormat.Timestamp,
+        scale: SCALES[unit],
+        flags: isUtc ? MomentFlag.Instant : 0,
+      };
       return on('INT64', {
         type: isUtc ? 'TIMESTAMPTZ' : 'DATETIME',
         scale: SCALES[unit],
         extended: true,
-        text,
+        plain,
       });
     }
     default:
@@ -135,18 +139,23 @@ function annotated(
 
 function integer(bits: number, signed: boolean): Reading {
   if (bits === 64)
-    return signed ? UNANNOTATED.INT64 : { type: 'DECIMAL', precision: 20, scale: 0, text: numbers.uint64 };
-  if (bits === 32) return signed ? UNANNOTATED.INT32 : { type: 'LONG', text: numbers.uint32 };
+    return signed
+      ? UNANNOTATED.INT64
+      : { type: 'DECIMAL', precision: 20, scale: 0, plain: { format: PlainFormat.Uint64 } };
+  if (bits === 32)
+    return signed ? UNANNOTATED.INT32 : { type: 'LONG', plain: { format: PlainFormat.Uint32 } };
   const type = signed ? (bits === 8 ? 'BYTE' : 'SHORT') : bits === 8 ? 'SHORT' : 'INT';
-  return { type, cells: 'unchecked', text: signed ? UNANNOTATED.INT32.text : numbers.uint32 };
+  return { type, cells: 'unchecked', plain: { format: signed ? PlainFormat.Int32 : PlainFormat.Uint32 } };
 }
 
 function decimal(precision: number, scale: number, physical: ParquetType): Reading | undefined {
   if (precision === 0 || precision > MAX_PRECISION || scale > precision) return undefined;
   const column = { type: 'DECIMAL', precision, scale, cells: 'unchecked' } as const;
-  if (physical === 'INT32') return { ...column, text: numbers.int32(scale) };
-  if (physical === 'INT64') return { ...column, text: numbers.int64(scale) };
-  return physical.endsWith('BYTE_ARRAY') ? { ...column, text: numbers.bigEndian(scale) } : undefined;
+  if (physical === 'INT32') return { ...column, plain: { format: PlainFormat.Int32, scale } };
+  if (physical === 'INT64') return { ...column, plain: { format: PlainFormat.Int64, scale } };
+  return physical.endsWith('BYTE_ARRAY')
+    ? { ...column, plain: { format: PlainFormat.BigEndian, scale } }
+    : undefined;
 }
 
 /** Translates a legacy converted type to a logical type. */

@@ -1,49 +1,54 @@
-import { viewOf } from '../../../core/words.js';
+import { areas, kernelFunction, kernelResults } from '../../../core/kernel.js';
+import { HybridFault } from '../../../core/kernel-codes.js';
 import { damaged } from './errors.js';
-import { readVarInt } from './hyparquet.js';
+
+// Decodes Parquet's hybrid of RLE and bit packing. hyparquet's own reader loses bits of wide values, and hangs on a run
+// that claims billions.
+
+const readHybridFlags = kernelFunction('readHybridFlags');
+const readHybridIndexes = kernelFunction('readHybridIndexes');
+const unpackFlags = kernelFunction('unpackFlags');
 
 /** No dictionary within the limit of a page needs more. */
 const MAX_BITS = 31;
 
-/**
- * Decodes Parquet's hybrid of RLE and bit packing into `output`. hyparquet's own reader loses bits of wide values, and
- * hangs on a run that claims billions.
- */
-export function readHybrid(bytes: Buffer, bits: number, output: Int32Array | Uint8Array): void {
-  if (bits > MAX_BITS) throw damaged('a bit width is impossible');
-  const reader = { view: viewOf(bytes), offset: 0 };
-  for (let done = 0; done < output.length;) {
-    const header = readVarInt(reader) >>> 0;
-    const isPacked = (header & 1) === 1;
-    const count = Math.min((header >>> 1) * (isPacked ? 8 : 1), output.length - done);
-    const length = Math.ceil((isPacked ? count * bits : bits) / 8);
-    if (isPacked) unpackBits(bytes.subarray(reader.offset), bits, output.subarray(done, done + count));
-    else {
-      const value = length === 0 ? 0 : bytes.readUIntLE(reader.offset, length);
-      if (value >>> bits !== 0) throw damaged('a value is wider than its bit width');
-      output.fill(value, done, done + count);
-    }
-    reader.offset += length;
-    done += count;
-  }
+const FAULTS: Partial<Record<number, string>> = {
+  [HybridFault.EndsTooSoon]: 'its data ends too soon',
+  [HybridFault.TooFewValues]: 'a page has too few values',
+  [HybridFault.TooWide]: 'a value is wider than its bit width',
+};
+
+/** Fills `flags` with values of one bit, and returns the count of ones. */
+export function readFlags(bytes: Buffer, flags: Buffer): number {
+  return decode(bytes, flags, (start, end, out) => readHybridFlags(start, end, out, flags.length));
 }
 
-/** Fills `output` with values of `bits` each, lowest bit first. */
-export function unpackBits(bytes: Buffer, bits: number, output: Int32Array | Uint8Array): void {
-  if (output.length * bits > 8 * bytes.length) throw damaged('a page has too few values');
-  let at = 0;
-  let spare = 0;
-  let spareBits = 0;
-  const mask = ~(-1 << bits);
-  for (let index = 0; index < output.length; index++) {
-    let value = spare;
-    if (spareBits >= bits) spare >>>= bits;
-    else {
-      let byte = 0;
-      for (; spareBits < bits; spareBits += 8) value |= (byte = bytes[at++]!) << spareBits;
-      spare = byte >>> (8 - (spareBits - bits));
-    }
-    spareBits -= bits;
-    output[index] = value & mask;
-  }
+/** Fills `indexes` with values of four bytes each, and returns the largest. */
+export function readIndexes(bytes: Buffer, bits: number, indexes: Buffer): number {
+  if (bits > MAX_BITS) throw damaged('a bit width is impossible');
+  return decode(bytes, indexes, (start, end, out) =>
+    readHybridIndexes(start, end, bits, out, indexes.length / 4),
+  );
+}
+
+/** Fills `flags` with bits that are only packed, lowest first. */
+export function readPackedFlags(bytes: Buffer, flags: Buffer): void {
+  decode(bytes, flags, (start, end, out) => {
+    if (flags.length > 8 * (end - start)) return HybridFault.TooFewValues;
+    unpackFlags(start, out, flags.length);
+    return HybridFault.None;
+  });
+}
+
+function decode(
+  bytes: Buffer,
+  output: Buffer,
+  kernel: (start: number, end: number, out: number) => number,
+): number {
+  const [input, decoded] = areas(bytes.length, output.length);
+  input.set(bytes);
+  const fault = FAULTS[kernel(input.byteOffset, input.byteOffset + input.length, decoded.byteOffset)];
+  if (fault) throw damaged(fault);
+  output.set(decoded);
+  return kernelResults()[0];
 }

@@ -2,7 +2,6 @@
 // checks what the reader assumes of them. The public reader cannot be used, because it rounds a DECIMAL to a double.
 
 export { Encodings, PageTypes } from 'hyparquet/src/constants.js';
-export { parseFloat16 } from 'hyparquet/src/convert.js';
 export { deltaBinaryUnpack } from 'hyparquet/src/delta.js';
 // The package's entry point exports this too, but loading all of it would add a tenth to a small run.
 export { parquetMetadata } from 'hyparquet/src/metadata.js';

@@ -1,6 +1,5 @@
 import { Batch, BATCH_BYTES, likelyRows } from '../../../core/batch.js';
 import type { Origin } from '../../../core/fault.js';
-import { bytesOf } from '../bytes.js';
 import { MAX_HELD_BYTES, MIB } from '../limits.js';
 import { ChunkReader } from './chunk-reader.js';
 import { ColumnCursor, type Cursor, rangeCursor } from './column-cursor.js';
@@ -12,8 +11,9 @@ import { StoredPages } from './stored-pages.js';
 /** The total read-ahead of all columns. */
 const READ_AHEAD_BYTES = 8 * MIB;
 
-/** The buffer size of a batch. It is larger than usual because it must fit the longest possible text of each value. */
-const BATCH_ROOM = 2 * BATCH_BYTES;
+/** How far ahead of the batches rows are converted: in each column, and in all. */
+const CONVERTED_ROWS = 2048;
+const CONVERTED_CELLS = 1024 * 1024;
 
 /** The rows of one row group. It holds one page and the dictionary of each column. */
 export async function* groupBatches(
@@ -23,24 +23,21 @@ export async function* groupBatches(
   origin: Origin,
 ): AsyncGenerator<Batch> {
   const cursors = cursorsOf(await wholeIfSmall(read, group), fields, group);
-  let nextRows = 1024;
+  let nextRows = likelyRows(BATCH_BYTES, BATCH_BYTES / 1024, cursors.length);
   for (let done = 0; done < group.rows;) {
     const firstRow = group.before + done + 1;
     let rows = Math.min(nextRows, group.rows - done);
+    let held = 0;
     for (const cursor of cursors) {
-      if (cursor.left === 0) await cursor.nextPage(origin.name, firstRow);
-      rows = Math.min(rows, cursor.left);
+      if (cursor.ready < rows) await cursor.prepare(rows, origin.name, firstRow);
+      rows = Math.min(rows, cursor.ready);
+      if ((held += cursor.heldBytes) <= MAX_HELD_BYTES) continue;
+      const error = new ParquetError(`the row is over the limit of ${MAX_HELD_BYTES / MIB} MiB`);
+      throw withPosition(error, origin.name, `row ${firstRow}`);
     }
     let room;
-    while ((room = mostBytes(cursors, rows)) > 1.5 * BATCH_ROOM && rows > 1) rows >>= 1;
-    if (room > MAX_HELD_BYTES) {
-      throw withPosition(
-        new ParquetError(`the row is over the limit of ${MAX_HELD_BYTES / MIB} MiB`),
-        origin.name,
-        `row ${firstRow}`,
-      );
-    }
-    nextRows = likelyRows(BATCH_ROOM, Math.max(room / rows, 1), cursors.length);
+    while ((room = mostBytes(cursors, rows)) > 2 * BATCH_BYTES && rows > 1) rows >>= 1;
+    nextRows = likelyRows(BATCH_BYTES, Math.max(room / rows, 1), cursors.length);
     done += rows;
     yield filled(cursors, rows, room, origin, firstRow);
   }
@@ -72,6 +69,7 @@ function cursorsOf(
     return new ColumnCursor(
       new ChunkReader(new StoredPages(read, chunk, readSize), field, chunk.codec, rows, budget),
       field,
+      Math.min(Math.ceil(CONVERTED_CELLS / fields.length), CONVERTED_ROWS),
     );
   });
 }
@@ -88,11 +86,11 @@ function filled(
   firstRow: number,
 ): Batch {
   const width = cursors.length;
-  const text = bytesOf(Buffer.allocUnsafeSlow(room));
+  const bytes = Buffer.allocUnsafeSlow(room);
   const lines = new Float64Array(rows);
   for (let row = 0; row < rows; row++) lines[row] = firstRow + row;
   const cells = new Int32Array(2 * rows * width);
-  const batch = new Batch({ origin, width, rows, bytes: text.bytes, used: 0, cells, lines });
-  cursors.forEach((cursor, column) => cursor.writeCells(batch, text, column));
+  const batch = new Batch({ origin, width, rows, bytes, used: 0, cells, lines });
+  cursors.forEach((cursor, column) => cursor.writeCells(batch, column));
   return batch;
 }

@@ -1,32 +1,53 @@
 import type { Encoding } from 'hyparquet';
 import { copyBytes } from '../../../core/ascii.js';
 import { viewOf } from '../../../core/words.js';
-import type { Bytes } from '../bytes.js';
 import type { Field } from './field.js';
 import { damaged, ParquetError } from './errors.js';
-import { readHybrid, unpackBits } from './hybrid.js';
+import { readFlags, readPackedFlags } from './hybrid.js';
 import { deltaBinaryUnpack, readVarInt } from './hyparquet.js';
 
 /** Gives zeroed memory, or refuses if too much is held. */
 export type Allocate = (size: number) => ArrayBuffer;
 
 /** The values of a page or dictionary, each as PLAIN has it, but a boolean in a byte of its own. */
-export class Values implements Bytes {
-  readonly view: DataView;
-
+export class Values {
   constructor(
     readonly bytes: Buffer,
     readonly count: number,
-    private readonly width: number,
+    readonly width: number,
     /** The start and end of each value, if their lengths vary. */
-    private readonly spans?: Int32Array,
+    readonly spans?: Int32Array,
   ) {
     if (count * width > bytes.length) throw damaged('a page has too few values');
-    this.view = viewOf(bytes);
+  }
+
+  /** The bytes of the values and their spans. */
+  get size(): number {
+    return this.stored().length + (this.spans?.byteLength ?? 0);
+  }
+
+  /** The bytes from the start of the first value to the end of the last. */
+  stored(): Buffer {
+    return this.bytes.subarray(this.start(0), this.count === 0 ? 0 : this.end(this.count - 1));
+  }
+
+  /** At most the first `count` values. */
+  first(count: number): Values {
+    return new Values(
+      this.bytes,
+      Math.min(count, this.count),
+      this.width,
+      this.spans?.subarray(0, 2 * count),
+    );
+  }
+
+  after(count: number): Values {
+    const { bytes, width, spans } = this;
+    return new Values(bytes.subarray(count * width), this.count - count, width, spans?.subarray(2 * count));
   }
 
   start(index: number): number {
-    return this.spans ? this.spans[2 * index]! : index * this.width;
+    return this.spans ? (this.spans[2 * index] ?? 0) : index * this.width;
   }
 
   end(index: number): number {
@@ -44,8 +65,8 @@ export function readValues(
   if (count === 0) return new Values(bytes, 0, width);
   if (physical === 'BOOLEAN' && (encoding === 'PLAIN' || encoding === 'RLE')) {
     const flags = Buffer.from(allocate(count));
-    if (encoding === 'PLAIN') unpackBits(bytes, 1, flags);
-    else readHybrid(bytes.subarray(4), 1, flags);
+    if (encoding === 'PLAIN') readPackedFlags(bytes, flags);
+    else readFlags(bytes.subarray(4), flags);
     return new Values(flags, count, width);
   }
   if (encoding === 'PLAIN')

@@ -1,11 +1,14 @@
 import type { Statistics } from 'hyparquet';
-import type { Order } from './orders.js';
-import type { Bytes } from '../bytes.js';
+import { areas, kernelFunction, kernelResults } from '../../../core/kernel.js';
+import { PlainFormat } from '../../../core/kernel-codes.js';
+import type { Storage } from './storage.js';
+
+const findBounds = kernelFunction('findBounds');
 
 /** Longer bounds would swell the footer. */
 export const MAX_BOUND_BYTES = 64;
 
-type Bound = ReturnType<Order['valueAt']>;
+type Bound = boolean | number | bigint | Buffer;
 
 /** The least and greatest value of a column chunk. One with a NaN has neither, as readers order it differently. */
 export class Bounds {
@@ -13,23 +16,19 @@ export class Bounds {
   private max: Bound | undefined;
   private ordered = true;
 
-  constructor(private readonly order: Order) {}
+  constructor(private readonly storage: Storage) {}
 
-  /** Takes in the PLAIN values up to `end`. */
-  widen(page: Bytes, end: number): void {
-    if (end === 0 || !this.ordered) return;
-    const { width, compare, valueAt } = this.order;
-    const { view } = page;
-    let least = 0;
-    let most = 0;
-    for (let at = 0; at < end; at += width || 4 + view.getInt32(at, true)) {
-      const difference = compare(view, at, most);
-      if (difference > 0) most = at;
-      else if (Number.isNaN(difference)) this.ordered = false;
-      else if (difference < 0 && compare(view, at, least) < 0) least = at;
-    }
-    const min = kept(valueAt(page, least));
-    const max = kept(valueAt(page, most));
+  /** Takes in the PLAIN values of a page. */
+  widen(values: Buffer): void {
+    if (values.length === 0 || !this.ordered) return;
+    const [area] = areas(values.length);
+    area.set(values);
+    const start = area.byteOffset;
+    this.ordered = findBounds(this.storage.plain.format, start, start + area.length) === 1;
+    if (!this.ordered) return;
+    const [least, most] = kernelResults();
+    const min = boundAt(values, least - start, this.storage);
+    const max = boundAt(values, most - start, this.storage);
     if (this.min === undefined || isLess(min, this.min)) this.min = min;
     if (this.max === undefined || isLess(this.max, max)) this.max = max;
   }
@@ -42,9 +41,26 @@ export class Bounds {
   }
 }
 
-/** Copies a bound, truncated to one byte past the limit so that `isLong` still detects it. */
-function kept(value: Bound): Bound {
-  return Buffer.isBuffer(value) ? Buffer.from(value.subarray(0, MAX_BOUND_BYTES + 1)) : value;
+/** A value as the footer's writer takes it. Bytes are cut to one past the limit, so that `isLong` still detects them. */
+function boundAt(values: Buffer, at: number, { element, plain }: Storage): Bound {
+  switch (element.type) {
+    case 'BOOLEAN':
+      return values[at] === 1;
+    case 'INT32':
+      // The footer's writer would scale a decimal that is a number, and takes a bigint as it is.
+      return element.converted_type === 'DECIMAL' ? BigInt(values.readInt32LE(at)) : values.readInt32LE(at);
+    case 'INT64':
+      return values.readBigInt64LE(at);
+    case 'FLOAT':
+      return values.readFloatLE(at);
+    case 'DOUBLE':
+      return values.readDoubleLE(at);
+    case 'BYTE_ARRAY':
+      return Buffer.copyBytesFrom(values, at + 4, Math.min(values.readInt32LE(at), MAX_BOUND_BYTES + 1));
+    default:
+      if (plain.format === PlainFormat.Uuid) return Buffer.copyBytesFrom(values, at, 16);
+      return (values.readBigInt64BE(at) << 64n) | values.readBigUInt64BE(at + 8);
+  }
 }
 
 function isLong(value: Bound | undefined): boolean {

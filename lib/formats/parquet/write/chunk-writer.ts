@@ -1,17 +1,15 @@
 import { crc32 } from 'node:zlib';
 import type { ColumnMetaData } from 'hyparquet';
-import { ByteWriter } from 'hyparquet-writer';
-import type { Batch } from '../../../core/batch.js';
 import type { Codec } from '../codecs.js';
 import { Bounds } from './bounds.js';
-import { writePageHeader } from './hyparquet-writer.js';
-import { PageBuilder } from './page-builder.js';
-import type { Bytes } from '../bytes.js';
+import { ByteWriter, writePageHeader } from './hyparquet-writer.js';
+import { type LoadedBatch, PageBuilder } from './page-builder.js';
 import type { Storage } from './storage.js';
 
 const PAGE_BYTES = 256 * 1024;
+const EMPTY = new Uint8Array(0);
 
-/** Runs work after all that was given before it. */
+/** Runs work in the background, in any order. */
 export type Enqueue = (work: () => Promise<void>) => void;
 
 /** One column of a row group, compressed a page at a time. */
@@ -31,17 +29,19 @@ export class ChunkWriter {
     private readonly enqueue: Enqueue,
   ) {
     this.page = new PageBuilder(storage);
-    this.bounds = new Bounds(storage.order);
+    this.bounds = new Bounds(storage);
   }
 
   /** Returns the bytes that the cells took, counting one for each to say whether it is NULL. */
-  add(batch: Batch, text: Bytes, column: number): number {
+  add(loaded: LoadedBatch, column: number): number {
     const { page } = this;
     const before = page.used;
-    page.add(batch, text, column);
-    const added = page.used - before + batch.rows;
-    if (page.used + page.rows >= PAGE_BYTES) this.endPage();
-    return added;
+    page.add(loaded, column);
+    return page.used - before + loaded.batch.rows;
+  }
+
+  get isPageFull(): boolean {
+    return this.page.used + this.page.rows >= PAGE_BYTES;
   }
 
   endPage(): void {
@@ -50,12 +50,13 @@ export class ChunkWriter {
     if (rows === 0) return;
     this.rows += rows;
     this.nulls += page.nulls;
-    this.bounds.widen(page, page.used);
+    this.bounds.widen(page.values);
     const body = page.take();
+    const at = this.parts.push(EMPTY, EMPTY) - 2;
     this.enqueue(async () => {
       const stored = await this.codec.compress(body);
       const header = pageHeader(rows, body.length, stored);
-      this.parts.push(header, stored);
+      this.parts.splice(at, 2, header, stored);
       this.plainBytes += header.length + body.length;
       this.storedBytes += header.length + stored.length;
     });

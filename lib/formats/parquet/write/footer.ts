@@ -1,9 +1,8 @@
 import type { RowGroup } from 'hyparquet';
-import { ByteWriter } from 'hyparquet-writer';
 import type { TargetColumn } from '../../../core/target-column.js';
 import { MAGIC, MAX_FOOTER_BYTES, MIB } from '../limits.js';
 import { MAX_BOUND_BYTES } from './bounds.js';
-import { writeMetadata } from './hyparquet-writer.js';
+import { ByteWriter, writeMetadata } from './hyparquet-writer.js';
 import { storageOf } from './storage.js';
 
 /** The end of a file whose row groups lie one after another. */

@@ -2,11 +2,14 @@ import type { RowGroup } from 'hyparquet';
 import type { Piece } from '../../../core/contracts/format.js';
 import type { Batch } from '../../../core/batch.js';
 import type { TargetColumn } from '../../../core/target-column.js';
-import { bytesOf } from '../bytes.js';
 import type { Codec } from '../codecs.js';
 import { MIB } from '../limits.js';
 import { ChunkWriter } from './chunk-writer.js';
+import { loaded } from './page-builder.js';
 import { type Storage, storageOf } from './storage.js';
+
+/** The most pages that are compressed at once. A wide table would else open thousands of compressors. */
+const QUEUES = 4;
 
 /** Makes row groups, one at a time. */
 export class GroupWriter {
@@ -14,8 +17,7 @@ export class GroupWriter {
   bytes = 0;
   private readonly storages: readonly Storage[];
   private chunks: ChunkWriter[] = [];
-  /** Pages are compressed one at a time, since a wide table would else open thousands of compressors. */
-  private queue = Promise.resolve();
+  private readonly queues = Array.from({ length: QUEUES }, () => Promise.resolve());
 
   constructor(
     columns: readonly TargetColumn[],
@@ -28,15 +30,17 @@ export class GroupWriter {
     if (this.rows === 0) {
       this.chunks = this.storages.map((it) => new ChunkWriter(it, this.codec, (work) => this.enqueue(work)));
     }
-    const text = bytesOf(batch.bytes);
-    this.chunks.forEach((chunk, column) => (this.bytes += chunk.add(batch, text, column)));
+    const cells = loaded(batch);
+    this.chunks.forEach((chunk, column) => (this.bytes += chunk.add(cells, column)));
+    // Ending a page reuses the kernels' memory, so it waits until every column is added.
+    for (const chunk of this.chunks) if (chunk.isPageFull) chunk.endPage();
     this.rows += batch.rows;
   }
 
   async endGroup(): Promise<Iterable<Piece>> {
     const chunks = this.chunks.splice(0);
     for (const chunk of chunks) chunk.endPage();
-    await this.queue;
+    await Promise.all(this.queues);
     const columns = chunks.map((chunk) => ({ file_offset: 0n, meta_data: chunk.describe() }));
     const total_byte_size = columns.reduce(
       (sum, { meta_data }) => sum + meta_data.total_uncompressed_size,
@@ -51,9 +55,10 @@ export class GroupWriter {
   }
 
   private enqueue(work: () => Promise<void>): void {
-    this.queue = this.queue.then(work);
+    const queue = this.queues.shift()!.then(work);
+    this.queues.push(queue);
     // A failure is thrown at the end of the group.
-    this.queue.catch(() => {});
+    queue.catch(() => {});
   }
 }
 

@@ -2,6 +2,6 @@
 // test/formats/parquet/libraries.test.js checks what the writer assumes of them. The public writer takes a JavaScript
 // value for each cell, which costs four times the CPU time.
 
+export { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 export { writePageHeader } from 'hyparquet-writer/src/datapage.js';
-export { writeRleBitPackedHybrid } from 'hyparquet-writer/src/encoding.js';
 export { writeMetadata } from 'hyparquet-writer/src/metadata.js';
