@@ -15,6 +15,7 @@ const LETTER_E: u8 = 0x65;
 export let isNegative = false;
 export let digits: u64 = 0;
 export let power: i32 = 0;
+export let hasExponent = false;
 
 /** What `roundNumber` found: the nearest float without its sign, its significand, and the number's distance above it in units of that. */
 export let nearest: f64 = 0;
@@ -40,7 +41,8 @@ export function parseNumber(start: usize, end: usize): bool {
     digits += inline.always(digitsValue(point + 1, last));
   }
   power = -(places as i32);
-  return last === end || parseExponent(last, end);
+  hasExponent = last < end;
+  return !hasExponent || parseExponent(last, end);
 }
 
 function leadingZeros(start: usize, end: usize): usize {
@@ -78,8 +80,9 @@ export function roundNumber(isSingle: bool): bool {
   const rounded = (high >> dropped) + (fraction >> 63);
   // The leading bit adds one to the exponent, and so does a carry out of the rounding.
   nearest = reinterpret<f64>((((exponent + 1022) as u64) << 52) + (rounded << (53 - bits)));
-  significand = rounded as i64 as f64;
-  error = (fraction as i64 as f64) * (1 / 18_446_744_073_709_551_616.0);
+  const lastBit = rounded >> bits === 0 ? 1.0 : 0.5;
+  significand = (rounded as i64 as f64) * lastBit;
+  error = (fraction as i64 as f64) * (lastBit / 18_446_744_073_709_551_616.0);
   return true;
 }
 

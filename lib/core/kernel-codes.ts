@@ -75,3 +75,39 @@ export const enum HybridFault {
   TooFewValues,
   TooWide,
 }
+
+/** The checks that the kernel has. `KernelCheck` says what `least`, `most` and `scale` mean for each. */
+export const enum CheckKind {
+  Boolean,
+  Integer,
+  Decimal,
+  Float,
+  Double,
+  Text,
+  Json,
+  Uuid,
+  Binary,
+  Date,
+  Time,
+  DateTime,
+  Instant,
+  /** Text that starts with a brace, which is left for the server to read as an array. */
+  Braced,
+}
+
+/** A compiled date pattern has two bytes for each part: one of these, and a literal byte or the fewest digits. */
+export const enum DatePart {
+  End,
+  Literal,
+  Year,
+  Month,
+  MonthName,
+  Day,
+  Hour,
+  HourOfHalf,
+  Half,
+  Minute,
+  Second,
+  Fraction,
+  Offset,
+}

@@ -21,6 +21,7 @@ const OVERRUN_BYTES = 64;
 const RESULTS = 8;
 
 let kernels: Exports;
+let results = new Uint32Array(0);
 
 function instantiate(): Exports {
   // WebAssembly is always little-endian, and typed arrays use the processor's byte order.
@@ -48,8 +49,11 @@ export function kernelFunction<Result = number>(name: string): Kernel<Result> {
 
 /** The numbers that the last kernel gave to `setResult`. */
 export function kernelResults(): [number, number, number, number, number, number, number, number] {
-  const results = new Uint32Array(kernels.memory.buffer, kernels.resultsStart!(), RESULTS);
   return [...results] as ReturnType<typeof kernelResults>;
+}
+
+export function kernelResult(index: number): number {
+  return results[index]!;
 }
 
 /** Allocates areas of the kernels' memory, valid until the next call. An area's `byteOffset` is its address. */
@@ -65,6 +69,8 @@ export function areas<const Sizes extends readonly number[]>(
     return start;
   });
   if (end > memory.buffer.byteLength) memory.grow(Math.ceil((end - memory.buffer.byteLength) / PAGE_BYTES));
+  // Growing the memory empties every view of it.
+  if (results.length === 0) results = new Uint32Array(memory.buffer, kernels.resultsStart!(), RESULTS);
   return starts.map((start, at) => Buffer.from(memory.buffer, start, sizes[at])) as {
     [At in keyof Sizes]: Buffer;
   };

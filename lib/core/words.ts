@@ -76,22 +76,3 @@ export function copyWords(from: DataView, start: number, end: number, to: DataVi
     );
   }
 }
-
-/** Copies whole words until `findInWord` finds a byte in one, and returns the bytes copied. It may move text down in place. */
-export function copyPlainWords(
-  from: DataView,
-  start: number,
-  end: number,
-  to: DataView,
-  at: number,
-  pattern: number,
-): number {
-  let index = start;
-  for (
-    let word;
-    index + WORD <= end && findInWord((word = from.getInt32(index, true)), pattern) === 0;
-    index += WORD
-  )
-    to.setInt32(at + index - start, word, true);
-  return index - start;
-}

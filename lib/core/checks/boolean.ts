@@ -1,13 +1,12 @@
 import { copyBytes, equalsBytes, ZERO } from '../ascii.js';
 import { type Batch, NULL } from '../batch.js';
 import { quoted } from '../errors.js';
+import { CheckKind } from '../kernel-codes.js';
 import { isTrue } from '../numbers.js';
 import { type CellCheck, type Repair, repairText, type Spelling } from './cell-check.js';
 
 const TRUE = Buffer.from('true');
 const FALSE = Buffer.from('false');
-/** Both words at one length, so that writing either takes no branch. */
-const WORDS = Buffer.from('falsetrue ');
 
 export function booleanCheck(given: Spelling | undefined): CellCheck {
   const spelling = given ?? {};
@@ -20,10 +19,6 @@ export function booleanCheck(given: Spelling | undefined): CellCheck {
     // A word given as an option overrides a default word with the opposite meaning.
     .toSorted((a, b) => Number(b.word === spelling.false) - Number(a.word === spelling.false))
     .map((meaning) => ({ ...meaning, bytes: Buffer.from(meaning.word) }));
-  // Databases write one letter or digit. For each byte this has 1, 0, or -1 if it is no such word.
-  const byLetter = new Int8Array(256).fill(-1);
-  for (const { bytes, canonical } of meanings.toReversed())
-    if (bytes.length === 1) byLetter[bytes[0]!] = Number(canonical === TRUE);
   const usual = spelling.true === undefined && spelling.false === undefined;
   const refusal = `is not a boolean (${quoted(trueWords[0]!)} or ${quoted(falseWords[0]!)})${given ? '; the options true and false name other words' : ''}`;
 
@@ -33,19 +28,10 @@ export function booleanCheck(given: Spelling | undefined): CellCheck {
   }
 
   return {
+    kernel: usual ? { kind: CheckKind.Boolean, isEmptyNull: given !== undefined } : undefined,
     isCanonical: (bytes, start, end) =>
       usual && equalsBytes(bytes, start, end, isTrue(start, end) ? TRUE : FALSE),
     repair(batch, at) {
-      const start = batch.cells[at]!;
-      const letter = batch.cells[at + 1] === start + 1 ? byLetter[batch.bytes[start]!]! : -1;
-      if (letter >= 0) {
-        const { used } = batch;
-        const bytes = batch.reserve(FALSE.length);
-        for (let index = 0; index < FALSE.length; index++)
-          bytes[used + index] = WORDS[FALSE.length * letter + index]!;
-        batch.claim(at, used + FALSE.length - letter);
-        return undefined;
-      }
       for (const { bytes, canonical } of meanings) {
         if (!equalsBytes(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!, bytes)) continue;
         batch.claim(at, copyBytes(canonical, 0, canonical.length, batch.reserve(FALSE.length), batch.used));
@@ -66,8 +52,10 @@ export function writeAsDigit(batch: Batch, at: number): undefined {
 /** Extends an integer check to accept boolean words. They are tried first, because an option's word may look like a number. */
 export function orBoolean(integer: CellCheck, spelling: Spelling | undefined): CellCheck {
   const boolean = booleanCheck(spelling);
+  const hasOwnWords = (spelling?.true ?? spelling?.false) !== undefined;
   return {
-    isCanonical: (spelling?.true ?? spelling?.false) === undefined ? integer.isCanonical : () => false,
+    kernel: hasOwnWords ? undefined : integer.kernel,
+    isCanonical: hasOwnWords ? () => false : integer.isCanonical,
     repair(batch, at) {
       const isWord = boolean.isCanonical(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!);
       if (!isWord && boolean.repair(batch, at) !== undefined) return integer.repair(batch, at);

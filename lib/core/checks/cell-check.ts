@@ -3,6 +3,7 @@ import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
 import type { DatePattern } from '../time/date-pattern.js';
 import type { Zone } from '../time/zone.js';
+import type { KernelCheck } from './kernel-check.js';
 
 /** Validates the non-NULL cells of one column and converts them to the canonical text of its type. */
 export interface CellCheck {
@@ -13,6 +14,8 @@ export interface CellCheck {
    * value.
    */
   readonly repair: (batch: Batch, at: number) => string | undefined;
+  /** Lets the kernel settle the usual cells. It is read again after each cell that the kernel leaves. */
+  readonly kernel?: KernelCheck | undefined;
 }
 
 /** How a text file spells values, where its options depart from the canonical text. */

@@ -1,4 +1,5 @@
 import { copyBytes, MINUS, POINT, skipDigits, ZERO } from '../ascii.js';
+import { CheckKind } from '../kernel-codes.js';
 import {
   decimalText,
   parseDecimal,
@@ -71,7 +72,13 @@ export function decimalCheck(targetColumn: TargetColumn, rules: Rules): CellChec
     return { text: decimalText(fitted) };
   }
 
+  const limits = { least: BigInt(wholeDigits), most: BigInt(plainBytes), scale };
   return {
+    // A negative scale rounds to tens or more.
+    kernel:
+      (scale ?? 0) < 0
+        ? undefined
+        : { kind: CheckKind.Decimal, ...limits, isEmptyNull: rules.spelling !== undefined },
     isCanonical(bytes, start, end) {
       const places = plainScale(bytes, start, end);
       return places >= 0 && (scale === undefined || places === scale);

@@ -1,7 +1,7 @@
 import { MINUS, POINT, skipDigits, ZERO } from '../ascii.js';
 import { FloatReader } from '../floats/read.js';
-import { doubleText, floatText, isHalfWay, MOST_DIGITS, nearestFloat } from '../floats/text.js';
-import { MAX_FLOAT_BYTES, MAX_LEADING_ZEROS, writeDouble, writeFloat } from '../floats/write.js';
+import { doubleText, floatText, MOST_DIGITS, nearestFloat } from '../floats/text.js';
+import { CheckKind } from '../kernel-codes.js';
 import { type DecimalParts, parseDecimal, SAFE_DIGITS, withoutTrailingZeros } from '../numbers.js';
 import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
@@ -12,6 +12,8 @@ const SAFE_FLOAT_DIGITS = 6;
 /** The most digits in canonical text. */
 const MAX_FLOAT_DIGITS = 9;
 const MAX_DOUBLE_DIGITS = 17;
+/** With more zeros after the point, canonical text has an exponent. */
+const MAX_LEADING_ZEROS = 5;
 
 export function parseNonFinite(text: string): number | undefined {
   if (/^[+-]?nan$/i.test(text)) return Number.NaN;
@@ -58,29 +60,14 @@ export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck 
     return { text: canonical };
   }
 
-  function isCanonical(bytes: Buffer, start: number, end: number): boolean {
-    const digits = plainDigits(bytes, start, end);
-    if (digits <= safeDigits) return true;
-    return digits <= maxDigits && reader.read(bytes, start, end) && reader.isShortest(single);
-  }
-
   return {
-    isCanonical,
-    repair(batch, at) {
-      if (reader.read(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!)) {
-        const value = single ? Math.fround(reader.value) : reader.value;
-        if (reader.isRoundingOf(value) && !(single && isHalfWay(reader.value))) {
-          const bytes = batch.reserve(MAX_FLOAT_BYTES);
-          const signed = reader.negative ? -value : value;
-          batch.claim(
-            at,
-            single ? writeFloat(bytes, batch.used, signed) : writeDouble(bytes, batch.used, signed),
-          );
-          return undefined;
-        }
-      }
-      return repairText(batch, at, repair);
+    kernel: { kind: single ? CheckKind.Float : CheckKind.Double, isEmptyNull: rules.spelling !== undefined },
+    isCanonical(bytes, start, end) {
+      const digits = plainDigits(bytes, start, end);
+      if (digits <= safeDigits) return true;
+      return digits <= maxDigits && reader.read(bytes, start, end) && reader.isShortest(single);
     },
+    repair: (batch, at) => repairText(batch, at, repair),
   };
 }
 

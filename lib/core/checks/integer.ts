@@ -1,4 +1,5 @@
 import { MINUS, skipDigits, ZERO } from '../ascii.js';
+import { CheckKind } from '../kernel-codes.js';
 import { decimalText, parseDecimal, rescale, withoutTrailingZeros } from '../numbers.js';
 import { type CellCheck, type Repair, repairText, roundingHint, type Rules } from './cell-check.js';
 
@@ -27,7 +28,14 @@ export function integerCheck([min, max]: readonly [bigint, bigint], rules: Rules
     return { text: whole };
   }
 
+  const [least, most] = integerRange('LONG');
   return {
+    kernel: {
+      kind: CheckKind.Integer,
+      least: min > least ? min : least,
+      most: max < most ? max : most,
+      isEmptyNull: rules.spelling !== undefined,
+    },
     isCanonical(bytes, start, end) {
       const negative = bytes[start] === MINUS;
       const first = negative ? start + 1 : start;

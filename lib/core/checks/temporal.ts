@@ -1,5 +1,6 @@
 import { COLON, MINUS, POINT, skipDigits, SPACE, twoDigits, ZERO } from '../ascii.js';
 import type { Batch } from '../batch.js';
+import { CheckKind } from '../kernel-codes.js';
 import { advice } from '../options/advice.js';
 import type { TargetColumn } from '../target-column.js';
 import { MAX_ISO_BYTES, readIso, writeIso } from '../time/iso.js';
@@ -9,6 +10,13 @@ import { fitMoment, type TemporalType } from './fit-moment.js';
 
 const T = 0x54;
 const Z = 0x5a;
+
+const KINDS = {
+  DATE: CheckKind.Date,
+  TIME: CheckKind.Time,
+  DATETIME: CheckKind.DateTime,
+  TIMESTAMPTZ: CheckKind.Instant,
+};
 
 const EXAMPLES = {
   DATE: 'a date like 2024-03-10',
@@ -68,7 +76,16 @@ export function temporalCheck(type: TemporalType, targetColumn: TargetColumn, ru
   }
 
   const usesPattern = Boolean(ownPattern ?? otherPattern);
-  return { isCanonical: usesPattern ? () => false : canonicalTest(type, targetColumn.scale ?? 9), repair };
+  const scale = targetColumn.scale ?? 9;
+  const pattern = ownPattern?.compiled;
+  return {
+    kernel:
+      usesPattern && !pattern
+        ? undefined
+        : { kind: KINDS[type], scale, pattern, isEmptyNull: rules.spelling !== undefined },
+    isCanonical: usesPattern ? () => false : canonicalTest(type, scale),
+    repair,
+  };
 }
 
 function canonicalTest(type: TemporalType, scale: number): CellCheck['isCanonical'] {

@@ -1,6 +1,8 @@
 import { BACKSLASH, byteSet, countCharacters, MINUS } from '../ascii.js';
+import { CheckKind } from '../kernel-codes.js';
 import type { TargetColumn } from '../target-column.js';
 import { type CellCheck, type Repair, repairText } from './cell-check.js';
+import { limitOf } from './kernel-check.js';
 
 const HEX_DIGITS = byteSet(...Buffer.from('0123456789abcdef'));
 const X = 0x78;
@@ -9,6 +11,7 @@ export function textCheck({ length = Infinity, maxBytes = Infinity }: TargetColu
   const surelyFits = Math.min(length, maxBytes);
   if (surelyFits === Infinity) return undefined;
   return {
+    kernel: { kind: CheckKind.Text, least: limitOf(length), most: limitOf(maxBytes) },
     isCanonical: (_bytes, start, end) => end - start <= surelyFits,
     repair({ bytes, cells }, at) {
       const size = cells[at + 1]! - cells[at]!;
@@ -21,6 +24,7 @@ export function textCheck({ length = Infinity, maxBytes = Infinity }: TargetColu
 
 /** Parses only to validate. The cell keeps its original text. */
 export const jsonCheck: CellCheck = {
+  kernel: { kind: CheckKind.Json },
   isCanonical: () => false,
   repair(batch, at) {
     const text = batch.text(at)!;
@@ -35,6 +39,7 @@ export const jsonCheck: CellCheck = {
 };
 
 export const uuidCheck: CellCheck = {
+  kernel: { kind: CheckKind.Uuid },
   isCanonical(bytes, start, end) {
     if (end - start !== 36) return false;
     for (let index = 0; index < 36; index++) {
@@ -66,6 +71,7 @@ export function binaryCheck({ length = Infinity }: TargetColumn): CellCheck {
   }
 
   return {
+    kernel: { kind: CheckKind.Binary, most: limitOf(length) },
     isCanonical(bytes, start, end) {
       const size = (end - start) / 2 - 1;
       if (size < 0 || size > length || size % 1 !== 0) return false;

@@ -62,13 +62,6 @@ export class FloatReader {
     return this.round();
   }
 
-  /** Whether the number is `float` rounded to the number's own digits. A tie may have been rounded either way. */
-  isRoundingOf(float: number): boolean {
-    return (
-      Math.abs(this.value - float + this.error) <= (0.5 + 1e-14) * powerOfTen(this.power + this.trailingZeros)
-    );
-  }
-
   /** Whether the digits are surely the canonical ones of a DOUBLE, or of a FLOAT: the fewest that read back, and the closest. */
   isShortest(isSingle: boolean): boolean {
     const { value, lastDigit } = this;

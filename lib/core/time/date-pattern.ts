@@ -1,5 +1,6 @@
 import { copyBytes, digitsValue, skipDigits, SPACE, startsWithBytes, TAB, writeDigits } from '../ascii.js';
 import { quoted, WindlassError } from '../errors.js';
+import { compilePattern } from './compile-pattern.js';
 import { readFraction, readOffset } from './iso.js';
 import { epochDay, type Moment } from './moment.js';
 
@@ -30,6 +31,8 @@ export class DatePattern {
   readonly maxBytes: number;
   /** The last year that the pattern can write and read back. */
   readonly lastYear: number;
+  /** The pattern for the kernel, unless it has a part that the kernel lacks. */
+  readonly compiled: Uint8Array | undefined;
   private readonly parts: Part[];
   private readonly letters = new Set<string>();
 
@@ -57,6 +60,7 @@ export class DatePattern {
     this.lastYear = lastYear;
     if (this.letters.has('h') !== this.letters.has('a')) this.refuse('needs both h and a, or H for 24 hours');
     if (!this.letters.has('y') || !this.letters.has('M')) this.refuse('needs a year (yyyy) and a month (MM)');
+    this.compiled = javaWidths ? undefined : compilePattern(tokens, (token) => this.unquote(token));
   }
 
   get hasOffset(): boolean {

@@ -1,5 +1,6 @@
 import { arrayText, type Elements, parseArray } from '../../core/array-literal.js';
 import type { CellCheck } from '../../core/checks/cell-check.js';
+import { CheckKind } from '../../core/kernel-codes.js';
 import { isNumber, type TypeName } from '../../core/types.js';
 
 const OPEN_BRACE = 0x7b;
@@ -13,6 +14,7 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d+)?$/i;
 /** Any text but a JSON array is left for the server to read as a literal, unless it is known to be JSON. */
 export function jsonAsArray(elementType: TypeName, isJson: boolean): CellCheck {
   return {
+    kernel: isJson ? undefined : { kind: CheckKind.Braced },
     isCanonical: (bytes, start) => !isJson && bytes[start] === OPEN_BRACE,
     repair(batch, at) {
       const text = batch.text(at)!;

@@ -4,6 +4,7 @@ import type { Source, SourceColumn } from '../../core/contracts/source.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
+import { type RunKernel, withKernel } from '../../core/checks/kernel-check.js';
 import { localCheck } from '../../core/checks/local/local-check.js';
 import { nestedCheck } from '../../core/checks/nested.js';
 import { quoted } from '../../core/errors.js';
@@ -16,10 +17,12 @@ import { isAssignable } from '../../core/assignable.js';
 export type Conversion = Pick<Rules, 'round' | 'zone' | 'invalidDates' | 'nonFinite' | 'cutFractions'>;
 
 /** Checks or rewrites one column of a batch, and marks the rows that fail. */
-type Pass = (batch: Batch) => void;
+type Pass = (batch: Batch, runKernel?: RunKernel) => void;
 
 /** Each file of a set may spell its values in its own way. */
 type CheckOf = (batch: Batch) => CellCheck;
+
+const MAX_PAUSE_ROWS = 64;
 
 const AS_TEXT = { type: 'TEXT' } as const;
 
@@ -55,7 +58,7 @@ export function converter(
 
   return (whole) => {
     const batch = whole.project(kept);
-    for (const pass of passes) pass(batch);
+    if (passes.length > 0) withKernel(batch, (copy, run) => passes.forEach((pass) => pass(copy, run)));
     if (withoutNul.length > 0 && batch.bytes.subarray(0, batch.used).includes(0)) {
       for (const pass of withoutNul) pass(batch);
     }
@@ -124,6 +127,7 @@ function checksOf(
 function withHint(check: CellCheck | undefined, hint: string | undefined): CellCheck | undefined {
   if (!check || hint === undefined) return check;
   return {
+    kernel: check.kernel,
     isCanonical: check.isCanonical,
     repair: (batch, at) => check.repair(batch, at)?.concat(`; ${hint}`),
   };
@@ -139,11 +143,21 @@ function checkPass(
   checkOf: CheckOf,
   onBlank?: () => void,
 ): Pass {
-  return (batch) => {
+  return (batch, runKernel) => {
     const check = checkOf(batch);
     const { cells, rows, faults } = batch;
     const step = 2 * batch.width;
-    for (let row = 0, at = 2 * index; row < rows; row++, at += step) {
+    // Where the kernel leaves cell after cell, it is tried less and less often.
+    for (let row = 0, tryAt = 0, pause = 1; row < rows; row++) {
+      const kernel = row >= tryAt && runKernel && check.kernel;
+      if (kernel) {
+        const left = runKernel(kernel, index, row);
+        if (left === rows) break;
+        pause = left > row ? 1 : Math.min(2 * pause, MAX_PAUSE_ROWS);
+        row = left;
+        tryAt = row + pause;
+      }
+      const at = row * step + 2 * index;
       const start = cells[at]!;
       const end = cells[at + 1]!;
       if (start === NULL || check.isCanonical(batch.bytes, start, end)) continue;

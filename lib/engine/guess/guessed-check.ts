@@ -3,6 +3,7 @@ import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
 import { footerHint } from '../../core/checks/local/local-check.js';
 import { quoted, WindlassError } from '../../core/errors.js';
+import { CheckKind } from '../../core/kernel-codes.js';
 import { advice } from '../../core/options/advice.js';
 import { Moment } from '../../core/time/moment.js';
 import type { Column } from '../../core/types.js';
@@ -16,6 +17,17 @@ export class WrongGuess extends WindlassError {
 
 /** Excel shows a longer whole number with an exponent, and saves it as shown. */
 const MAX_PADDED_DIGITS = 11;
+
+/** The kernel has a strict form of these checks. */
+const STRICT_KINDS = new Set([
+  CheckKind.Boolean,
+  CheckKind.Integer,
+  CheckKind.Decimal,
+  CheckKind.Date,
+  CheckKind.Time,
+  CheckKind.DateTime,
+  CheckKind.Instant,
+]);
 
 const ISO_DATETIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?$/;
 const ISO_UTC = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00(?::?00)?)$/;
@@ -51,6 +63,10 @@ export function strictCheck(column: Column, { spelling = {} }: Pick<Rules, 'spel
 
   const misfit = typeMismatchOf(column);
   return {
+    kernel:
+      check.kernel && STRICT_KINDS.has(check.kernel.kind)
+        ? { ...check.kernel, isStrict: true, isEmptyNull: false }
+        : undefined,
     isCanonical: check.isCanonical,
     repair: (batch, at) =>
       isUnmistakable(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!) && !check.repair(batch, at)
@@ -72,6 +88,9 @@ function isScientific(text: string): boolean {
 /** Takes a refusal to mean that the sample was too small. */
 export function orGuessAgain(check: CellCheck, column: Column): CellCheck {
   return {
+    get kernel() {
+      return check.kernel;
+    },
     isCanonical: check.isCanonical,
     repair(batch, at) {
       if (check.repair(batch, at) !== undefined) throw new WrongGuess(column.name);

@@ -1,15 +1,16 @@
-import { byteSet, CR, LF, QUOTE } from '../../core/ascii.js';
+import { LF } from '../../core/ascii.js';
 import { NULL } from '../../core/batch.js';
 import type { Fault } from '../../core/fault.js';
-import { repeated, skipWords, viewOf } from '../../core/words.js';
+import { areas, asInt32s, kernelFunction, kernelResults } from '../../core/kernel.js';
 import { wrongFieldCount } from './faults.js';
 
-const ENDS_QUOTED_RUN = byteSet(QUOTE, LF, CR);
-const QUOTES = repeated(QUOTE);
+const scanCsv = kernelFunction('scanCsv');
+
+/** The kernel leaves this much between the text and the cells that it copies. */
+const GAP_BYTES = 17;
 
 export interface ScanRequest {
-  /** The text, followed by a word that starts with LF. This sentinel saves the bounds tests. */
-  readonly bytes: Buffer;
+  readonly pieces: readonly Buffer[];
   readonly size: number;
   /** No text follows, so the last record needs no line end. */
   readonly final: boolean;
@@ -24,13 +25,16 @@ export interface ScanRequest {
 }
 
 export interface Scan {
+  /** The text, and after it the cells that had doubled quotes. */
+  readonly bytes: Buffer;
+  readonly used: number;
   readonly rows: number;
   readonly cells: Int32Array;
   readonly lines: Float64Array;
   readonly spans: Int32Array;
   readonly faults: Map<number, Fault>;
-  /** The cells that need unescaping. Their offsets include the opening quote. */
-  readonly escaped: number[];
+  /** The cells with text after their closing quote. Their offsets include the opening quote. */
+  readonly irregular: Int32Array;
   /** The number of fields in the last whole record. */
   readonly fields: number;
   /** Where the text that is not yet a whole record starts, and on which line. */
@@ -38,76 +42,58 @@ export interface Scan {
   readonly line: number;
 }
 
-/** Finds the cells of the whole records in a piece of CSV. It copies nothing. */
+/** Finds the cells of the whole records in some CSV. */
 export function scanRecords(request: ScanRequest): Scan {
-  const { bytes, size, final, delimiter, width, maxRows, empty, skipBlankLines } = request;
-  const endsCell = byteSet(delimiter, LF, CR);
-  const view = viewOf(bytes);
-  const delimiters = repeated(delimiter);
-  const cells = new Int32Array(2 * width * maxRows);
-  const lines = new Float64Array(maxRows);
-  const spans = new Int32Array(2 * maxRows);
+  const { pieces, size, width, maxRows } = request;
+  const most = width * maxRows;
+  const [text, offsets, starts, rowSpans, counts, marked] = areas(
+    2 * size + GAP_BYTES,
+    8 * most,
+    8 * maxRows,
+    8 * maxRows,
+    4 * maxRows,
+    4 * most,
+  );
+  pieces.reduce((at, piece) => at + piece.copy(text, at), 0);
+  // This sentinel saves the tests of bounds.
+  text.fill(LF, size, size + GAP_BYTES);
+  scanCsv(
+    text.byteOffset,
+    size,
+    Number(request.final),
+    request.delimiter,
+    width,
+    maxRows,
+    request.empty,
+    Number(request.skipBlankLines),
+    request.line,
+    ...[offsets, starts, rowSpans, counts, marked].map(({ byteOffset }) => byteOffset),
+  );
+  const [rows, rest, lineCount, used, misfits, irregularCount] = kernelResults();
+
+  // The spare room is for rewritten cells.
+  const bytes = Buffer.allocUnsafe(used + Math.min(size >> 3, 1 << 16));
+  text.copy(bytes, 0, 0, used);
+  const cells = asInt32s(offsets).slice(0, 2 * width * rows);
+  const fieldCounts = asInt32s(counts);
   const faults = new Map<number, Fault>();
-  const escaped: number[] = [];
-  let { line } = request;
-  let rows = 0;
-  let rest = 0;
-  let lastFields = 0;
-
-  records: while (rest < size && rows < maxRows) {
-    let index = rest;
-    let at = 2 * width * rows;
-    let fields = 0;
-    let breaks = 1;
-    for (;;) {
-      let start = index;
-      let end;
-      if (bytes[index] === QUOTE) {
-        let plain = true;
-        for (index++; ; index++) {
-          while (ENDS_QUOTED_RUN[bytes[(index = skipWords(view, index, QUOTES))]!] === 0) index++;
-          if (index >= size) break records;
-          if (bytes[index] !== QUOTE) {
-            if (bytes[index] === LF || bytes[index + 1] !== LF) breaks++;
-          } else if (bytes[++index] === QUOTE) plain = false;
-          else break;
-        }
-        const closed = index;
-        while (endsCell[bytes[index]!] === 0) index++;
-        end = index;
-        if (plain && index === closed) {
-          start++;
-          end--;
-        } else if (fields < width) escaped.push(at);
-      } else {
-        while (endsCell[bytes[(index = skipWords(view, index, delimiters))]!] === 0) index++;
-        end = index;
-        if (start === end) start = end = empty;
-      }
-      if (fields++ < width) {
-        cells[at++] = start;
-        cells[at++] = end;
-      }
-      if (bytes[index] !== delimiter) break;
-      index++;
-    }
-
-    // A CR at the very end may be half of a CRLF.
-    if (!final && index + (bytes[index] === CR ? 1 : 0) >= size) break;
-    if (index > rest || !skipBlankLines) {
-      if (fields !== width) {
-        faults.set(rows, wrongFieldCount(width, fields));
-        cells.fill(NULL, at, 2 * width * (rows + 1));
-      }
-      lastFields = fields;
-      lines[rows] = line;
-      spans[2 * rows] = rest;
-      spans[2 * rows++ + 1] = index;
-    }
-    line += breaks;
-    rest = Math.min(index + (bytes[index] === CR && bytes[index + 1] === LF ? 2 : 1), size);
+  for (let row = 0; faults.size < misfits; row++) {
+    const fields = fieldCounts[row]!;
+    if (fields === width) continue;
+    faults.set(row, wrongFieldCount(width, fields));
+    cells.fill(NULL, 2 * (width * row + fields), 2 * width * (row + 1));
   }
-
-  while (escaped.at(-1)! >= 2 * width * rows) escaped.pop();
-  return { rows, cells, lines, spans, faults, escaped, fields: lastFields, rest, line };
+  return {
+    bytes,
+    used,
+    rows,
+    cells,
+    lines: new Float64Array(starts.buffer, starts.byteOffset, rows).slice(),
+    spans: asInt32s(rowSpans).slice(0, 2 * rows),
+    faults,
+    irregular: asInt32s(marked).slice(0, irregularCount),
+    fields: fieldCounts[rows - 1] ?? 0,
+    rest,
+    line: request.line + lineCount,
+  };
 }

@@ -1,13 +1,10 @@
-import { CR, equalsBytes, LF, QUOTE } from '../../core/ascii.js';
+import { equalsBytes, QUOTE } from '../../core/ascii.js';
 import { Batch, likelyRows, NULL } from '../../core/batch.js';
 import { type Fault, faultError, type Origin } from '../../core/fault.js';
 import { MAX_COLUMNS } from '../../core/types.js';
-import { copyPlainWords, repeated, viewOf, WORD } from '../../core/words.js';
 import type { CsvDialect } from './dialect.js';
 import { recordTooLong, STRAY_QUOTE, TOO_MANY_FIELDS, UNCLOSED_QUOTE } from './faults.js';
 import { type Scan, scanRecords } from './scan-records.js';
-
-const QUOTES = repeated(QUOTE);
 
 /**
  * An unfinished record is rescanned when more text arrives. Past this size, that waits until the text has doubled,
@@ -31,8 +28,6 @@ export class Scanner {
   private line: number;
   private width = 0;
   private bytesPerRow = 1;
-  private viewed: Buffer | undefined;
-  private view!: DataView;
 
   constructor(
     private readonly dialect: CsvDialect,
@@ -58,11 +53,6 @@ export class Scanner {
   private *drain(final: boolean): Generator<Batch> {
     for (let filled = true; filled && this.size > 0;) {
       const { size, line, delimiter } = this;
-      // The spare room is for rewritten cells.
-      const bytes = Buffer.allocUnsafe(size + WORD + Math.min(size >> 3, 1 << 16));
-      this.pending.reduce((at, piece) => at + piece.copy(bytes, at), 0);
-      bytes[size] = LF;
-
       const isFirst = this.width === 0;
       const width = isFirst ? (this.dialect.width ?? Math.min(size + 1, MAX_COLUMNS)) : this.width;
       const maxRows = isFirst ? 1 : likelyRows(size, this.bytesPerRow, width);
@@ -70,7 +60,7 @@ export class Scanner {
       // With one column, a blank line is a row.
       const skipBlankLines = isFirst ? this.dialect.skipsFirstBlanks : width > 1;
       const scan = scanRecords({
-        bytes,
+        pieces: this.pending,
         size,
         final,
         delimiter,
@@ -81,20 +71,20 @@ export class Scanner {
         skipBlankLines,
       });
 
-      this.pending = [bytes.subarray(scan.rest, size)];
+      this.pending = [scan.bytes.subarray(scan.rest, size)];
       this.size = size - scan.rest;
       this.line = scan.line;
       filled = scan.rows === maxRows;
       if (!isFirst && scan.rows > 0) this.bytesPerRow = scan.rest / scan.rows;
-      if (scan.rows > 0) yield this.batchOf(scan, bytes, size);
+      if (scan.rows > 0) yield this.batchOf(scan, size);
     }
     this.checkLimits(this.pending[0]!, 0, this.size, this.line);
     const wait = Math.min(this.size, MAX_WAIT * this.dialect.limit.bytes);
     this.scanAt = this.size + (this.size < RESCAN_BYTES ? 1 : wait);
   }
 
-  private batchOf(scan: Scan, bytes: Buffer, size: number): Batch {
-    const { rows, spans, lines } = scan;
+  private batchOf(scan: Scan, size: number): Batch {
+    const { bytes, rows, spans, lines } = scan;
     for (let row = 0; row < rows; row++) {
       this.checkLimits(bytes, spans[2 * row]!, spans[2 * row + 1]!, lines[row]!);
     }
@@ -102,38 +92,34 @@ export class Scanner {
       this.width = this.dialect.width ?? scan.fields;
       if (this.width === scan.fields) scan.faults.clear();
     }
-    const batch = new Batch({ ...scan, origin: this.origin, width: this.width, bytes, used: size + 1 });
-    if (this.nullWord.length > 0) this.markNulls(batch);
-    for (const at of scan.escaped) this.unescape(batch, at);
+    const batch = new Batch({ ...scan, origin: this.origin, width: this.width });
+    if (this.nullWord.length > 0) this.markNulls(batch, size);
+    for (const at of scan.irregular) this.joinTextAfterQuote(batch, at);
     return batch;
   }
 
-  private markNulls({ bytes, cells, rows, width }: Batch): void {
+  /** A cell past `size` has been copied out of its quotes. */
+  private markNulls({ bytes, cells, rows, width }: Batch, size: number): void {
     for (let at = 0; at < 2 * rows * width; at += 2) {
       const start = cells[at]!;
-      if (equalsBytes(bytes, start, cells[at + 1]!, this.nullWord) && bytes[start - 1] !== QUOTE)
+      if (
+        equalsBytes(bytes, start, cells[at + 1]!, this.nullWord) &&
+        bytes[start - 1] !== QUOTE &&
+        start <= size
+      )
         cells[at] = NULL;
     }
   }
 
-  private unescape(batch: Batch, at: number): void {
+  private joinTextAfterQuote(batch: Batch, at: number): void {
     const end = batch.cells[at + 1]!;
     let index = batch.cells[at]! + 1;
     const bytes = batch.reserve(end - index);
     let next = batch.used;
-    if (bytes !== this.viewed) this.view = viewOf((this.viewed = bytes));
-    for (;;) {
-      const plain = copyPlainWords(this.view, index, end, this.view, next, QUOTES);
-      next += plain;
-      for (index += plain; bytes[index]! > CR && bytes[index] !== QUOTE;) bytes[next++] = bytes[index++]!;
-      if (bytes[index] === QUOTE && bytes[++index] !== QUOTE) break;
-      bytes[next++] = bytes[index++]!;
-    }
-    if (index < end) {
-      const isPadding = bytes.toString('latin1', index, end).replace(/[ \t]/g, '') === '';
-      if (isPadding || this.dialect.joinsTextAfterQuote) this.onTextAfterQuote();
-      else batch.faults.set(Math.floor(at / 2 / batch.width), STRAY_QUOTE);
-    }
+    while (bytes[index] !== QUOTE || bytes[++index] === QUOTE) bytes[next++] = bytes[index++]!;
+    const isPadding = bytes.toString('latin1', index, end).replace(/[ \t]/g, '') === '';
+    if (isPadding || this.dialect.joinsTextAfterQuote) this.onTextAfterQuote();
+    else batch.faults.set(Math.floor(at / 2 / batch.width), STRAY_QUOTE);
     while (index < end) bytes[next++] = bytes[index++]!;
     batch.claim(at, next);
   }

@@ -4,6 +4,7 @@ import { QUOTE } from '../../core/ascii.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
+import { leavingEmptyCells } from '../../core/checks/kernel-check.js';
 import type { TargetColumn } from '../../core/target-column.js';
 import { isNumber } from '../../core/types.js';
 import { LONE_SURROGATE } from './faults.js';
@@ -58,7 +59,8 @@ export function valueCheck(column: TargetColumn, rules: Rules): CellCheck {
   }
 
   // Only TEXT has canonical values that start with a quote.
-  if (check && column.type !== 'TEXT') return { isCanonical: check.isCanonical, repair };
+  if (check && column.type !== 'TEXT')
+    return { kernel: leavingEmptyCells(check.kernel), isCanonical: check.isCanonical, repair };
   return {
     isCanonical: (bytes, start, end) =>
       !isEscapedString(bytes, start) && (!check || check.isCanonical(bytes, start, end)),

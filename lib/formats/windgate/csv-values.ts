@@ -1,6 +1,7 @@
 import { copyBytes, equalsBytes, MINUS, POINT, skipDigits } from '../../core/ascii.js';
 import type { CellCheck, Rules, Spelling } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
+import { leavingEmptyCells } from '../../core/checks/kernel-check.js';
 import { quoted } from '../../core/errors.js';
 import type { TargetColumn } from '../../core/target-column.js';
 import { DatePattern } from '../../core/time/date-pattern.js';
@@ -27,7 +28,9 @@ export function csvCheckFor(column: TargetColumn, rules: Rules): CellCheck | und
   if (type === 'BOOLEAN') return booleanCheck(rules.spelling!, rules.onLoss);
   if (type === 'DATE' || type === 'DATETIME') return dateCheck(type, column, rules);
   const usual = checkFor(column, rules);
-  return isNumber(type) ? { ...usual!, repair: trimming(numberRepair(type, usual!.repair)) } : usual;
+  if (!usual || !isNumber(type)) return usual;
+  const repair = trimming(numberRepair(type, usual.repair));
+  return { kernel: leavingEmptyCells(usual.kernel), isCanonical: usual.isCanonical, repair };
 }
 
 function booleanCheck(words: Spelling, onLoss: Rules['onLoss']): CellCheck {

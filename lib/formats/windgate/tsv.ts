@@ -1,5 +1,6 @@
 import type { CellCheck, Rules } from '../../core/checks/cell-check.js';
 import { checkFor } from '../../core/checks/check-for.js';
+import { leavingEmptyCells } from '../../core/checks/kernel-check.js';
 import type { Decoder, Encoder } from '../../core/contracts/format.js';
 import type { FileSourceOptions, FileTargetOptions } from '../../core/options/definitions.js';
 import type { TargetColumn } from '../../core/target-column.js';
@@ -53,6 +54,7 @@ function tsvCheckFor(column: TargetColumn, rules: Rules): CellCheck | undefined 
   if (!usual || column.type === 'TEXT') return usual;
   const isDate = column.type === 'DATE' || column.type === 'DATETIME';
   return {
+    kernel: leavingEmptyCells(usual.kernel),
     isCanonical: usual.isCanonical,
     repair(batch, at) {
       if (batch.cells[at] === batch.cells[at + 1])

@@ -1,8 +1,11 @@
 import { POINT } from '../../ascii.js';
+import type { Batch } from '../../batch.js';
 import { advice } from '../../options/advice.js';
 import { hasDate, isInteger, isNumber, type TypeName } from '../../types.js';
 import type { CellCheck, Spelling } from '../cell-check.js';
+import type { KernelCheck } from '../kernel-check.js';
 import type { Respelled } from './evidence.js';
+import { KernelLearner } from './kernel-learner.js';
 import { isoTime } from './local-dates.js';
 import type { Notation } from './notation.js';
 import { isTotalsLabel } from './row-words.js';
@@ -26,14 +29,23 @@ export function localCheck(check: CellCheck, notation: Notation | undefined, rul
   if (!notation) return check;
   const widened = inNotation(check, notation, rules);
   if (!notation.file.quotesAll || !rules.isGuessed) return widened;
-  return {
+  const withEmptyAsNull = (): KernelCheck | undefined =>
+    widened.kernel && { ...widened.kernel, isEmptyNull: true };
+  const result = {
+    kernel: withEmptyAsNull(),
     isCanonical: widened.isCanonical,
-    repair(batch, at) {
-      if (batch.cells[at] !== batch.cells[at + 1]) return widened.repair(batch, at);
-      batch.rewrite(at, null);
-      return undefined;
+    repair(batch: Batch, at: number) {
+      if (batch.cells[at] === batch.cells[at + 1]) {
+        batch.rewrite(at, null);
+        return undefined;
+      }
+      const before = widened.kernel;
+      const reason = widened.repair(batch, at);
+      if (widened.kernel !== before) result.kernel = withEmptyAsNull();
+      return reason;
     },
   };
+  return result;
 }
 
 function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): CellCheck {
@@ -43,7 +55,12 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
   const trustsUsual = !isNumber(rules.type) || notation.numbers.pointIsPlain;
   let lastGuess: string | undefined;
 
+  const learner = new KernelLearner(check.kernel, notation, rules, trustsUsual);
+
   return {
+    get kernel() {
+      return learner.kernel;
+    },
     isCanonical: trustsUsual
       ? check.isCanonical
       : (bytes, start, end) => check.isCanonical(bytes, start, end) && !hasPoint(bytes, start, end),
@@ -72,6 +89,7 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
       }
       const how = local.how ?? (rules.isGuessed && cell !== cell.trim() ? WITHOUT_SPACES : lastGuess);
       if (how !== lastGuess) rules.onGuess?.(withAdvice((lastGuess = how!), local.option));
+      if (cell === cell.trim()) learner.learn(cell);
       return undefined;
     },
   };

@@ -89,6 +89,40 @@ export class LocalDates {
   }
 }
 
+/**
+ * A pattern that reads cells of this one's shape as `LocalDates` does, and that needs no other warning. A cell with its
+ * day or month in an unknown order, a weekday or an ordinal has none.
+ */
+export function patternLike(cell: string, order: Order | undefined): string | undefined {
+  const { mark, time = '', first, second } = fieldsOf(cell)!;
+  const date = cell.slice(0, cell.length - time.length);
+  if (mark && (!order || Number(first) === Number(second))) return undefined;
+  // A year first and single digits may be a code.
+  const isPadded = /^\d{4}[-.]/.test(date);
+  const letters = isPadded
+    ? ['MM', 'dd']
+    : mark && order === 'day'
+      ? ['d', 'M']
+      : /[a-z]{3}/i.test(date)
+        ? ['d']
+        : ['M', 'd'];
+  const shape = date.replace(/\d+|[a-z]+/gi, (run) => {
+    if (/^\d/.test(run)) return run.length === 4 ? 'yyyy' : run.length > 2 ? '?' : (letters.shift() ?? '?');
+    return run === 'T'
+      ? "'T'"
+      : MONTH_NAMES.some((name) => [name, name.slice(0, 3)].includes(run.toLowerCase()))
+        ? 'MMM'
+        : '?';
+  });
+  const [, seconds, fraction, half, zone] =
+    /^\d+:\d+(:\d+)?(?:([.,])\d+)?(?:( ?)[ap]m)?(?:( ?)(?:Z|[-+][\d:]+))?$/i.exec(time) ??
+    (time ? ['', '?'] : []);
+  if (shape.includes('?') || seconds === '?') return undefined;
+  if (!time) return shape;
+  const clock = `${half === undefined ? 'H' : 'h'}:mm${seconds ? ':ss' : ''}${fraction ? `${fraction}S` : ''}`;
+  return `${shape}${clock}${half === undefined ? '' : `${half}a`}${zone === undefined ? '' : `${zone}X`}`;
+}
+
 /** Converts a time of day, which may lack seconds or use AM and PM, to ISO 8601. */
 export function isoTime(text: string): string | undefined {
   const [, given, minute, second = '00', fraction, half, offset = ''] = TIME.exec(text) ?? [];

@@ -53,6 +53,11 @@ export class LocalNumbers {
     return this.commas === 'pairs';
   }
 
+  /** A value such as `1,5` is known to be no list. */
+  get hasDecimalCommas(): boolean {
+    return this.commas === 'decimal';
+  }
+
   get hasStatedMarks(): boolean {
     return this.stated.decimal !== undefined;
   }
