@@ -1,4 +1,5 @@
 import type { Route } from './route.js';
+import { constraintRejects } from './routes/constraint-rejects.js';
 import { csvToMariadb, csvToMysql } from './routes/csv-to-mariadb.js';
 import { csvToParquet } from './routes/csv-to-parquet.js';
 import { csvToPostgres, csvToPostgresWithFloor, insertsOf } from './routes/csv-to-postgres.js';
@@ -15,6 +16,7 @@ import { csvToS3, s3ToCsv } from './routes/s3.js';
 import { slowConsumer } from './routes/slow-consumer.js';
 import { sqliteToCsv } from './routes/sqlite-to-csv.js';
 import { tenRows } from './routes/ten-rows.js';
+import { togetherRoutes } from './routes/together.js';
 import { updateToPostgres } from './routes/update-to-postgres.js';
 import { csvToWebhdfs, webhdfsToCsv } from './routes/webhdfs.js';
 import type { Table } from './table.js';
@@ -53,6 +55,16 @@ export const BENCHMARKS: readonly Benchmark[] = [
   { route: mariadbToPostgres, table: orders, maxRatio: 0.5 },
   { route: rejectsConversion, table: orders, maxRatio: 1.5 },
   { route: rejectsConstraint, table: orders },
+  ...constraintRejects.map((route) => ({
+    route,
+    table: { ...orders, name: 'checked', share: 0.4 },
+    maxRatio: 3,
+  })),
+  ...togetherRoutes.map((route) => ({
+    route,
+    table: { ...orders, name: 'part', share: 0.1 },
+    maxRatio: 1.1,
+  })),
   { route: records, table: orders, maxRatio: 0.4 },
   { route: updateToPostgres, table: orders, maxRatio: 2 },
   { route: slowConsumer, table: orders },

@@ -213,3 +213,13 @@ export function cellBytes({ cells, width }: Batch, from: number, to = from + 1):
     if (cells[at] !== NULL) bytes += cells[at + 1]! - cells[at]!;
   return bytes;
 }
+
+/** Rows `from` up to `to` of batches without faults, counted through all of them. */
+export function* slicesOf(batches: readonly Batch[], from: number, to: number): Generator<Batch> {
+  let first = 0;
+  for (const batch of batches) {
+    const [start, end] = [Math.max(from - first, 0), Math.min(to - first, batch.rows)];
+    if (start < end) yield batch.slice(start, end);
+    first += batch.rows;
+  }
+}

@@ -13,6 +13,9 @@ const CONSTRAINTS = new Set([
   1048, 1263, 1364, 1022, 1062, 1586, 1369, 1216, 1217, 1451, 1452, 1526, 3819, 4025,
 ]);
 
+/** Those for which IGNORE leaves the row out, rather than storing another value. */
+const SKIPPED_ROW = new Set([1022, 1062, 1586, 1216, 1452, 1526, 3819, 4025]);
+
 /** The constraint errors whose message contains the row's key. */
 const SHOW_VALUES = new Set([1062, 1586, 1526]);
 
@@ -92,6 +95,10 @@ function failureOf(errno: number): Failure {
   if (BUSY.has(errno)) return 'busy';
   if (DENIED.has(errno)) return 'denied';
   return LOST.has(errno) ? 'lost' : 'other';
+}
+
+export function isSkippedRow(errno: number): boolean {
+  return SKIPPED_ROW.has(errno);
 }
 
 export function isCutValue(errno: number): boolean {

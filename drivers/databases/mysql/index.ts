@@ -10,6 +10,7 @@ import { isDynamicStep } from './dynamic-step.js';
 import { beginReading, select } from './select.js';
 import { Session } from './session.js';
 import { clientConfigs } from './settings.js';
+import { MysqlSkippingLoader } from './skipping-loader.js';
 import { keyRules } from './splits.js';
 import { columnOf } from './types.js';
 import { readUncommitted } from './uncommitted.js';
@@ -58,6 +59,11 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
       session.undo = undefined;
     },
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
+    // IGNORE would keep what a trigger has done for a row that is then skipped.
+    skippingLoader: (table, columns, loaderOptions) =>
+      table.hasTriggers || table.mayHideTriggers || table.lacksTransactions !== undefined
+        ? undefined
+        : new MysqlSkippingLoader(session, table, columns, loaderOptions),
     inlineRows: inlineRowsOf(session),
     identity: () => identityOf(session),
     reuse: {

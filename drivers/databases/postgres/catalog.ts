@@ -25,7 +25,9 @@ const tablesWhere = (condition: string): string => `
     c.relkind IN ('v', 'p') OR c.relhasrules
       OR EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal) AS "hasTriggers",
     EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND contype = 'f')
-      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid) AS "checksForeignKeysLast"
+      AND NOT EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid AND confrelid = c.oid) AS "checksForeignKeysLast",
+    EXISTS (SELECT FROM pg_catalog.pg_constraint WHERE conrelid = c.oid
+      AND coalesce(pg_partition_root(confrelid), confrelid) = coalesce(pg_partition_root(c.oid), c.oid)) AS "refersToItself"
   FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
   WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND ${condition}
     AND CASE WHEN $2::text IS NULL THEN pg_table_is_visible(c.oid) ELSE n.nspname = $2 END`;
@@ -50,7 +52,7 @@ type TableRow = Required<
 > &
   Pick<
     PostgresTable,
-    'needsInserts' | 'hasTriggers' | 'checksForeignKeysLast' | 'mayLock' | 'mayTruncate'
+    'needsInserts' | 'hasTriggers' | 'checksForeignKeysLast' | 'refersToItself' | 'mayLock' | 'mayTruncate'
   > & {
     schema: string;
     isInherited: boolean;

@@ -17,6 +17,11 @@ export function serverError(label: string, error: unknown, statement?: string): 
     const message = `${label}: ${error.message}; to read only the rows that this account sees, ${advice('in', 'rowSecurity', true)}`;
     return new WindlassError('UNSAFE', message, { cause: error });
   }
+  return reportedError(label, error, statement);
+}
+
+/** Classifies an error that the server has sent. */
+export function reportedError(label: string, error: DatabaseError, statement?: string): ServerError {
   // A COPY's line and column come only as text. Its words depend on the server's language, but its shape does not.
   const [, line, column] =
     /^(?:.*\n)*.*COPY .*?, \S+ (\d+)(?:, \S+ (.+?): ["«»].*)?/.exec(error.where ?? '') ?? [];

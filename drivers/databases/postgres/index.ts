@@ -11,6 +11,7 @@ import { beforeOpenTransactions } from './open-transactions.js';
 import { select } from './select.js';
 import { Session } from './session.js';
 import { clientConfigs } from './settings.js';
+import { PostgresSkippingLoader } from './skipping-loader.js';
 import { divide } from './splits.js';
 import { columnOf, declarationOf } from './types.js';
 
@@ -61,6 +62,8 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
         throw new ServerError('other', session.label, 'the transaction was rolled back');
     },
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
+    skippingLoader: (table, columns, loaderOptions) =>
+      new PostgresSkippingLoader(session, table, columns, loaderOptions),
     inlineRows,
     reuse: session,
     close: () => session.close(),

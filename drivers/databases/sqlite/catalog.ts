@@ -75,17 +75,19 @@ function dependentsOf(
   connection: Sqlite.Database,
   name: string,
   isView: boolean,
-): Pick<Table, 'hasTriggers' | 'triggers' | 'references'> {
+): Pick<Table, 'hasTriggers' | 'triggers' | 'refersToItself' | 'references'> {
   const triggers = triggersOf(connection, name);
+  // Only a table whose SQL holds the name, up to any quote that it may have doubled, is asked for its keys.
+  const children = connection
+    .prepare<[string, string], string>(REFERENCES)
+    .pluck()
+    .all(name.split(/["'`]/)[0]!, name);
   return {
     hasTriggers: triggers.length > 0,
     // A view's triggers are the only way to write it.
     triggers: isView ? [] : triggers,
-    // Only a table whose SQL holds the name, up to any quote that it may have doubled, is asked for its keys.
-    references: connection
-      .prepare<[string, string], { name: string }>(REFERENCES)
-      .all(name.split(/["'`]/)[0]!, name)
-      .map((child) => ({ child: doubleQuoted(child.name) })),
+    refersToItself: children.includes(name),
+    references: children.map((child) => ({ child: doubleQuoted(child) })),
   };
 }
 

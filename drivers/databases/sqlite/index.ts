@@ -11,6 +11,7 @@ import { dialect } from './dialect.js';
 import { loaderFor } from './loaders.js';
 import { select } from './select.js';
 import { Session } from './session.js';
+import { SqliteSkippingLoader } from './skipping-loader.js';
 import { blocksWriters, keyRules } from './splits.js';
 import { columnOf, declarationOf } from './types.js';
 
@@ -49,6 +50,9 @@ async function connect(url: string, options: ConnectOptions, context: Context): 
     commit: (sql) => session.commit(sql),
     loader: (table, columns, loaderOptions) => loaderFor(session, table, columns, loaderOptions),
     reuse: session,
+    // Shorter statements would refuse rows that refer to later ones. A view may lead to such a table.
+    skippingLoader: (table, columns) =>
+      table.isView || table.refersToItself ? undefined : new SqliteSkippingLoader(session, table, columns),
     close: async () => session.close(),
   };
 }

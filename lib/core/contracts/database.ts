@@ -4,6 +4,7 @@ import type { Zone } from '../time/zone.js';
 import type { Context } from './context.js';
 import type { Dialect, Step } from './dialect.js';
 import type { OrderedRows } from './ordered-rows.js';
+import type { ServerError } from './server-error.js';
 import type { SourceColumn } from './source.js';
 import type { Table, TableColumn, NewColumn } from './table.js';
 import type { TableName } from '../names.js';
@@ -92,6 +93,12 @@ export interface Database {
   /** Runs the load's commit statement, and resolves only if the commit succeeded. */
   commit(sql: string): Promise<void>;
   loader(table: Table, columns: readonly TableColumn[], options: LoaderOptions): Loader;
+  /** Returns undefined for a table whose bad rows can be found only by sending ranges of rows again. */
+  skippingLoader?(
+    table: Table,
+    columns: readonly TableColumn[],
+    options: LoaderOptions,
+  ): SkippingLoader | undefined;
   /**
    * Call after the last row of a table that the load created. Adjusts column types to the values, and returns warnings.
    */
@@ -174,4 +181,26 @@ export interface Loader {
   readonly batchesPerCall: number;
   /** Inserts the rows within the open transaction, and returns the server's count of them. */
   load(batches: AsyncIterable<Batch> | Iterable<Batch>): Promise<number>;
+}
+
+/** Loads rows among which some are bad. It is slower than a loader, but a bad row costs it little. */
+export interface SkippingLoader {
+  /**
+   * Inserts the rows within the open transaction, with the result of inserting each in turn and undoing those that
+   * fail. If it cannot, it changes nothing and returns undefined.
+   */
+  load(batches: readonly Batch[]): Promise<PartialLoad | undefined>;
+}
+
+export interface PartialLoad {
+  /** The server's count of the rows that it took. */
+  readonly stored: number;
+  /** In the order of the rows. */
+  readonly refused: readonly RefusedRow[];
+}
+
+export interface RefusedRow {
+  /** Its index among the rows given. */
+  readonly row: number;
+  readonly error: ServerError;
 }

@@ -11,6 +11,13 @@ export function quotedList(columns: readonly { readonly name: string }[], quote 
   return columns.map(({ name }) => quote(name)).join(', ');
 }
 
+/** A prefix for the names of Windlass's own columns, which none of these starts with. */
+export function unusedPrefix(columns: readonly { readonly name: string }[]): string {
+  let prefix = 'windlass_';
+  while (columns.some(({ name }) => name.toLowerCase().startsWith(prefix))) prefix = `_${prefix}`;
+  return prefix;
+}
+
 /** Arguments of a type such as `numeric(12,2)`, or nothing if there are none. */
 export function typeArguments(...values: readonly (number | undefined)[]): string {
   return values[0] === undefined ? '' : `(${values.filter((value) => value !== undefined).join(',')})`;

@@ -70,6 +70,8 @@ export interface Table {
   readonly needsInserts?: boolean;
   /** Its foreign keys are checked at the end of a statement, which then cannot name the bad row. */
   readonly checksForeignKeysLast?: boolean;
+  /** A row may refer to a later one of the same statement, so the outcome depends on where statements end. */
+  readonly refersToItself?: boolean;
   /** It has an ON CONFLICT clause, which would silently drop or replace rows. */
   readonly hasConflictClause?: boolean;
   /** Why changes to it cannot be rolled back, if they cannot. */

@@ -17,27 +17,41 @@ export async function isolateBadRows(
   to: number,
   work: RangeWork,
 ): Promise<number> {
-  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
   let written = 0;
   const ranges: [number, number][] = [[from, to]];
   for (let range; (range = ranges.pop());) {
     const [start, end] = range;
     if (start === end) continue;
-    await runSteps(database, savepoint);
-    try {
-      written += await work.apply(start, end);
-    } catch (error) {
-      if (!failedAs('data', error)) throw error;
-      await runSteps(database, rollbackToSavepoint);
-      const suspect = start + (error.row ?? Infinity);
-      const middle = Math.floor((start + end) / 2);
-      if (end - start === 1) await work.refuse(start, error);
-      else if (suspect < end) ranges.push([suspect + 1, end], [suspect, suspect + 1], [start, suspect]);
-      else ranges.push([middle, end], [start, middle]);
+    const outcome = await tryRange(database, start, end, work);
+    if (typeof outcome === 'number') {
+      written += outcome;
+      continue;
     }
-    await runSteps(database, releaseSavepoint);
+    const suspect = start + (outcome.row ?? Infinity);
+    const middle = Math.floor((start + end) / 2);
+    if (end - start === 1) await work.refuse(start, outcome);
+    else if (suspect < end) ranges.push([suspect + 1, end], [suspect, suspect + 1], [start, suspect]);
+    else ranges.push([middle, end], [start, middle]);
   }
   return written;
+}
+
+/** Applies a range of rows and returns its count, or undoes it and returns the data error. */
+export async function tryRange(
+  database: Database,
+  from: number,
+  to: number,
+  work: RangeWork,
+): Promise<number | ServerError> {
+  const { savepoint, rollbackToSavepoint, releaseSavepoint } = database.dialect.transaction;
+  await runSteps(database, savepoint);
+  const outcome = await work.apply(from, to).catch(async (error: unknown) => {
+    if (!failedAs('data', error)) throw error;
+    await runSteps(database, rollbackToSavepoint);
+    return error;
+  });
+  await runSteps(database, releaseSavepoint);
+  return outcome;
 }
 
 export function faultOf({ code, reason, redactedReason, column }: ServerError): Fault {

@@ -1,9 +1,9 @@
 import type { Context } from '../../core/contracts/context.js';
-import type { Database, Loader } from '../../core/contracts/database.js';
+import type { Database, Loader, SkippingLoader } from '../../core/contracts/database.js';
 import { failedAs } from '../../core/contracts/server-error.js';
-import { type Batch, BATCH_BYTES } from '../../core/batch.js';
+import { type Batch, BATCH_BYTES, slicesOf } from '../../core/batch.js';
 import { faultError } from '../../core/fault.js';
-import { faultOf, isolateBadRows } from './bad-rows.js';
+import { faultOf, isolateBadRows, type RangeWork, tryRange } from './bad-rows.js';
 
 /** How many batches' line numbers are kept for error messages. It is far more than the network can buffer. */
 const REMEMBERED_BATCHES = 256;
@@ -11,67 +11,92 @@ const REMEMBERED_BATCHES = 256;
 /** Enough that the pause between two statements is a small part of the whole. */
 const MOST_BATCHES_PER_GROUP = 8;
 
+/** How rows reach one table. */
+export interface Writers {
+  readonly loader: Loader;
+  /** Takes over from the loader while the server refuses rows. */
+  readonly skippingLoader?: SkippingLoader;
+}
+
 /** Sends batches through a loader, and reports a row that the server refuses with its line in the source. */
 export async function insertRows(
   database: Database,
-  loader: Loader,
+  writers: Writers,
   batches: AsyncIterable<Batch>,
   context: Context,
 ): Promise<number> {
+  const { loader } = writers;
   if (loader.batchesPerCall === Infinity && !context.rejectsRows) return insertAsOne(loader, batches);
-  const mostBatches = Math.min(loader.batchesPerCall, MOST_BATCHES_PER_GROUP);
-  // A refused row has its whole group sent again, so groups are small while the server refuses rows.
-  let groupSize = mostBatches;
+  const groups = new GroupWriter(database, writers, context);
   let written = Promise.resolve(0);
   let group: Batch[] = [];
 
   // The server works on one group while the next is gathered.
   async function send(): Promise<void> {
     const before = await written;
-    const rows = rowsIn(group);
-    written = insertGroup(database, loader, group, context).then((count) => {
-      groupSize = count < rows ? 1 : Math.min(2 * groupSize, mostBatches);
-      return before + count;
-    });
+    written = groups.write(group).then((count) => before + count);
     written.catch((error: unknown) => context.fail(error));
     group = [];
   }
 
   for await (const batch of batches) {
     // A batch may be far larger than usual, for the sake of one long record.
-    if (group.push(batch) >= groupSize || batch.used > 2 * BATCH_BYTES) await send();
+    if (group.push(batch) >= groups.size || batch.used > 2 * BATCH_BYTES) await send();
   }
   await send();
   return written;
 }
 
-function rowsIn(group: readonly Batch[]): number {
-  return group.reduce((sum, batch) => sum + batch.rows, 0);
-}
+/** Writes groups of batches, each in the way that the one before has shown to be best. */
+class GroupWriter {
+  /** How many batches the next group should have. */
+  size: number;
+  private readonly mostBatches: number;
+  private expectsBadRows = false;
 
-/** A generator declared per call would get a prototype in old space, and keep the group's buffers with it. */
-function* slices(group: readonly Batch[], from: number, to: number): Generator<Batch> {
-  let first = 0;
-  for (const batch of group) {
-    const [start, end] = [Math.max(from - first, 0), Math.min(to - first, batch.rows)];
-    if (start < end) yield batch.slice(start, end);
-    first += batch.rows;
+  constructor(
+    private readonly database: Database,
+    private readonly writers: Writers,
+    private readonly context: Context,
+  ) {
+    this.size = this.mostBatches = Math.min(writers.loader.batchesPerCall, MOST_BATCHES_PER_GROUP);
   }
-}
 
-function insertGroup(
-  database: Database,
-  loader: Loader,
-  group: readonly Batch[],
-  context: Context,
-): Promise<number> {
-  return isolateBadRows(database, 0, rowsIn(group), {
-    apply: (from, to) => loader.load(slices(group, from, to)),
-    refuse(row, error) {
-      const [bad] = slices(group, row, row + 1);
-      return context.reject(bad!.origin, bad!.lines[0]!, faultOf(error), () => bad!.originalText(0));
-    },
-  });
+  async write(group: readonly Batch[]): Promise<number> {
+    const { database, context } = this;
+    const { loader, skippingLoader } = this.writers;
+    const rows = group.reduce((sum, batch) => sum + batch.rows, 0);
+    if (rows === 0) return 0;
+    let refusals = 0;
+    const work: RangeWork = {
+      apply: (from, to) => loader.load(slicesOf(group, from, to)),
+      refuse(row, error) {
+        refusals++;
+        const [bad] = slicesOf(group, row, row + 1);
+        return context.reject(bad!.origin, bad!.lines[0]!, faultOf(error), () => bad!.originalText(0));
+      },
+    };
+
+    const tried =
+      skippingLoader && !this.expectsBadRows ? await tryRange(database, 0, rows, work) : undefined;
+    const loaded =
+      typeof tried === 'number' ? { stored: tried, refused: [] } : await skippingLoader?.load(group);
+    if (skippingLoader && !loaded && group.length > 1) return this.writeEach(group);
+    for (const { row, error } of loaded?.refused ?? []) await work.refuse(row, error);
+    const stored = loaded?.stored ?? (await isolateBadRows(database, 0, rows, work));
+    this.expectsBadRows = refusals > 0;
+    // Halving sends a refused row's whole group again, so its groups are small.
+    if (refusals > 0) this.size = loaded ? MOST_BATCHES_PER_GROUP : 1;
+    else this.size = Math.min(2 * this.size, this.mostBatches);
+    return stored;
+  }
+
+  /** What has defeated the skipping loader may be in only one of the batches. */
+  private async writeEach(group: readonly Batch[]): Promise<number> {
+    let stored = 0;
+    for (const batch of group) stored += await this.write([batch]);
+    return stored;
+  }
 }
 
 async function insertAsOne(loader: Loader, batches: AsyncIterable<Batch>): Promise<number> {

@@ -1,11 +1,11 @@
 import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
-import type { Database, InlineRows, Loader } from '../../core/contracts/database.js';
+import type { Database, InlineRows } from '../../core/contracts/database.js';
 import type { TableColumn } from '../../core/contracts/table.js';
 import { WindlassError } from '../../core/errors.js';
 import { faultError } from '../../core/fault.js';
 import type { Spool } from '../../core/spool.js';
-import { insertRows } from './insert-rows.js';
+import { insertRows, type Writers } from './insert-rows.js';
 import type { LoadPlan } from './load-plan.js';
 import type { StagedMerge } from './staged-merge.js';
 import { applyRows, type NumberedRows, type StagedRows } from './staged-rows.js';
@@ -31,7 +31,7 @@ export class LocalStaging implements StagedRows {
   constructor(
     { database, plan, stagedMerge }: { database: Database; plan: LoadPlan; stagedMerge: StagedMerge },
     private readonly spool: Spool,
-    private readonly loader: Loader,
+    private readonly writers: Writers,
     private readonly context: Context,
   ) {
     this.database = database;
@@ -44,7 +44,7 @@ export class LocalStaging implements StagedRows {
     const { database, plan, stagedMerge, context } = this;
     // A loader finds a bad row by sending rows again, which needs a table that can roll back.
     if (plan.key.length === 0 && plan.table.lacksTransactions === undefined)
-      return insertRows(database, this.loader, this.spool.batches(), context);
+      return insertRows(database, this.writers, this.spool.batches(), context);
     const refusedByPart = new Map<number, number[]>();
     let [parts, taken, replaced] = [0, 0, 0];
     for await (const part of this.parts()) {

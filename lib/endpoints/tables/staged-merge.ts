@@ -1,7 +1,7 @@
 import type { Database } from '../../core/contracts/database.js';
 import type { Join } from '../../core/contracts/dialect.js';
 import { ServerError } from '../../core/contracts/server-error.js';
-import { matching, rowsOf } from '../../core/contracts/sql.js';
+import { matching, rowsOf, unusedPrefix } from '../../core/contracts/sql.js';
 import type { TableColumn, TriggerEvent } from '../../core/contracts/table.js';
 import { spelled } from '../../core/options/advice.js';
 import { rowSecurityError } from './guards.js';
@@ -32,9 +32,7 @@ export class StagedMerge {
     private readonly plan: LoadPlan,
   ) {
     const { dialect } = database;
-    this.prefix = 'windlass_';
-    while (plan.columns.some(({ name }) => name.toLowerCase().startsWith(this.prefix)))
-      this.prefix = `_${this.prefix}`;
+    this.prefix = unusedPrefix(plan.columns);
     this.number = dialect.quote(`${this.prefix}row`);
     this.key = plan.key.map((name) => dialect.quote(name));
     this.columns = plan.columns.map(({ name }) => dialect.quote(name));

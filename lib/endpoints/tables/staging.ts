@@ -52,7 +52,7 @@ export class Staging implements StagedRows {
 
   /** `loader` is that of the staging table. */
   async fill(loader: Loader, batches: AsyncIterable<Batch>): Promise<void> {
-    this.stored = await insertRows(this.database, loader, this.numbered(batches), this.context);
+    this.stored = await insertRows(this.database, { loader }, this.numbered(batches), this.context);
   }
 
   async publish(): Promise<number> {

@@ -1,6 +1,6 @@
 import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
-import type { Database, Loader } from '../../core/contracts/database.js';
+import type { Database, Loader, LoaderOptions } from '../../core/contracts/database.js';
 import type { Step } from '../../core/contracts/dialect.js';
 import { failedAs, ServerError } from '../../core/contracts/server-error.js';
 import { anyRowOf, rowsOf } from '../../core/contracts/sql.js';
@@ -11,7 +11,7 @@ import type { TableTargetOptions } from '../../core/options/definitions.js';
 import { peek } from '../../core/peek.js';
 import { Spool } from '../../core/spool.js';
 import { modeRequired, modeRequiredUnseen } from './guards.js';
-import { insertRows } from './insert-rows.js';
+import { insertRows, type Writers } from './insert-rows.js';
 import type { LoadPlan } from './load-plan.js';
 import { LocalStaging } from './local-staging.js';
 import { runIfAllowed, withRightsHint } from './rights.js';
@@ -60,7 +60,7 @@ export class TableLoad {
   }
 
   async write(all: AsyncIterable<Batch>): Promise<number> {
-    const { database, plan, context } = this;
+    const { plan } = this;
     try {
       // Wait for the source's first batch before taking any lock.
       let isEmpty = true;
@@ -78,9 +78,7 @@ export class TableLoad {
       await this.prepare().catch(async (error: unknown) => {
         throw await this.creationError(error);
       });
-      const written = await (isDirect
-        ? this.addingRightsHint(insertRows(database, this.loader(plan.table, plan.columns), batches, context))
-        : this.publish());
+      const written = await (isDirect ? this.insert(batches) : this.publish());
       await this.finish(written);
       return written;
     } catch (error) {
@@ -98,11 +96,10 @@ export class TableLoad {
     const inTransaction = dialect.lock !== undefined;
     const staging = this.staging();
     if (!(await runIfAllowed(database, staging.create, inTransaction))) {
-      const loader = this.loader(plan.table, plan.columns);
       this.staged = new LocalStaging(
         { database, plan, stagedMerge },
         await Spool.of(batches),
-        loader,
+        this.writers(),
         context,
       );
       return;
@@ -237,13 +234,31 @@ export class TableLoad {
     return new Staging(this.database, this.plan, this.stagedMerge, this.context);
   }
 
+  private insert(batches: AsyncIterable<Batch>): Promise<number> {
+    return this.addingRightsHint(insertRows(this.database, this.writers(), batches, this.context));
+  }
+
+  private writers(): Writers {
+    const { table, columns } = this.plan;
+    const loader = this.loader(table, columns);
+    if (!this.context.rejectsRows) return { loader };
+    return {
+      loader,
+      skippingLoader: this.database.skippingLoader?.(table, columns, this.loaderOptions(table)),
+    };
+  }
+
   private loader(table: Table, columns: readonly TableColumn[]): Loader {
+    return this.database.loader(table, columns, this.loaderOptions(table));
+  }
+
+  private loaderOptions(table: Table): LoaderOptions {
     const { batchPutUnit, method = batchPutUnit === undefined ? 'bulk' : 'insert' } = this.options;
     const inserts = method === 'insert' || table.needsInserts;
-    return this.database.loader(table, columns, {
+    return {
       insertRows: inserts ? (batchPutUnit ?? DEFAULT_INSERT_ROWS) : undefined,
       directPath: this.options.directPath,
-    });
+    };
   }
 
   run(steps: readonly Step[]): Promise<void> {

@@ -1,0 +1,74 @@
+import type Sqlite from 'better-sqlite3';
+import type { Batch } from '../../../lib/core/batch.js';
+import type { RefusedRow, PartialLoad, SkippingLoader } from '../../../lib/core/contracts/database.js';
+import { failedAs, type ServerError } from '../../../lib/core/contracts/server-error.js';
+import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
+import { Binder } from './bindings.js';
+import { isUtf8Database } from './catalog.js';
+import { dialect } from './dialect.js';
+import { serverError } from './errors.js';
+import type { Session } from './session.js';
+
+/** Few enough that most statements have no bad row, and that 2,000 columns stay within the limit on parameters. */
+const ROWS_PER_STATEMENT = 8;
+
+/** Inserts a few rows at a time, and those of a statement that fails one by one. */
+export class SqliteSkippingLoader implements SkippingLoader {
+  private readonly statements = new Map<number | string, Sqlite.Statement>();
+  private binder: Binder | undefined;
+
+  constructor(
+    private readonly session: Session,
+    private readonly table: Table,
+    private readonly columns: readonly TableColumn[],
+  ) {}
+
+  async load(batches: readonly Batch[]): Promise<PartialLoad> {
+    const refused: RefusedRow[] = [];
+    let [first, stored] = [0, 0];
+    for (const batch of batches) {
+      await this.session.run((connection) => {
+        for (let row = 0, aloneUntil = 0; row < batch.rows;) {
+          const fits = row >= aloneUntil && row + ROWS_PER_STATEMENT <= batch.rows;
+          const end = row + (fits ? ROWS_PER_STATEMENT : 1);
+          const outcome = this.insert(connection, batch, row, end);
+          if (typeof outcome === 'number') [stored, row] = [stored + outcome, end];
+          else if (fits) aloneUntil = end;
+          else refused.push({ row: first + row++, error: outcome });
+        }
+      }, true);
+      first += batch.rows;
+    }
+    return { stored, refused };
+  }
+
+  /** Returns the number of rows stored, or the error that refused them. */
+  private insert(connection: Sqlite.Database, batch: Batch, from: number, to: number): number | ServerError {
+    const { session, table, columns, statements } = this;
+    const binder = (this.binder ??= new Binder(columns, isUtf8Database(connection)));
+    const rows = to - from;
+    if (!statements.has(rows)) {
+      const tuples = Array(rows).fill(binder.tuple).join(', ');
+      statements.set(rows, connection.prepare(`${dialect.insertInto(table, columns)} VALUES ${tuples}`));
+    }
+    this.savepoint(connection, 'SAVEPOINT');
+    let outcome;
+    try {
+      outcome = statements.get(rows)!.run(...binder.parameters(batch, from, to)).changes;
+    } catch (cause) {
+      const error = serverError(session.label, cause, connection.inTransaction);
+      if (!failedAs('data', error)) throw error;
+      this.savepoint(connection, 'ROLLBACK TO');
+      outcome = error;
+    }
+    this.savepoint(connection, 'RELEASE');
+    return outcome;
+  }
+
+  /** A statement that fails undoes itself, unless a trigger ends it with FAIL. */
+  private savepoint(connection: Sqlite.Database, verb: string): void {
+    if (!this.table.hasTriggers) return;
+    if (!this.statements.has(verb)) this.statements.set(verb, connection.prepare(`${verb} windlass_skip`));
+    this.statements.get(verb)!.run();
+  }
+}
