@@ -111,3 +111,16 @@ export const enum DatePart {
   Fraction,
   Offset,
 }
+
+/** What a SQLite value is, in place of the length of a text. */
+export const enum StoredKind {
+  Null = -1,
+  Integer = -2,
+  Real = -3,
+}
+
+/** How a SQLite column is written, in place of the fewest digits after a number's point. */
+export const enum StoredForm {
+  /** Its text is the hexadecimal digits of a blob. */
+  Hex = -1,
+}

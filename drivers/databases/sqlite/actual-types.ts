@@ -1,8 +1,9 @@
-import type { Batch } from '../../../lib/core/batch.js';
+import { type Batch, NULL } from '../../../lib/core/batch.js';
 import { BatchBuilder } from '../../../lib/core/batch-builder.js';
-import type { Rules } from '../../../lib/core/checks/cell-check.js';
+import type { CellCheck, Rules } from '../../../lib/core/checks/cell-check.js';
 import { checkFor } from '../../../lib/core/checks/check-for.js';
 import { integerRange } from '../../../lib/core/checks/integer.js';
+import { withKernel } from '../../../lib/core/checks/kernel-check.js';
 import type { Zone } from '../../../lib/core/time/zone.js';
 import { isNumber, type TypeName } from '../../../lib/core/types.js';
 import type { Session } from './session.js';
@@ -20,6 +21,11 @@ const TYPES_OF_STORED: Record<string, TypeName> = {
   blob: 'BINARY',
 };
 
+const SAMPLE_ROWS = 500;
+
+/** An impossible date does not change the column's type. The invalidDates option handles it later. */
+const RULES: Rules = { invalidDates: 'null', onLoss() {} };
+
 const DAY = '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]';
 const CLOCK = '[0-9][0-9]:[0-9][0-9]:[0-9][0-9]';
 
@@ -30,6 +36,8 @@ export interface ActualColumn extends SqliteColumn {
   readonly isEmpty?: boolean;
   /** Its declared type, if that has nothing to do with its values. */
   readonly declaredType?: TypeName;
+  /** Only its first values are known to fit its type. */
+  readonly isAssumed?: boolean | undefined;
 }
 
 /** A condition that is true for every value that may not fit the column's type, and perhaps for others. */
@@ -89,32 +97,54 @@ function storedType(kinds: readonly string[]): TypeName | undefined {
   return TYPES_OF_STORED[kinds.toSorted().join()];
 }
 
-/** One query finds the columns whose values may not fit their type. Only those are checked value by value. */
+/**
+ * A query finds the columns whose values may not fit their type, and only those are checked value by value. With
+ * `mayAssume`, a column whose first values fit is assumed to keep its type.
+ */
 export async function actualColumns(
   session: Session,
   sql: string,
-  declared: readonly SqliteColumn[],
-  { zone, trustsDeclared }: { zone: Zone | undefined; trustsDeclared: boolean },
+  declared: readonly ActualColumn[],
+  {
+    zone,
+    trustsDeclared,
+    mayAssume,
+  }: { zone: Zone | undefined; trustsDeclared: boolean; mayAssume: boolean },
 ): Promise<ActualColumn[]> {
   const probes = declared.map((column, at) => {
     if (column.typeless) return `group_concat(DISTINCT nullif(typeof(c${at}), 'null'))`;
     const mismatch = trustsDeclared ? undefined : mismatchSql(column, `c${at}`);
-    return mismatch === undefined ? 'NULL' : `max(${mismatch})`;
+    return mismatch && `max(${mismatch})`;
   });
-  if (probes.every((probe) => probe === 'NULL')) return [...declared];
-  const found = await session.run((connection) =>
-    connection
-      .prepare<[], (string | number | null)[]>(selectOver(sql, declared.length, probes.join(', ')))
-      .raw()
-      .get()!,
-  );
+  const probe = (rows: string, list: readonly (string | undefined)[]): Promise<(string | number | null)[]> =>
+    session.run((connection) =>
+      connection
+        .prepare<[], (string | number | null)[]>(
+          selectOver(rows, declared.length, list.map((each) => each ?? 'NULL').join(', ')),
+        )
+        .raw()
+        .get()!,
+    );
+  const isAssumed = declared.map(() => false);
+  if (mayAssume && probes.some((each, at) => each && !declared[at]!.typeless)) {
+    const sample = `SELECT * FROM (${sql}\n) LIMIT ${SAMPLE_ROWS}`;
+    const rows = await session.run((connection) =>
+      connection.prepare(`SELECT count(*) FROM (${sample})`).pluck().get(),
+    );
+    const early = rows === SAMPLE_ROWS ? await probe(sample, probes) : [];
+    for (const [at, finding] of early.entries())
+      isAssumed[at] = probes[at] !== undefined && !declared[at]!.typeless && finding !== 1;
+  }
+  const needed = probes.map((each, at) => (isAssumed[at] ? undefined : each));
+  const found = needed.some(Boolean) ? await probe(sql, needed) : [];
   const columns: ActualColumn[] = [];
   for (const [at, column] of declared.entries()) {
     const finding = found[at];
     if (column.typeless) {
       const type = storedType(typeof finding === 'string' ? finding.split(',') : []);
       columns.push({ ...column, type: type ?? 'TEXT', isMixed: !type, isEmpty: finding === null });
-    } else if (finding !== 1) columns.push(column);
+    } else if (isAssumed[at]) columns.push({ ...column, isAssumed: true });
+    else if (finding !== 1) columns.push(column);
     else if (column.type === 'TEXT') columns.push({ ...column, length: undefined });
     else
       columns.push(await checked(session, selectOver(sql, declared.length, `c${at} AS value`), column, zone));
@@ -136,8 +166,6 @@ async function checked(
   );
   const builder = new BatchBuilder({ name: column.name, unit: 'row' }, 1);
   const kinds = new Set<string>();
-  // An impossible date does not change the column's type. The invalidDates option handles it later.
-  const rules: Rules = { invalidDates: 'null', onLoss() {} };
   let candidates = candidatesOf(column);
 
   function fill(): boolean {
@@ -153,8 +181,11 @@ async function checked(
   for (let more = true; more;) {
     more = await session.run(fill);
     const batch = builder.take();
-    candidates = candidates.filter((each) =>
-      fits(batch, each, { ...rules, zone: each.type === column.type ? zone : undefined }),
+    candidates = candidates.filter(
+      (each) =>
+        !firstMisfit(batch, [
+          checkFor(each, { ...RULES, zone: each.type === column.type ? zone : undefined }),
+        ]),
     );
   }
   if (candidates[0]) return candidates[0];
@@ -164,12 +195,45 @@ async function checked(
     : { ...widest, type: storedType([...kinds]) ?? 'TEXT', declaredType: column.type };
 }
 
-function fits(values: Batch, column: SqliteColumn, rules: Rules): boolean {
-  const check = checkFor(column, rules)!;
-  const batch = values.withOwnCells();
-  for (let at = 0; at < 2 * batch.rows; at += 2) {
-    const isCanonical = check.isCanonical(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!);
-    if (!isCanonical && check.repair(batch, at) !== undefined) return false;
-  }
-  return true;
+/** Refuses a value that does not fit an assumed type as a wrong guess, so that the engine starts again. */
+export function misfitRefuser(
+  columns: readonly ActualColumn[],
+  zone: Zone | undefined,
+): (batch: Batch) => void {
+  const checks = columns.map((column) =>
+    column.isAssumed ? checkFor(column, { ...RULES, zone }) : undefined,
+  );
+  return (batch) => {
+    const misfit = checks.some(Boolean) ? firstMisfit(batch, checks) : undefined;
+    if (!misfit) return;
+    const { name, type } = columns[misfit.column]!;
+    batch.faults.set(misfit.row, {
+      code: 'BAD_VALUE',
+      column: name,
+      value: batch.text(2 * (misfit.row * batch.width + misfit.column))!,
+      reason: `does not fit the declared ${type}, as the first rows did`,
+      misguessed: true,
+    });
+  };
+}
+
+/** A cell that its column's check refuses. The batch is unchanged. */
+function firstMisfit(
+  values: Batch,
+  checks: readonly (CellCheck | undefined)[],
+): { row: number; column: number } | undefined {
+  let misfit: { row: number; column: number } | undefined;
+  withKernel(values.withOwnCells(), (batch, run) => {
+    const { cells, rows, width } = batch;
+    for (const [column, check] of checks.entries()) {
+      if (!check) continue;
+      for (let row = 0; !misfit && row < rows; row++) {
+        if (check.kernel && (row = run(check.kernel, column, row)) === rows) break;
+        const at = 2 * (row * width + column);
+        if (cells[at] === NULL || check.isCanonical(batch.bytes, cells[at]!, cells[at + 1]!)) continue;
+        if (check.repair(batch, at) !== undefined) misfit = { row, column };
+      }
+    }
+  });
+  return misfit;
 }

@@ -1,23 +1,20 @@
 import { isUtf8 } from 'node:buffer';
-import { BatchBuilder, FIRST_BATCH_BYTES } from '../../../lib/core/batch-builder.js';
 import type { Batch } from '../../../lib/core/batch.js';
-import { binaryText } from '../../../lib/core/binary.js';
+import { rewriteAsBinary } from '../../../lib/core/binary.js';
 import type { Context } from '../../../lib/core/contracts/context.js';
 import type { Query, Selection } from '../../../lib/core/contracts/database.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import { quoted, WindlassError } from '../../../lib/core/errors.js';
-import { doubleText } from '../../../lib/core/floats/text.js';
 import { advice } from '../../../lib/core/options/advice.js';
 import { HOLDS_ANY_TEXT } from '../../../lib/core/target-column.js';
 import type { Zone } from '../../../lib/core/time/zone.js';
 import { isNumber } from '../../../lib/core/types.js';
-import { type ActualColumn, actualColumns } from './actual-types.js';
-import { paddedText } from './decimals.js';
+import { type ActualColumn, actualColumns, misfitRefuser } from './actual-types.js';
 import { columnAsBytes, invalidTextFinder } from './invalid-text.js';
+import { RowCursor, type Stored } from './row-cursor.js';
 import type { Session } from './session.js';
+import { type OddValue, StoredValues } from './stored-values.js';
 import { columnOf } from './types.js';
-
-type Stored = null | bigint | number | string | Buffer;
 
 const asStoredHint = (): string => `to ignore the declared types, ${advice('in', 'asStored', true)}`;
 const AS_BLOB = `a query can CAST the column AS BLOB`;
@@ -28,7 +25,7 @@ const PREVIEW_ROWS = 10_000;
 /** Any column can hold any value, so every cell is checked against its column's type. */
 export async function select(
   session: Session,
-  { sql, origin, asStored }: Query,
+  { sql, origin, asStored, sampleRows, columns: given }: Query,
   zone: Zone | undefined,
   context: Context,
 ): Promise<Selection> {
@@ -38,64 +35,97 @@ export async function select(
     if (!prepared.reader) throw new WindlassError('USAGE', 'the query returns no rows');
     return prepared.raw().safeIntegers();
   });
+  // A task is given the types of the whole table.
+  const isTask = context.assignment !== undefined;
+  const known: readonly ActualColumn[] | undefined = given;
+  const declared = statement.columns().map(({ name, type }, at): ActualColumn => ({
+    ...columnOf(name, asStored ? '' : (type ?? '')),
+    isAssumed: isTask && known?.[at]!.isAssumed,
+  }));
   const actual = await actualColumns(
     session,
     context.isPreview ? `SELECT * FROM (${sql}\n) LIMIT ${PREVIEW_ROWS}` : sql,
-    statement.columns().map(({ name, type }) => columnOf(name, asStored ? '' : (type ?? ''))),
-    // A task is given the types of the whole table.
-    { zone, trustsDeclared: context.assignment !== undefined },
+    declared,
+    { zone, trustsDeclared: isTask, mayAssume: sampleRows === 0 },
   );
-  const columns = actual.map((column) => sourceColumn(column, context));
+  const width = actual.length;
+  const refuseMisfits = misfitRefuser(actual, zone);
+  const isInvalid = actual.map((_, at) =>
+    invalidTextFinder(() => session.track(columnAsBytes(statement.database, sql, width, at))),
+  );
 
-  async function* batches(): AsyncGenerator<Batch> {
-    const builder = new BatchBuilder(origin, columns.length, FIRST_BATCH_BYTES);
-    const isInvalid = columns.map((_, at) =>
-      invalidTextFinder(() => session.track(columnAsBytes(statement.database, sql, columns.length, at))),
-    );
-    let cursor: Iterator<Stored[]> | undefined;
-    let count = 0;
+  function refuse(batch: Batch, at: number, reason: string, value = batch.text(at)!): void {
+    const { name: column } = actual[(at / 2) % width]!;
+    batch.refuse(Math.floor(at / 2 / width), { code: 'BAD_VALUE', column, value, reason });
+  }
 
-    function add(value: Stored, at: number): void {
-      const { name: column, type, minScale } = actual[at]!;
-      if (typeof value === 'string') {
-        if (value.includes('\ufffd') && isInvalid[at]!(count))
-          builder.refuse({ code: 'BAD_VALUE', column, value, reason: 'is not valid UTF-8' });
-        if (type === 'BINARY')
-          context.count(`column ${quoted(column)}: text in a BLOB column was read as its bytes`);
-        builder.add(type === 'BINARY' ? binaryText(Buffer.from(value)) : value);
-      } else if (typeof value !== 'object') {
-        if (minScale) builder.add(paddedText(value, minScale));
-        else builder.add(typeof value === 'number' ? doubleText(value) : String(value));
-      } else if (value === null || type === 'BINARY' || isNumber(type) || type === 'BOOLEAN') {
-        builder.add(value && binaryText(value));
-      } else if (type === 'UUID' && value.length === 16) {
-        builder.add(value.toString('hex'));
-      } else if (isUtf8(value)) {
-        builder.add(value.toString());
-      } else {
-        const reason = `is a blob that is not UTF-8 text; ${actual[at]!.isMixed ? AS_BLOB : asStoredHint()}`;
-        builder.refuse({ code: 'BAD_VALUE', column, value: binaryText(value), reason });
-        builder.add(binaryText(value));
-      }
-    }
+  function checkText(batch: Batch, at: number, text: string): void {
+    if (text.includes('\ufffd') && isInvalid[(at / 2) % width]!(batch.lines[Math.floor(at / 2 / width)]! - 1))
+      refuse(batch, at, 'is not valid UTF-8', text);
+  }
 
-    function fill(): boolean {
-      // Only the first step can find the file locked, and then the statement starts again.
-      if (count === 0) cursor = session.track(statement.iterate());
-      for (let next; !builder.full; builder.endRow(++count)) {
-        if ((next = cursor!.next()).done) return false;
-        next.value.forEach(add);
-      }
-      return true;
-    }
-
-    for (let more = true; more;) {
-      more = await session.run(fill);
-      if (builder.rows > 0) yield builder.take();
+  function add(batch: Batch, { at, value }: OddValue): void {
+    const { name, type, isMixed } = actual[(at / 2) % width]!;
+    if (typeof value === 'string' && type !== 'BINARY') {
+      batch.rewrite(at, value);
+    } else if (typeof value === 'string') {
+      context.count(`column ${quoted(name)}: text in a BLOB column was read as its bytes`);
+      rewriteAsBinary(batch, at, Buffer.from(value));
+    } else if (type === 'BINARY' || isNumber(type) || type === 'BOOLEAN') {
+      rewriteAsBinary(batch, at, value);
+    } else if (type === 'UUID' && value.length === 16) {
+      batch.rewrite(at, value.toString('hex'));
+    } else if (isUtf8(value)) {
+      batch.claim(at, batch.used + value.copy(batch.reserve(value.length), batch.used));
+    } else {
+      rewriteAsBinary(batch, at, value);
+      refuse(batch, at, `is a blob that is not UTF-8 text; ${isMixed ? AS_BLOB : asStoredHint()}`);
     }
   }
 
-  return { columns, statement: sql, batches: batches() };
+  /** Goes through the cells in order, as `isInvalid` needs. */
+  function checkTexts(batch: Batch, odd: readonly OddValue[]): void {
+    const oddValues = new Map(odd.map(({ at, value }) => [at, value]));
+    for (let at = 0; at < 2 * batch.rows * width; at += 2) {
+      const value = oddValues.get(at) ?? batch.text(at);
+      if (typeof value === 'string') checkText(batch, at, value);
+    }
+  }
+
+  async function* batches(): AsyncGenerator<Batch> {
+    const kinds = actual.map(({ type, minScale }) => ({ isBinary: type === 'BINARY', minScale }));
+    const cursor = await session.run(
+      () =>
+        new RowCursor(
+          statement,
+          kinds.map(({ isBinary }) => isBinary),
+        ),
+    );
+    const values = new StoredValues(cursor, origin, kinds);
+
+    function next(): [Batch, boolean] {
+      // Only the first step can find the file locked, and then the statement starts again.
+      if (values.rowsRead === 0) session.track(cursor.start());
+      const { batch, odd, hasReplacement, hasMore } = values.read();
+      if (hasReplacement || odd.some(({ value }) => typeof value === 'string')) checkTexts(batch, odd);
+      for (const each of odd) add(batch, each);
+      refuseMisfits(batch);
+      return [batch, hasMore];
+    }
+
+    for (let batch, hasMore = true; hasMore;) {
+      [batch, hasMore] = await session.run(next);
+      if (batch.rows > 0) yield batch;
+    }
+  }
+
+  return {
+    columns: actual.map((column) => sourceColumn(column, context)),
+    tableColumns: given?.map((column, at): ActualColumn => ({ ...column, isAssumed: actual[at]!.isAssumed })),
+    sampled: actual.some(({ isAssumed }) => isAssumed),
+    statement: sql,
+    batches: batches(),
+  };
 }
 
 function sourceColumn(column: ActualColumn, context: Context): SourceColumn {
@@ -107,7 +137,7 @@ function sourceColumn(column: ActualColumn, context: Context): SourceColumn {
       `column ${quoted(name)} was read as the ${type} that it holds, as not every value is a ${declaredType}`,
     );
   if (!typeless) {
-    // Text needs no check, since `actualColumns` has already checked its length.
+    // Text needs no check, since its length has already been checked.
     const cells = type === 'TEXT' ? 'untyped' : 'unchecked';
     const unordered = declaredType && type === 'TEXT' ? `not every value is a ${declaredType}` : undefined;
     return {

@@ -8,6 +8,7 @@ import { failedAs, ServerError } from '../../../lib/core/contracts/server-error.
 import { WindlassError } from '../../../lib/core/errors.js';
 import { serverError } from './errors.js';
 import { addOrdinalFunction } from './ordering.js';
+import { addRowFunction } from './row-cursor.js';
 
 const LOCK_POLL_MS = 20;
 
@@ -134,6 +135,7 @@ export class Session {
     this.connection = new Sqlite(this.path, { fileMustExist: this.readonly, timeout: 0 });
     this.inode = this.inodeNow();
     addOrdinalFunction(this.connection);
+    addRowFunction(this.connection);
     if (this.readonly) this.connection.pragma('query_only = ON');
     return this.connection;
   }
