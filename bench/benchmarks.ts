@@ -17,6 +17,7 @@ import { slowConsumer } from './routes/slow-consumer.js';
 import { sqliteToCsv } from './routes/sqlite-to-csv.js';
 import { tenRows } from './routes/ten-rows.js';
 import { togetherRoutes } from './routes/together.js';
+import { tinyTablesPostgres, tinyTablesSqlite } from './routes/tiny-tables.js';
 import { updateToPostgres } from './routes/update-to-postgres.js';
 import { csvToWebhdfs, webhdfsToCsv } from './routes/webhdfs.js';
 import type { Table } from './table.js';
@@ -51,6 +52,8 @@ export const BENCHMARKS: readonly Benchmark[] = [
   { route: csvToMariadb, table: orders, maxRatio: 1.05 },
   { route: mariadbToCsv, table: orders, maxRatio: 1.5 },
   { route: tenRows, table: orders, maxRatio: 3 },
+  { route: tinyTablesSqlite, table: orders, maxRatio: 3, maxMegabytes: 200 },
+  { route: tinyTablesPostgres, table: orders, maxRatio: 3 },
   { route: postgresToPostgres, table: orders, maxRatio: 1.1 },
   { route: mariadbToPostgres, table: orders, maxRatio: 0.5 },
   { route: rejectsConversion, table: orders, maxRatio: 1.5 },

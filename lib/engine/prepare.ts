@@ -84,35 +84,39 @@ export async function prepare(
     const tasks = (await splits?.divide(source)) ? splits : undefined;
     // With splits, each task runs the operators, and here they only describe their records.
     const isDry = dryRun !== undefined || tasks !== undefined;
-    const rows = (source = await transformSource(source, sourceSpec, attempt, {
-      transform,
-      scope,
-      isDry,
-      addOutput,
-    }));
-    const plan = await planFor(rows, target, guess);
+    source = await transformSource(source, sourceSpec, attempt, { transform, scope, isDry, addOutput });
+    const plan = await planFor(source, target, guess);
     options.onPlan?.(plan);
     if (dryRun) {
-      const statements = [...(rows.statements ?? []), ...plan.statements];
+      const statements = [...(source.statements ?? []), ...plan.statements];
       return { finish: async () => ({ written: 0, statements }), commit: async () => {}, close };
     }
 
     await rejects?.open();
-    rows.onPlan?.(plan);
+    source.onPlan?.(plan);
     const accepted = await (tasks
       ? tasks.write(plan, sourceSpec, (share) => onProgress?.(tally.offered, share))
       : deliver(
-          goodRows(rows.batches, converterFor(rows, plan.targetColumns, sourceSpec, attempt), attempt, () =>
-            onProgress?.(tally.offered, rows.progress?.(tally.offered)),
+          goodRows(
+            source.batches,
+            converterFor(source, plan.targetColumns, sourceSpec, attempt),
+            attempt,
+            () => onProgress?.(tally.offered, source?.progress?.(tally.offered)),
           ),
           (batches) => plan.write(batches),
           cancellation,
         ));
+    // A group may hold thousands of tables until its commit, and one that has been read has nothing left to check.
+    if (transfer.source.kind === 'table' && !transform && !tasks) {
+      await source.close();
+      source = undefined;
+    }
     return {
       async finish() {
         const written = plan.storedRows?.() ?? accepted;
         tally.checkStored(written);
-        await rows.checkUnchanged?.();
+        await source?.checkUnchanged?.();
+        await plan.flush?.();
         // No row may be committed as rejected before it is safely kept.
         await rejects?.publish();
         await tasks?.beforeCommit();

@@ -92,10 +92,10 @@ export function encodingOf(
   );
 }
 
+const FORMAT_OPTIONS = new Set<string>([...BUILT_IN.values()].flatMap(({ options }) => options));
+
 function refuseForeignOptions(format: string, own: readonly string[], options: object): void {
-  const foreign = [...BUILT_IN.values()]
-    .flatMap((other) => other.options)
-    .find((name) => name in options && !own.includes(name));
+  const foreign = Object.keys(options).find((name) => FORMAT_OPTIONS.has(name) && !own.includes(name));
   if (foreign !== undefined)
     throw new WindlassError('USAGE', `the format ${format} has no option ${foreign}`);
 }

@@ -52,6 +52,16 @@ export function leased(
   const own = { ...database, ...Object.fromEntries(calls) } as Database;
   return {
     ...own,
+    async findTable(name, options) {
+      const table = await own.findTable(name, options);
+      // Like a query, a view may call a function that sets a variable or takes a lock.
+      isUsedUp ||= table?.isView === true;
+      return table;
+    },
+    async commit(sql) {
+      await own.commit(sql);
+      if (database.reuse?.followsCommit) isUsedUp = false;
+    },
     async select(query: Query): Promise<Selection> {
       const selection = await own.select(query);
       return { ...selection, batches: watched(selection.batches) };

@@ -43,6 +43,7 @@ export class SharedConnection extends Attempt {
     let isReading = false;
     let closing: Promise<void> | undefined;
     const release = async (): Promise<void> => {
+      borrower.signal.removeEventListener('abort', onAbort);
       this.isBroken = isReading;
       // The job cannot go on, and is to report this failure rather than the next borrower's.
       if (isReading && borrower.signal.aborted) this.fail(borrower.signal.reason);
@@ -50,7 +51,8 @@ export class SharedConnection extends Attempt {
       endTurn();
     };
     const close = (): Promise<void> => (closing ??= release());
-    borrower.signal.addEventListener('abort', () => void close());
+    const onAbort = (): void => void close();
+    borrower.signal.addEventListener('abort', onAbort);
 
     async function* watched(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
       borrower.signal.throwIfAborted();

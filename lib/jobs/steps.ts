@@ -11,6 +11,9 @@ import type { ConnectionPool } from './connection-pool.js';
 import type { Job, JobTransfer } from './job.js';
 import type { Snapshots } from './snapshots.js';
 
+/** The options that hold the user's own SQL, which may leave settings, variables or locks in its session. */
+const USER_SQL = ['query', 'where', 'clearSql', 'before', 'after'];
+
 /** Resolves a job's transfers, and refuses whatever is wrong with them before anything is opened. */
 export async function stepsOf(
   job: Job,
@@ -24,16 +27,18 @@ export async function stepsOf(
   };
   const steps: Transfer[] = [];
   const refuseConflicts = conflictCheck(job);
+  const pooled = (endpoint: Endpoint, options: Partial<Record<string, unknown>>): Endpoint =>
+    USER_SQL.some((name) => options[name] !== undefined) ? endpoint : pool.join(endpoint);
   for (const [at, { name, options, ...ends }] of job.transfers.entries()) {
     try {
       const given = resolveSource(ends.source, scope);
-      // A user's query may leave variables or locks in its session.
-      const own = { ...given.in, ...options.in }.query === undefined ? pool.join(given) : given;
+      const own = pooled(given, { ...given.in, ...options.in, ...options });
       const source = withOwnOutputs(snapshots?.join(own, { ...own.in, ...options.in }) ?? own, () => [
         ...steps.flatMap((step) => rejectsOf(step) ?? []),
         ...steps.slice(at + 1).flatMap(targetsOf),
       ]);
-      const target = namedAfter(source, pool.join(resolveLocation(ends.target, scope)), options);
+      const named = namedAfter(source, resolveLocation(ends.target, scope), options);
+      const target = pooled(named, { ...named.out, ...options.out });
       const isMeantEmpty = source.kind === 'custom' && source.isEmpty && target.kind !== 'custom';
       const to = isMeantEmpty ? { ...target, out: { allowEmpty: true, ...target.out } } : target;
       const step = { ...(await resolveTransfer(source, to, options, scope)), name };

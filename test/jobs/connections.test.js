@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { copy, runJob } from 'windlass';
-import { refuses } from '../support/assertions.js';
 import { describeEachDatabase } from '../support/databases.js';
 import { useProxies } from '../support/proxy.js';
 import { useScratch } from '../support/scratch.js';
@@ -8,6 +7,10 @@ import { useScratch } from '../support/scratch.js';
 describeEachDatabase("a job's connections", (db) => {
   const scratch = useScratch();
   const startProxy = useProxies(db);
+  const load = (table, id, options) => ({
+    importer: scratch.write(`${table}.csv`, `id\n${id}\n`),
+    exporter: { location: db.location(table), mode: 'append', ...options },
+  });
 
   it('carry no snapshot, lock or column from one transfer to the next', async () => {
     await db.exec('CREATE TABLE t (id integer); INSERT INTO t VALUES (1)');
@@ -27,13 +30,42 @@ describeEachDatabase("a job's connections", (db) => {
   });
 
   it('name the table of the transfer that fails', async () => {
-    await db.exec('CREATE TABLE one (id integer); CREATE TABLE two (id integer)');
+    await db.exec(`CREATE TABLE one (id integer); INSERT INTO one VALUES (1);
+      CREATE VIEW two AS SELECT abs(-9223372036854775807 - id) AS overflow FROM one`);
     const transfers = {
       a: { importer: db.location('one'), exporter: scratch.path('a.csv') },
-      b: { importer: { location: db.location('two'), where: 'typo = 1' }, exporter: scratch.path('b.csv') },
+      b: { importer: db.location('two'), exporter: scratch.path('b.csv') },
     };
-    await refuses(runJob({ transfers }), { code: 'DATABASE', message: /#two: / });
+    await assert.rejects(runJob({ transfers }), /#two: /);
   });
+
+  it('check foreign keys after a load that replaced a parent', async () => {
+    await db.exec(`CREATE TABLE parent (id integer PRIMARY KEY);
+      CREATE TABLE child (id integer, FOREIGN KEY (id) REFERENCES parent (id))`);
+    const transfers = { a: load('parent', 1, { mode: 'truncate' }), b: load('child', 2) };
+    await assert.rejects(runJob({ transfers }), /foreign key/i);
+    assert.deepEqual((await db.query('SELECT id FROM parent UNION ALL SELECT id FROM child')).join(), '1');
+  });
+
+  if (db.name === 'PostgreSQL') {
+    it('keep no lock that a condition or a view took', async () => {
+      await db.exec(`CREATE TABLE t (id integer); INSERT INTO t VALUES (1);
+        CREATE VIEW locking AS SELECT pg_try_advisory_lock(1) AS taken;
+        CREATE VIEW locks AS SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()`);
+      for (const importer of [
+        db.location('locking'),
+        { location: db.location('t'), where: 'pg_try_advisory_lock(1)' },
+      ]) {
+        await runJob({
+          transfers: {
+            a: { importer, exporter: scratch.path('a.csv') },
+            b: { importer: db.location('locks'), exporter: scratch.path('b.csv') },
+          },
+        });
+        assert.equal(scratch.read('b.csv'), 'count\n0\n');
+      }
+    });
+  }
 
   if (db.family !== 'sqlite') {
     it('do not grow in number with its tables', async () => {

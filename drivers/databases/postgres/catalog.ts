@@ -72,10 +72,11 @@ export async function findTable(
   { schema, name }: TableName,
   { purpose, rowSecurity = false, childTables = true }: ConnectOptions & { childTables?: boolean },
 ): Promise<PostgresTable | undefined> {
-  const wanted = [name, await findSchema(session, schema)];
-  const exact = await session.queryPrepared<TableRow>('exact_table', EXACT_TABLE, wanted);
+  const exact = await session.queryPrepared<TableRow>('exact_table', EXACT_TABLE, [name, schema]);
   const { rows } =
-    exact.rows.length > 0 ? exact : await session.queryPrepared<TableRow>('tables', TABLES, wanted);
+    exact.rows.length > 0
+      ? exact
+      : await session.queryPrepared<TableRow>('tables', TABLES, [name, await findSchema(session, schema)]);
   const found = rows[nameFinder(rows.map((row) => row.name))(name)];
   if (!found) return undefined;
   const { schema: foundSchema, isInherited, ...traits } = found;

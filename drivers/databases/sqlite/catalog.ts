@@ -9,6 +9,9 @@ import { triggersOf } from './triggers.js';
 import { columnOf, createdColumn, type SqliteColumn } from './types.js';
 
 const TABLES = `SELECT name, type, sql FROM sqlite_schema WHERE type IN ('table', 'view')`;
+/** SQLite ignores the case of ASCII letters only, so names with other characters are left for `nameFinder`. */
+const SIMILAR_TABLES = `${TABLES}
+  AND (name = @name COLLATE NOCASE OR name GLOB '*[^ -~]*' OR @name GLOB '*[^ -~]*')`;
 const ROW_IDS = `SELECT name, rowid FROM sqlite_schema WHERE type IN ('table', 'view')`;
 const COLUMNS = `SELECT name, type, "notnull", pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1`;
 const NEXT_ID = `SELECT CAST(seq + (seq < 9223372036854775807) AS TEXT) FROM sqlite_sequence WHERE name = ?`;
@@ -24,6 +27,7 @@ interface ColumnRow {
   hidden: number;
 }
 
+const statements = new WeakMap<Sqlite.Database, Map<string, Sqlite.Statement>>();
 const rowIds = new WeakMap<Sqlite.Database, Map<string, number>>();
 
 export function findTable(
@@ -32,14 +36,17 @@ export function findTable(
   isWritten: boolean,
 ): Table | undefined {
   type Row = { name: string; type: string; sql: string };
-  const exact = connection
-    .prepare<[number, string], Row>(`${TABLES} AND rowid = ? AND name = ?`)
-    .get(rowIdsOf(connection).get(plainName(wanted)) ?? 0, plainName(wanted));
-  const tables = exact ? [exact] : connection.prepare<[], Row>(TABLES).all();
+  const exact = prepared<[number, string], Row>(connection, `${TABLES} AND rowid = ? AND name = ?`).get(
+    rowIdsOf(connection).get(plainName(wanted)) ?? 0,
+    plainName(wanted),
+  );
+  const tables = exact
+    ? [exact]
+    : prepared<[object], Row>(connection, SIMILAR_TABLES).all({ name: plainName(wanted) });
   const found = tables[nameFinder(tables.map(({ name }) => name))(plainName(wanted))];
   if (!found) return undefined;
   const { name } = found;
-  const rows = connection.prepare<[string], ColumnRow>(COLUMNS).all(name);
+  const rows = prepared<[string], ColumnRow>(connection, COLUMNS).all(name);
   const key = rows.filter(({ pk }) => pk > 0).toSorted((a, b) => a.pk - b.pk);
   const rowId = key.length === 1 && key[0]!.type.toUpperCase() === 'INTEGER' ? key[0] : undefined;
   const isView = found.type === 'view';
@@ -62,6 +69,17 @@ export function findTable(
     hasConflictClause: /\bON\s+CONFLICT\b/i.test(found.sql),
     ...(isWritten && dependentsOf(connection, name, isView)),
   };
+}
+
+/** For a statement that a job repeats for each table. Its memory would be freed only by a garbage collection. */
+function prepared<Values extends unknown[], Row>(
+  connection: Sqlite.Database,
+  sql: string,
+): Sqlite.Statement<Values, Row> {
+  const own = statements.get(connection) ?? new Map<string, Sqlite.Statement>();
+  statements.set(connection, own);
+  if (!own.has(sql)) own.set(sql, connection.prepare(sql));
+  return own.get(sql) as Sqlite.Statement<Values, Row>;
 }
 
 /** The schema has no index, so a connection notes once where each table is. A stale entry only costs a scan. */

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import type { Context } from '../../../lib/core/contracts/context.js';
-import type { ConnectOptions } from '../../../lib/core/contracts/database.js';
+import type { ConnectOptions, Reuse } from '../../../lib/core/contracts/database.js';
 import { failedAs, ServerError } from '../../../lib/core/contracts/server-error.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import { serverError } from './errors.js';
@@ -12,8 +12,13 @@ import { addRowFunction } from './row-cursor.js';
 
 const LOCK_POLL_MS = 20;
 
+/** A load may turn foreign keys off or make a staging table. A trigger can change nothing of the connection. */
+const HAS_LEFTOVERS = `SELECT NOT foreign_keys OR EXISTS (SELECT * FROM temp.sqlite_schema) FROM pragma_foreign_keys`;
+
 /** One connection, opened at its first use so that looking for a table creates no file. */
-export class Session {
+export class Session implements Reuse {
+  /** Opening the file again would parse the definition of every table. */
+  readonly followsCommit = true;
   label: string;
   private readonly lockWaitMs: number;
   private readonly readonly: boolean;
@@ -89,7 +94,7 @@ export class Session {
     if (this.created) return false;
     this.endCursors();
     if (this.connection?.inTransaction) this.connection.exec('ROLLBACK');
-    return true;
+    return this.readonly || !this.connection?.prepare(HAS_LEFTOVERS).pluck().get();
   }
 
   resume(label: string): boolean {

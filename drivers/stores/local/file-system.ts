@@ -15,6 +15,9 @@ const LISTING_MS = 2000;
 /** The abandoned temporary names in each large folder that was listed lately. */
 const recentListings = new Map<string, string[]>();
 
+/** By folder, a sync that has not begun yet, and so covers every change made so far. */
+const comingSyncs = new Map<string, Promise<void>>();
+
 /** Fails if the folder, or else its nearest parent, cannot be written. */
 export function checkWritable(folder: string): void {
   try {
@@ -69,10 +72,15 @@ export async function inheritAccess(path: string, { uid, gid, mode }: Stats): Pr
 }
 
 /** Makes a folder's names last through a power cut. It never fails, as not every system can sync a folder. */
-export async function syncFolder(path: string): Promise<void> {
-  const folder = await open(path).catch(() => undefined);
-  await folder?.sync().catch(() => {});
-  await folder?.close();
+export function syncFolder(path: string): Promise<void> {
+  async function sync(): Promise<void> {
+    const folder = await open(path).catch(() => undefined);
+    comingSyncs.delete(path);
+    await folder?.sync().catch(() => {});
+    await folder?.close();
+  }
+  if (!comingSyncs.has(path)) comingSyncs.set(path, sync());
+  return comingSyncs.get(path)!;
 }
 
 /** Removes what killed runs left of this file. A run that is still alive keeps its own. */

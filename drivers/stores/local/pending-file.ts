@@ -9,12 +9,20 @@ import { inheritAccess, makeFolders, removeLeftovers, syncFolder } from './file-
 /** Syncing as the file grows leaves little for the last sync to wait for. */
 const SYNC_EVERY_BYTES = 8 * 1024 * 1024;
 
+/** Each holds a descriptor and one of Node's four threads for files. */
+const MOST_FLUSHES = 2;
+
+/** The last syncs of files, which run while the next files are written. They never fail. */
+const flushes = new Set<Promise<unknown>>();
+
 /** A file written under a temporary name beside the one that it replaces. */
 export class LocalPendingFile implements PendingFile {
   readonly atomic = true;
   private readonly mode: number | undefined;
   private names: { temporary: string; final: string } | undefined;
   private handle: FileHandle | undefined;
+  private flushed: Promise<void> | undefined;
+  private unsyncedFolder: string | undefined;
 
   constructor(
     private readonly path: string,
@@ -39,25 +47,44 @@ export class LocalPendingFile implements PendingFile {
         }
       }
       await Promise.all([writing, syncing]);
-      await handle.sync();
-      await handle.close();
+      while (flushes.size >= MOST_FLUSHES) await Promise.race(flushes);
+      this.flushed = this.syncAndClose(handle);
+      const ended: Promise<unknown> = this.flushed.catch(() => {}).then(() => flushes.delete(ended));
+      flushes.add(ended);
     } catch (error) {
       throw fileError('write', this.path, error);
     }
   }
 
-  async publish(): Promise<void> {
+  async flush(): Promise<void> {
+    await this.flushed;
+  }
+
+  async publish({ syncsOnDiscard } = { syncsOnDiscard: false }): Promise<void> {
+    await this.flush();
     const { temporary, final } = this.names!;
     await rename(temporary, final).catch((error: unknown) =>
       Promise.reject(fileError('write', this.path, error)),
     );
     this.names = undefined;
-    await syncFolder(dirname(final));
+    if (syncsOnDiscard) this.unsyncedFolder = dirname(final);
+    else await syncFolder(dirname(final));
   }
 
   async discard(): Promise<void> {
+    if (this.unsyncedFolder !== undefined) await syncFolder(this.unsyncedFolder);
     await this.handle?.close().catch(() => {});
     if (this.names) await rm(this.names.temporary, { force: true }).catch(() => {});
+  }
+
+  private async syncAndClose(handle: FileHandle): Promise<void> {
+    try {
+      await handle.sync();
+      await handle.close();
+      this.handle = undefined;
+    } catch (error) {
+      throw fileError('write', this.path, error);
+    }
   }
 
   private async open(): Promise<FileHandle> {

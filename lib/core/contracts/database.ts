@@ -111,8 +111,10 @@ export interface Database {
   close(): Promise<void>;
 }
 
-/** How a connection that has only read passes to another transfer. */
+/** How a connection passes to another transfer. */
 export interface Reuse {
+  /** `reset` finds whatever a committed load or its triggers have left. Otherwise only reading is safe. */
+  readonly followsCommit?: boolean;
   /** Ends any transaction, and so frees its locks. False means that the connection must be closed instead. */
   reset(): Promise<boolean>;
   /** Gives messages the next transfer's label. False means that the connection is no longer of use. */

@@ -51,10 +51,15 @@ export interface OpenFile {
 export interface PendingFile {
   /** Whether the written bytes stay invisible to readers until `publish`. */
   readonly atomic: boolean;
-  /** Resolves once every byte is safely stored, under a temporary name. It makes missing folders. */
+  /** Resolves once every byte is safely stored, unless there is `flush`, under a temporary name. It makes missing folders. */
   write(chunks: AsyncIterable<Buffer>): Promise<void>;
-  /** Replaces whatever file had the name, in one step. Any error but COMMIT_UNKNOWN means that nothing changed. */
-  publish(): Promise<void>;
+  /** Resolves once the written bytes are safely stored. `publish` waits for that too, so this only fails sooner. */
+  flush?(): Promise<void>;
+  /**
+   * Replaces whatever file had the name, in one step. Any error but COMMIT_UNKNOWN means that nothing changed. With
+   * `syncsOnDiscard`, a power cut may undo it until `discard` resolves, which lets many files share one wait.
+   */
+  publish(options?: { readonly syncsOnDiscard: boolean }): Promise<void>;
   /** Removes what was written but not published, even after the context's signal has fired. It never fails. */
   discard(): Promise<void>;
 }

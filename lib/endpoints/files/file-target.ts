@@ -82,6 +82,7 @@ export function fileTarget(
                     ),
                 }
               : undefined,
+          flush: async () => output.flush?.(),
           commit: () => output.publish(),
         };
       },
@@ -144,7 +145,8 @@ function oneFile(file: PendingFile): Output {
     async write(files) {
       for await (const { chunks } of files) await file.write(chunks);
     },
-    publish: () => file.publish(),
+    flush: async () => file.flush?.(),
+    publish: () => file.publish({ syncsOnDiscard: true }),
     discard: () => file.discard(),
     refusalOf: () => undefined,
   };

@@ -10,6 +10,8 @@ import type { TableLoad } from './table-load.js';
 /** One transaction for several loads of a database. They stage their rows in turn, and are then published as one. */
 export class SharedTransaction {
   private readonly loads: TableLoad[] = [];
+  /** By the table's name in SQL. */
+  private readonly firstLoads = new Map<string, TableLoad>();
   private readonly mutex = new Mutex();
   private counts = new Map<TableLoad, number>();
   private database: Promise<Database> | undefined;
@@ -34,7 +36,9 @@ export class SharedTransaction {
   }
 
   async stage(load: TableLoad, batches: AsyncIterable<Batch>): Promise<void> {
-    refuseSecond(load, this.loads);
+    const { sql } = load.plan.table;
+    if (this.firstLoads.has(sql)) refuseSecond(load, this.firstLoads.get(sql)!);
+    else this.firstLoads.set(sql, load);
     await load.stage(batches);
     this.loads.push(load);
   }
@@ -63,15 +67,19 @@ export class SharedTransaction {
 
 /** Rows leave children before their parents, and reach parents first. */
 async function publishAll(loads: readonly TableLoad[]): Promise<Map<TableLoad, number>> {
-  const parentsFirst = ordered(loads, pointsAt, loads);
+  const parents = loads.filter(({ plan }) => plan.table.references?.length);
+  const parentsOf = (load: TableLoad): TableLoad[] => parents.filter((parent) => pointsAt(load, parent));
+  const childrenOf = (load: TableLoad): TableLoad[] =>
+    parents.includes(load) ? loads.filter((child) => pointsAt(child, load)) : [];
+  const parentsFirst = ordered(loads, parentsOf, loads);
   // A cycle is emptied against the order in which it is filled.
-  const childrenFirst = ordered(loads, (load, other) => pointsAt(other, load), parentsFirst.toReversed());
+  const childrenFirst = ordered(loads, childrenOf, parentsFirst.toReversed());
   const counts = new Map<TableLoad, number>();
   await loads[0]!.run(oneBeginning(loads.map(({ plan }) => plan.afterStaging)));
   for (const load of childrenFirst) {
     await load.prepare();
     // A delete goes last, so that it cascades to no row that a merge moves away, unless its parent is to be emptied.
-    const freesParent = loads.some((parent) => parent.plan.mode === 'truncate' && pointsAt(load, parent));
+    const freesParent = parentsOf(load).some((parent) => parent.plan.mode === 'truncate');
     if (load.plan.mode === 'delete' && freesParent) counts.set(load, await load.publish());
   }
   for (const load of [...parentsFirst.filter(({ plan }) => plan.mode !== 'delete'), ...childrenFirst]) {
@@ -82,9 +90,8 @@ async function publishAll(loads: readonly TableLoad[]): Promise<Map<TableLoad, n
 }
 
 /** All clearing comes before all rows, so a second load of a table can only add to the first. */
-function refuseSecond({ plan }: TableLoad, earlier: readonly TableLoad[]): void {
-  const first = earlier.find((load) => load.plan.table.sql === plan.table.sql)?.plan;
-  if (first && (plan.prepare.length > 0 || plan.mode === 'delete' || first.mode === 'delete')) {
+function refuseSecond({ plan }: TableLoad, { plan: first }: TableLoad): void {
+  if (plan.prepare.length > 0 || plan.mode === 'delete' || first.mode === 'delete') {
     const message = `${plan.label} is written twice in one transaction, which only a plain append or merge to an existing table can do`;
     throw new WindlassError('UNSAFE', message);
   }
@@ -101,17 +108,17 @@ function pointsAt({ plan: child }: TableLoad, { plan: parent }: TableLoad): bool
 /** The given order, but for loads that wait for others. Where all wait, in a cycle, the earliest `inCycle` goes. */
 function ordered(
   loads: readonly TableLoad[],
-  waitsFor: (load: TableLoad, other: TableLoad) => boolean,
+  awaitedBy: (load: TableLoad) => readonly TableLoad[],
   inCycle: readonly TableLoad[],
 ): TableLoad[] {
-  const waiting = new Map(
-    loads.map((load) => [load, new Set(loads.filter((other) => waitsFor(load, other)))]),
-  );
+  const waiting = new Map(loads.map((load) => [load, awaitedBy(load)]));
+  function firstReady(): TableLoad | undefined {
+    for (const [load, awaited] of waiting) if (!awaited.some((other) => waiting.has(other))) return load;
+    return undefined;
+  }
   return loads.map(() => {
-    const next =
-      loads.find((load) => waiting.get(load)?.size === 0) ?? inCycle.find((load) => waiting.has(load))!;
+    const next = firstReady() ?? inCycle.find((load) => waiting.has(load))!;
     waiting.delete(next);
-    for (const awaited of waiting.values()) awaited.delete(next);
     return next;
   });
 }

@@ -140,6 +140,7 @@ function withoutStaleChecksums(store: FolderStore): FolderStore {
       return {
         atomic: file.atomic,
         write: (chunks) => file.write(chunks),
+        flush: async () => file.flush?.(),
         async publish() {
           await store.removeEach([checksumOf(path)], context);
           await file.publish();
