@@ -1,7 +1,8 @@
+import { BACKSLASH } from './ascii.js';
 import type { Batch } from './batch.js';
 
-/** Digits are made in pieces, so that a huge value never becomes a string. */
-const PIECE_BYTES = 16 * 1024;
+const LETTER_X = 0x78;
+const DIGITS = Uint8Array.from(Buffer.from('0123456789abcdef'));
 
 /** The canonical text of a BINARY. */
 export function binaryText(value: Uint8Array): string {
@@ -13,11 +14,16 @@ export function binaryValue(bytes: Buffer, start: number, end: number): Buffer {
   return Buffer.from(bytes.toString('latin1', start + 2, end), 'hex');
 }
 
-/** Makes a cell the canonical text of these bytes. */
-export function rewriteAsBinary(batch: Batch, at: number, value: Buffer): void {
-  const bytes = batch.reserve(2 + 2 * value.length);
-  let end = batch.used + bytes.write('\\x', batch.used, 'latin1');
-  for (let from = 0; from < value.length; from += PIECE_BYTES)
-    end += bytes.write(value.toString('hex', from, from + PIECE_BYTES), end, 'latin1');
-  batch.claim(at, end);
+/** Makes a cell the canonical text of some bytes, which may be the batch's own. */
+export function rewriteAsBinary(batch: Batch, at: number, value: Buffer, start = 0, end = value.length): void {
+  const bytes = batch.reserve(2 + 2 * (end - start));
+  let next = batch.used;
+  bytes[next++] = BACKSLASH;
+  bytes[next++] = LETTER_X;
+  for (let from = start; from < end; from++) {
+    const byte = value[from]!;
+    bytes[next++] = DIGITS[byte >> 4]!;
+    bytes[next++] = DIGITS[byte & 15]!;
+  }
+  batch.claim(at, next);
 }

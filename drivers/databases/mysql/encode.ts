@@ -8,13 +8,25 @@ import type { TypeName } from '../../../lib/core/types.js';
 import { membersOf, needsNumbers, numberOf } from './enums.js';
 import { type CellRewriter, removeOffset } from './time-zone.js';
 
+const LETTER_E = 0x65;
+
+/** With at most twelve places, a number that is not half-way between two floats is too far from there to round to it. */
+const MOST_PLAIN_BYTES = 14;
+
+function isShortAndPlain(bytes: Buffer, start: number, end: number): boolean {
+  if (end - start > MOST_PLAIN_BYTES) return false;
+  for (let at = Math.max(start, end - 4); at < end; at++) if (bytes[at] === LETTER_E) return false;
+  return true;
+}
+
 const REWRITERS: Partial<Record<TypeName, CellRewriter>> = {
   BOOLEAN(batch, at) {
     batch.reserve(1)[batch.used] = ZERO + Number(isTrue(batch.cells[at]!, batch.cells[at + 1]!));
     batch.claim(at, batch.used + 1);
   },
-  // The server reads a double first, so the shortest digits of the largest FLOAT would be out of range.
+  // The server reads a double first, so the shortest digits of a few floats would be out of range, or rounded twice.
   FLOAT(batch, at) {
+    if (isShortAndPlain(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!)) return;
     const value = floatValue(batch.bytes, batch.cells[at]!, batch.cells[at + 1]!);
     batch.claim(at, writeDouble(batch.reserve(MAX_FLOAT_BYTES), batch.used, value));
   },

@@ -1,7 +1,5 @@
 import type { Socket } from 'node:net';
 import type { Connection, Query } from 'mysql2';
-import type { BatchBuilder } from '../../../lib/core/batch-builder.js';
-import { viewOf } from '../../../lib/core/words.js';
 
 // Everything that relies on mysql2's internals.
 
@@ -21,44 +19,23 @@ interface Command {
   execute: (packet: Packet | undefined, connection: unknown) => unknown;
 }
 
-const NULL_CELL = 0xfb;
-const LONG_LENGTH_BYTES: Record<number, number> = { 0xfc: 2, 0xfd: 3, 0xfe: 8 };
-
 /**
- * Adds a query's rows to a builder straight from their packets, which already hold each value as text. The library's
- * row parser makes an object for every cell, which doubles the CPU time of a copy.
+ * Shows a query's rows as the bytes of their packets. The library's row parser makes an object for every cell, which
+ * doubles the CPU time of a copy.
  */
 export function takeRows(
   query: Query,
-  builder: BatchBuilder,
-  onRow: () => void,
+  onRow: (buffer: Buffer, start: number, end: number) => void,
   onEnd: (warnings: number) => void,
 ): void {
   const states = query as Query & Command;
   const original = states.row;
-  let buffer: Buffer | undefined;
-  let view: DataView;
-
   states.row = function row(packet, connection) {
     if (packet.isEOF()) {
       onEnd(packet.eofWarningCount());
       return original.call(this, packet, connection);
     }
-    if (packet.buffer !== buffer) view = viewOf((buffer = packet.buffer));
-    for (let at = packet.offset; at < packet.end;) {
-      let length = buffer[at++]!;
-      if (length === NULL_CELL) {
-        builder.add(null);
-        continue;
-      }
-      if (length > NULL_CELL) {
-        const size = LONG_LENGTH_BYTES[length]!;
-        length = buffer.readUIntLE(at, Math.min(size, 6));
-        at += size;
-      }
-      builder.addBytes(view, at, (at += length));
-    }
-    onRow();
+    onRow(packet.buffer, packet.offset, packet.end);
     return row;
   };
 }

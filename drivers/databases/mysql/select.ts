@@ -1,7 +1,6 @@
 import { ZERO } from '../../../lib/core/ascii.js';
-import { BatchBuilder, FIRST_BATCH_BYTES } from '../../../lib/core/batch-builder.js';
 import type { Batch } from '../../../lib/core/batch.js';
-import { binaryText } from '../../../lib/core/binary.js';
+import { rewriteAsBinary } from '../../../lib/core/binary.js';
 import type { ConnectOptions, Query, Selection } from '../../../lib/core/contracts/database.js';
 import { ServerError } from '../../../lib/core/contracts/server-error.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
@@ -12,6 +11,7 @@ import { dialect } from './dialect.js';
 import { isCutValue } from './errors.js';
 import { describeQuery } from './fields.js';
 import { takeRows } from './internals.js';
+import { RowPackets } from './row-packets.js';
 import type { Session } from './session.js';
 import { addOffset, type CellRewriter } from './time-zone.js';
 import { commentedScaleOf } from './types.js';
@@ -59,9 +59,10 @@ async function* batchesOf(
   columns: readonly TableColumn[],
 ): AsyncGenerator<Batch> {
   const { connection, socket, waiter } = session.raw;
-  const builder = new BatchBuilder(origin, columns.length, FIRST_BATCH_BYTES);
+  const packets = new RowPackets(origin, columns.length);
+  // Each byte of a blob becomes two digits.
+  const growth = columns.some(({ type }) => type === 'BINARY') ? 2.125 : 0.125;
   const ready: Batch[] = [];
-  let count = 0;
   let ended = false;
   let warnings = 0;
 
@@ -70,14 +71,14 @@ async function* batchesOf(
     ended = true;
     waiter.wake();
   });
-  const onRow = (): void => {
-    builder.endRow(++count);
-    if (!builder.full && builder.rows < cursorRows) return;
-    ready.push(builder.take());
+  const onRow = (buffer: Buffer, start: number, end: number): void => {
+    packets.add(buffer, start, end);
+    if (!packets.isFull && packets.rows < cursorRows) return;
+    ready.push(packets.take(growth));
     socket.pause();
     waiter.wake();
   };
-  takeRows(query, builder, onRow, (given) => (warnings = given));
+  takeRows(query, onRow, (given) => (warnings = given));
 
   const decoders = columns.flatMap((column, index) => {
     const decode = decoderOf(column, session.offset);
@@ -85,7 +86,7 @@ async function* batchesOf(
   });
   for (;;) {
     if (waiter.failed) await session.await(waiter.sleep());
-    const batch = ready.shift() ?? (ended && builder.rows > 0 ? builder.take() : undefined);
+    const batch = ready.shift() ?? (ended && packets.rows > 0 ? packets.take(growth) : undefined);
     if (ready.length === 0) socket.resume();
     if (batch) {
       for (const { index, decode } of decoders) batch.eachCell(index, decode);
@@ -113,7 +114,7 @@ function decoderOf(column: TableColumn, offset: number): CellRewriter | undefine
   if (storage === 'bit') {
     return (batch, at) => batch.rewrite(at, BigInt(batch.text(at)!).toString(2).padStart(length, '0'));
   }
-  if (type === 'BINARY') return (batch, at) => batch.rewrite(at, binaryText(rawBytes(batch, at)));
+  if (type === 'BINARY') return (batch, at) => rewriteAsBinary(batch, at, batch.bytes, batch.cells[at], batch.cells[at + 1]);
   return type === 'TIMESTAMPTZ' ? addOffset(storage === 'timestamp' ? offset : 0) : undefined;
 }
 
@@ -124,10 +125,6 @@ function withoutSpareZeros(sparePlaces: number, mayBeWhole: boolean): CellRewrit
     while (end > least && bytes[end - 1] === ZERO) end--;
     cells[at + 1] = end === least && mayBeWhole ? end - 1 : end;
   };
-}
-
-function rawBytes({ bytes, cells }: Batch, at: number): Buffer {
-  return bytes.subarray(cells[at], cells[at + 1]);
 }
 
 /** Wraps a user's query if the server would send any of its columns inexactly. */

@@ -5,6 +5,8 @@ import { Moment } from '../../../lib/core/time/moment.js';
 
 // A session has one fixed offset, in seconds east of UTC, so that every TIMESTAMP has one text form.
 
+const LETTER_Z = 0x5a;
+
 export type CellRewriter = (batch: Batch, at: number) => void;
 
 export function offsetText(offset: number): string {
@@ -13,9 +15,10 @@ export function offsetText(offset: number): string {
   return (offset < 0 ? '-' : '+') + parts.join(':');
 }
 
-/** Appends the offset to the local time that the server sent. */
+/** Appends the offset to the local time that the server sent. `RowPackets` leaves a byte for the Z. */
 export function addOffset(offset: number): CellRewriter {
-  const suffix = Buffer.from(offset === 0 ? 'Z' : offsetText(offset));
+  if (offset === 0) return ({ bytes, cells }, at) => (bytes[cells[at + 1]!++] = LETTER_Z);
+  const suffix = Buffer.from(offsetText(offset));
   return (batch, at) => {
     const start = batch.cells[at]!;
     const end = batch.cells[at + 1]!;
