@@ -11,11 +11,24 @@ export function binaryText(value: Uint8Array): string {
 
 /** The value of a canonical BINARY. */
 export function binaryValue(bytes: Buffer, start: number, end: number): Buffer {
-  return Buffer.from(bytes.toString('latin1', start + 2, end), 'hex');
+  const value = Buffer.allocUnsafe((end - start - 2) >> 1);
+  for (let at = start + 2, next = 0; at < end; at += 2)
+    value[next++] = (nibble(bytes[at]!) << 4) | nibble(bytes[at + 1]!);
+  return value;
+}
+
+function nibble(digit: number): number {
+  return (digit & 15) + 9 * (digit >> 6);
 }
 
 /** Makes a cell the canonical text of some bytes, which may be the batch's own. */
-export function rewriteAsBinary(batch: Batch, at: number, value: Buffer, start = 0, end = value.length): void {
+export function rewriteAsBinary(
+  batch: Batch,
+  at: number,
+  value: Buffer,
+  start = 0,
+  end = value.length,
+): void {
   const bytes = batch.reserve(2 + 2 * (end - start));
   let next = batch.used;
   bytes[next++] = BACKSLASH;

@@ -124,3 +124,24 @@ export const enum StoredForm {
   /** Its text is the hexadecimal digits of a blob. */
   Hex = -1,
 }
+
+/** How a value is bound to a parameter of SQLite. The kernel makes the first four, which are doubles. */
+export const enum Binding {
+  /** A position and length in one blob that holds all of a statement's text. Binding strings costs far more. */
+  TextSlice,
+  BlobSlice,
+  /** A column's affinity makes it an integer again. */
+  WholeNumber,
+  Double,
+  Integer,
+  Boolean,
+  Decimal,
+  String,
+  TextBytes,
+  Blob,
+}
+
+export const enum Slice {
+  /** One double holds a slice's position above this many bits of its length. */
+  LengthBits = 23,
+}

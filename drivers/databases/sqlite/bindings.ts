@@ -1,91 +1,142 @@
 import { type Batch, NULL } from '../../../lib/core/batch.js';
 import { binaryValue } from '../../../lib/core/binary.js';
 import { doubleValue } from '../../../lib/core/floats/read.js';
-import { integerValue, isTrue, longValue, SAFE_DIGITS } from '../../../lib/core/numbers.js';
+import { Binding, Slice } from '../../../lib/core/kernel-codes.js';
+import { areas, asInt32s, kernelFunction } from '../../../lib/core/kernel.js';
+import { isTrue, longValue } from '../../../lib/core/numbers.js';
 import { Scratch } from '../../../lib/core/scratch.js';
 import { isInteger } from '../../../lib/core/types.js';
-import { copyWords, viewOf } from '../../../lib/core/words.js';
 import { decimalValue } from './decimals.js';
 import type { SeenDecimals, SqliteColumn } from './types.js';
 
-const enum Binding {
-  /** A position and length in one blob that holds all of a statement's text. Binding strings costs far more. */
-  Slice,
-  String,
-  /** A JavaScript number is bound as a double, which only a column's affinity makes an integer again. */
-  WholeNumber,
-  Integer,
-  Boolean,
-  Double,
-  Decimal,
-  Blob,
+const writeParameters = kernelFunction('writeParameters');
+
+const POSITION_UNIT = 2 ** Slice.LengthBits;
+
+/** Such a batch is bound cell by cell, without a copy. */
+export function hasHugeCell({ used }: Batch): boolean {
+  return used >= POSITION_UNIT;
 }
 
-function bindingOf({ type, storage }: SqliteColumn, isUtf8: boolean): Binding {
+function bindingOf({ type, storage }: SqliteColumn, isUtf8: boolean, isHuge: boolean): Binding {
   if (isInteger(type)) return storage === 'none' ? Binding.Integer : Binding.WholeNumber;
   if (type === 'FLOAT' || type === 'DOUBLE') return Binding.Double;
   if (type === 'DECIMAL' && storage === 'numeric') return Binding.Decimal;
   if (type === 'BOOLEAN') return Binding.Boolean;
-  if (type === 'BINARY') return Binding.Blob;
+  if (type === 'BINARY') return isHuge ? Binding.Blob : Binding.BlobSlice;
   // CAST reads a blob in the database's own encoding.
-  return isUtf8 ? Binding.Slice : Binding.String;
+  if (!isUtf8) return Binding.String;
+  return isHuge ? Binding.TextBytes : Binding.TextSlice;
+}
+
+function valueSql(binding: Binding, parameter: string): string {
+  const slice = `substr(@text, ${parameter} >> ${Slice.LengthBits}, ${parameter} & ${POSITION_UNIT - 1})`;
+  if (binding === Binding.TextSlice) return `CAST(${slice} AS TEXT)`;
+  if (binding === Binding.TextBytes) return `CAST(${parameter} AS TEXT)`;
+  return binding === Binding.BlobSlice ? slice : parameter;
 }
 
 /** Turns rows into the parameters of an INSERT. */
 export class Binder {
-  /** The SQL of one row's values. */
-  readonly tuple: string;
   private readonly bindings: Binding[];
   private readonly seen: (SeenDecimals | undefined)[];
-  private readonly scratch = new Scratch();
   private readonly values: unknown[] = [];
+  /** The kernel's results for the batch that was bound last. */
+  private batch: Batch | undefined;
+  private readonly numbers = new Scratch();
+  private readonly slices = new Scratch();
+  private rowStarts = new Int32Array(0);
 
-  constructor(columns: readonly SqliteColumn[], isUtf8: boolean) {
-    this.bindings = columns.map((column) => bindingOf(column, isUtf8));
+  constructor(
+    columns: readonly SqliteColumn[],
+    isUtf8: boolean,
+    private readonly isHuge: boolean,
+  ) {
+    this.bindings = columns.map((column) => bindingOf(column, isUtf8, isHuge));
     this.seen = columns.map(({ seen }) => seen);
-    const places = this.bindings.map((binding) =>
-      binding === Binding.Slice ? 'CAST(substr(@text, ?, ?) AS TEXT)' : '?',
-    );
-    this.tuple = `(${places.join(', ')})`;
+  }
+
+  /** The SQL of so many rows. With the expressions in a SELECT, SQLite reuses their memory from row to row. */
+  rowsSql(rows: number): string {
+    const { bindings } = this;
+    const tuple = `(${bindings.map(() => '?').join(', ')})`;
+    const tuples = `VALUES ${Array(rows).fill(tuple).join(', ')}`;
+    const list = bindings.map((binding, at) => valueSql(binding, `column${at + 1}`));
+    return list.some((each) => each.includes('(')) ? `SELECT ${list.join(', ')} FROM (${tuples})` : tuples;
   }
 
   /** Valid until the next call. */
-  parameters({ bytes, cells, width, used }: Batch, from: number, to: number): unknown[] {
+  parameters(batch: Batch, from: number, to: number): unknown[] {
     const { bindings, values } = this;
-    const text = this.scratch.reserve(used + 1);
-    const source = viewOf(bytes);
-    // The substring of an empty blob would be NULL.
-    let size = 1;
-    let count = 0;
-    for (let row = from, at = 2 * from * width; row < to; row++) {
-      for (let column = 0; column < width; column++, at += 2) {
-        const binding = bindings[column]!;
-        const start = cells[at]!;
-        const end = cells[at + 1]!;
-        if (binding === Binding.Decimal) {
-          values[count++] = start === NULL ? null : decimalValue(bytes, start, end, this.seen[column]);
-        } else if (binding !== Binding.Slice) {
-          values[count++] = start === NULL ? null : valueOf(binding, bytes, start, end);
-        } else if (start === NULL) {
-          values[count++] = values[count++] = null;
-        } else {
-          copyWords(source, start, end, text.view, size);
-          values[count++] = size + 1;
-          values[count++] = end - start;
-          size += end - start;
-        }
+    const { width } = batch;
+    const count = (to - from) * width;
+    if (this.isHuge)
+      return Array.from({ length: count }, (_, cell) =>
+        this.valueAt(batch, from * width + cell, cell % width),
+      );
+    if (batch !== this.batch) this.convert(batch);
+    const numbers = this.numbers.view;
+    const first = this.rowStarts[from]!;
+    // SQLite counts from 1.
+    const shift = (1 - first) * POSITION_UNIT;
+    for (let cell = from * width, next = 0; next < count;) {
+      for (let column = 0; column < width; column++, cell++) {
+        const number = numbers.getFloat64(8 * cell, true);
+        if (Number.isNaN(number)) values[next++] = this.valueAt(batch, cell, column);
+        else values[next++] = bindings[column]! <= Binding.BlobSlice ? number + shift : number;
       }
     }
-    values[count++] = { text: text.bytes.subarray(0, size) };
-    values.length = count;
+    // It has a byte to spare, as the substring of an empty blob would be NULL.
+    values[count] = { text: this.slices.bytes.subarray(first, this.rowStarts[to]! + 1) };
+    values.length = count + 1;
     return values;
+  }
+
+  private convert(batch: Batch): void {
+    const { rows, width, used } = batch;
+    const count = rows * width;
+    const [text, cells, codes, numbers, rowStarts, out] = areas(
+      used,
+      8 * count,
+      width,
+      8 * count,
+      4 * rows + 4,
+      used,
+    );
+    batch.bytes.copy(text, 0, 0, used);
+    asInt32s(cells).set(batch.cells.subarray(0, 2 * count));
+    codes.set(this.bindings);
+    writeParameters(
+      text.byteOffset,
+      cells.byteOffset,
+      rows,
+      width,
+      codes.byteOffset,
+      numbers.byteOffset,
+      rowStarts.byteOffset,
+      out.byteOffset,
+    );
+    this.rowStarts = asInt32s(rowStarts).slice();
+    const size = this.rowStarts[rows]!;
+    numbers.copy(this.numbers.reserve(numbers.length).bytes);
+    out.copy(this.slices.reserve(size + 1).bytes, 0, 0, size);
+    this.batch = batch;
+  }
+
+  private valueAt({ bytes, cells }: Batch, cell: number, column: number): unknown {
+    const start = cells[2 * cell]!;
+    const end = cells[2 * cell + 1]!;
+    if (start === NULL) return null;
+    const binding = this.bindings[column]!;
+    return binding === Binding.Decimal
+      ? decimalValue(bytes, start, end, this.seen[column])
+      : valueOf(binding, bytes, start, end);
   }
 }
 
 function valueOf(binding: Binding, bytes: Buffer, start: number, end: number): unknown {
   switch (binding) {
     case Binding.WholeNumber:
-      return end - start <= SAFE_DIGITS ? integerValue(bytes, start, end) : longValue(bytes, start, end);
     case Binding.Integer:
       return longValue(bytes, start, end);
     case Binding.Boolean:
@@ -95,6 +146,8 @@ function valueOf(binding: Binding, bytes: Buffer, start: number, end: number): u
       const value = doubleValue(bytes, start, end);
       return Number.isNaN(value) ? 'NaN' : value;
     }
+    case Binding.TextBytes:
+      return bytes.subarray(start, end);
     case Binding.Blob:
       return binaryValue(bytes, start, end);
     default:

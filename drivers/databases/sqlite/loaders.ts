@@ -2,13 +2,16 @@ import type Sqlite from 'better-sqlite3';
 import type { Loader, LoaderOptions } from '../../../lib/core/contracts/database.js';
 import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
 import type { Batch } from '../../../lib/core/batch.js';
-import { Binder } from './bindings.js';
 import { isUtf8Database } from './catalog.js';
 import { dialect } from './dialect.js';
+import { Inserter } from './inserter.js';
 import type { Session } from './session.js';
 
 /** Each call into the library costs about as much as a row, and much longer statements are slower again. */
-const CELLS_PER_STATEMENT = 500;
+const CELLS_PER_STATEMENT = 1000;
+
+/** For the rows that are left at the end of a batch. */
+const LAST_GROUP_ROWS = 8;
 
 export function loaderFor(
   session: Session,
@@ -17,17 +20,15 @@ export function loaderFor(
   { insertRows }: LoaderOptions,
 ): Loader {
   const groupRows = Math.min(insertRows ?? Infinity, Math.ceil(CELLS_PER_STATEMENT / columns.length));
-  const sqlFor = (tuple: string, rows: number): string =>
-    `${dialect.insertInto(table, columns)} VALUES ${Array(rows).fill(tuple).join(', ')}`;
-  const statements = new Map<number, Sqlite.Statement>();
-  let known: Binder | undefined;
+  const sizes = [groupRows, Math.min(groupRows, LAST_GROUP_ROWS), 1];
+  let known: Inserter | undefined;
 
-  function insert(connection: Sqlite.Database, binder: Binder, batch: Batch): number {
+  function insert(connection: Sqlite.Database, inserter: Inserter, batch: Batch): number {
     let count = 0;
     for (let row = 0, group; row < batch.rows; row += group) {
-      group = batch.rows - row >= groupRows ? groupRows : 1;
-      if (!statements.has(group)) statements.set(group, connection.prepare(sqlFor(binder.tuple, group)));
-      const { changes } = statements.get(group)!.run(...binder.parameters(batch, row, row + group));
+      const left = batch.rows - row;
+      group = sizes.find((size) => size <= left)!;
+      const changes = inserter.insert(connection, batch, row, row + group);
       // What a view's trigger stores is not counted.
       count += table.isView ? group : changes;
     }
@@ -35,15 +36,15 @@ export function loaderFor(
   }
 
   return {
-    statement: sqlFor(`(${columns.map(() => '?').join(', ')})`, 1),
+    statement: `${dialect.insertInto(table, columns)} VALUES (${columns.map(() => '?').join(', ')})`,
     batchesPerCall: 1,
     async load(batches) {
       let count = 0;
       // While rows are staged, this is the one read of the file, and another load may have locked that.
-      const binder = (known ??= new Binder(columns, await session.run(isUtf8Database)));
+      const inserter = (known ??= new Inserter(table, columns, await session.run(isUtf8Database)));
       // A batch that failed halfway cannot be tried again.
       for await (const batch of batches)
-        count += await session.run((connection) => insert(connection, binder, batch), true);
+        count += await session.run((connection) => insert(connection, inserter, batch), true);
       return count;
     },
   };

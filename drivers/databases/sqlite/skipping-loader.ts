@@ -3,10 +3,9 @@ import type { Batch } from '../../../lib/core/batch.js';
 import type { RefusedRow, PartialLoad, SkippingLoader } from '../../../lib/core/contracts/database.js';
 import { failedAs, type ServerError } from '../../../lib/core/contracts/server-error.js';
 import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
-import { Binder } from './bindings.js';
 import { isUtf8Database } from './catalog.js';
-import { dialect } from './dialect.js';
 import { serverError } from './errors.js';
+import { Inserter } from './inserter.js';
 import type { Session } from './session.js';
 
 /** Few enough that most statements have no bad row, and that 2,000 columns stay within the limit on parameters. */
@@ -14,8 +13,8 @@ const ROWS_PER_STATEMENT = 8;
 
 /** Inserts a few rows at a time, and those of a statement that fails one by one. */
 export class SqliteSkippingLoader implements SkippingLoader {
-  private readonly statements = new Map<number | string, Sqlite.Statement>();
-  private binder: Binder | undefined;
+  private readonly statements = new Map<string, Sqlite.Statement>();
+  private inserter: Inserter | undefined;
 
   constructor(
     private readonly session: Session,
@@ -44,17 +43,12 @@ export class SqliteSkippingLoader implements SkippingLoader {
 
   /** Returns the number of rows stored, or the error that refused them. */
   private insert(connection: Sqlite.Database, batch: Batch, from: number, to: number): number | ServerError {
-    const { session, table, columns, statements } = this;
-    const binder = (this.binder ??= new Binder(columns, isUtf8Database(connection)));
-    const rows = to - from;
-    if (!statements.has(rows)) {
-      const tuples = Array(rows).fill(binder.tuple).join(', ');
-      statements.set(rows, connection.prepare(`${dialect.insertInto(table, columns)} VALUES ${tuples}`));
-    }
+    const { session, table, columns } = this;
+    this.inserter ??= new Inserter(table, columns, isUtf8Database(connection));
     this.savepoint(connection, 'SAVEPOINT');
     let outcome;
     try {
-      outcome = statements.get(rows)!.run(...binder.parameters(batch, from, to)).changes;
+      outcome = this.inserter.insert(connection, batch, from, to);
     } catch (cause) {
       const error = serverError(session.label, cause, connection.inTransaction);
       if (!failedAs('data', error)) throw error;
