@@ -1,5 +1,8 @@
 import { viewOf } from './words.js';
 
+/** Output of this size is handed over, and not copied. */
+const HUGE_BYTES = 8 << 20;
+
 /** A reusable buffer for output whose size is known only once it has been written. */
 export class Scratch {
   bytes = Buffer.alloc(0);
@@ -13,8 +16,12 @@ export class Scratch {
     return this;
   }
 
-  /** A copy of what was written, for a stream that may keep it. */
+  /** What was written, for a stream that may keep it. Call `reserve` before writing more. */
   take(length: number): Buffer {
-    return Buffer.from(this.bytes.subarray(0, length));
+    const written = this.bytes.subarray(0, length);
+    if (length < HUGE_BYTES) return Buffer.from(written);
+    this.bytes = Buffer.alloc(0);
+    this.view = viewOf(this.bytes);
+    return written;
   }
 }

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { copy } from 'windlass';
+import { floatText } from '../../../../dist/lib/core/floats/text.js';
 import { assertCounts, assertWarnings, refuses } from '../../../support/assertions.js';
 import { describeEachMysql } from '../../../support/databases.js';
+import { doubles } from '../../../support/floats.js';
 import { readAll, times, writeAll } from '../../../support/records.js';
 import { EVERY_TYPE, EXTREMES } from '../../../support/samples.js';
 import { useScratch } from '../../../support/scratch.js';
@@ -65,6 +67,16 @@ describeEachMysql('writing', (db) => {
           );
         });
       }
+
+      it('stores the nearest FLOAT, though the server reads a double first', async () => {
+        const floats = [...doubles(100), 7.038531e-26, 3.4028234e38]
+          .map(Math.fround)
+          .filter((v) => v && Number.isFinite(v));
+        await db.exec('CREATE TABLE t (id INT PRIMARY KEY, v FLOAT)');
+        await load(`id,v\n${floats.map((v, id) => `${id},${floatText(v)}\n`).join('')}`);
+        const stored = await db.query('SELECT v * 1e0 FROM t ORDER BY id');
+        assert.deepEqual(stored.flat().map(Number), floats);
+      });
 
       it('[long] refuses every value that the server would change', async () => {
         const names = CHANGED.map((_, at) => `c${at}`);
