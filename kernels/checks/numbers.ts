@@ -76,7 +76,7 @@ export function checkFloat(start: usize, end: usize, out: usize, isSingle: bool)
     let significant = digits;
     while (significant % 10 === 0) significant /= 10;
     // The value of the last digit, in units of the float's last bit.
-    const unit = significand / (significant as f64);
+    const unit = (significand + error) / (significant as f64);
     if (abs(error) > (0.5 + 1e-14) * unit) return DECLINED;
     if (significant !== digits || !isShortest((digits % 10) as i32 as f64, unit))
       return isSingle ? writeFloat(out, nearest as f32) : writeDouble(out, nearest);
