@@ -1,14 +1,16 @@
 import { BinaryFormat } from '../lib/core/kernel-codes';
+import { DECLINED } from './checks/outcomes';
 import { copy, NULL } from './values/bytes';
 import { readBinary, readUuid } from './values/hex';
 import { integerValue } from './values/integers';
 import { EPOCH_DAY, isMinus, JSONB_VERSION, MICROS_PER_SECOND, storeBig, toNumeric } from './values/postgres';
+import { toArray } from './values/postgres-arrays';
 import { doubleValue, floatValue } from './values/read-float';
 import { days, isInfinite, nanos, readMoment, readTime, seconds, SECONDS_PER_DAY } from './values/times';
 
 /**
- * Writes rows of canonical cells as the tuples of a binary COPY, and returns the address after them. Without
- * `hasCounts` they are the elements of an array.
+ * Writes rows of canonical cells as the tuples of a binary COPY, and returns the address after them, or
+ * DECLINED for the sake of an array. Without `hasCounts` they are the elements of an array.
  */
 export function writeTuples(
   text: usize,
@@ -29,6 +31,7 @@ export function writeTuples(
       }
       const format = load<u8>(formats + column);
       const end = inline.always(writeValue(format, text + start, text + load<i32>(cells, 4), out + 4));
+      if (end === DECLINED) return DECLINED;
       inline.always(storeBig<u32>(out, (end - out - 4) as u32));
       out = end;
     }
@@ -73,6 +76,7 @@ function writeValue(format: BinaryFormat, start: usize, end: usize, out: usize):
     case BinaryFormat.Bytes:
       return readBinary(start, end, out);
     default:
+      if (format >= BinaryFormat.Array) return toArray(format - BinaryFormat.Array, start, end, out);
       return inline.always(copy(start, end, out));
   }
 }

@@ -1,5 +1,5 @@
 import { copy, MINUS, POINT, ZERO } from '../values/bytes';
-import { digitsValue, skipDigits, tenTo } from '../values/integers';
+import { digitsValue, overTen, skipDigits, tenTo } from '../values/integers';
 import {
   digits,
   error,
@@ -73,12 +73,13 @@ export function checkFloat(start: usize, end: usize, out: usize, isSingle: bool)
   const isShort = tenTo(isSingle ? 6 : 15) > digits && abs(power) <= 30;
   if (!isShort) {
     if (!roundNumber(isSingle)) return DECLINED;
+    const lastDigit = (digits - 10 * inline.always(overTen(digits))) as i32;
     let significant = digits;
-    while (significant % 10 === 0) significant /= 10;
+    if (lastDigit === 0) while (significant % 10 === 0) significant /= 10;
     // The value of the last digit, in units of the float's last bit.
     const unit = (significand + error) / (significant as f64);
     if (abs(error) > (0.5 + 1e-14) * unit) return DECLINED;
-    if (significant !== digits || !isShortest((digits % 10) as i32 as f64, unit))
+    if (lastDigit === 0 || !isShortest(lastDigit as f64, unit))
       return isSingle ? writeFloat(out, nearest as f32) : writeDouble(out, nearest);
   }
   return isPlain(start, end) ? KEPT : writeDigitsAsFloat(out, digits, power);

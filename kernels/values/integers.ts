@@ -21,7 +21,7 @@ export function skipDigits(start: usize, end: usize): usize {
   return min(start, end);
 }
 
-/** The value of one to eight digits. Each step joins neighbouring groups of digits. */
+/** The value of one to eight digits. */
 export function shortDigitsValue(start: usize, count: usize): u64 {
   const ones = (load<u64>(start) << (64 - 8 * (count as u64))) & 0x0f0f_0f0f_0f0f_0f0f;
   const pairs = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
@@ -29,14 +29,27 @@ export function shortDigitsValue(start: usize, count: usize): u64 {
   return (fours * 10_000 + (fours >> 32)) & 0xffff_ffff;
 }
 
+/** The value of 16 lanes from 0 to 9, the first the highest. Each step joins neighbouring groups of digits. */
+export function vectorValue(ones: v128): u64 {
+  const pairs = i16x8.shr_u(i16x8.mul(ones, i16x8.splat(0x0a01)), 8);
+  const fours = i32x4.dot_i16x8_s(pairs, i32x4.splat(0x0001_0064));
+  const eights = i32x4.dot_i16x8_s(i16x8.narrow_i32x4_u(fours, fours), i32x4.splat(0x0001_2710));
+  return (i32x4.extract_lane(eights, 0) as u64) * EIGHT_DIGITS + (i32x4.extract_lane(eights, 1) as u64);
+}
+
 /** The value of a run of digits, of which at most 19 follow its leading zeros. */
 export function digitsValue(start: usize, end: usize): u64 {
   if (start >= end) return 0;
-  const head = ((end - start - 1) & 7) + 1;
-  let value = inline.always(shortDigitsValue(start, head));
-  for (start += head; start < end; start += 8)
-    value = value * EIGHT_DIGITS + inline.always(shortDigitsValue(start, 8));
-  return value;
+  const count = min(end - start, VECTOR);
+  const lanes = i8x16.add(
+    i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+    i8x16.splat((count - VECTOR) as i8),
+  );
+  const ones = i8x16.swizzle(v128.and(v128.load(end - count), i8x16.splat(0x0f)), lanes);
+  const value = inline.always(vectorValue(ones));
+  if (end - start === count) return value;
+  const head = min<usize>(end - start - VECTOR, 3);
+  return inline.always(shortDigitsValue(end - VECTOR - head, head)) * EIGHT_DIGITS * EIGHT_DIGITS + value;
 }
 
 /** The value of a canonical BYTE, SHORT, INT or LONG. */
@@ -80,6 +93,10 @@ export function writeUnsigned(out: usize, value: u64): usize {
     out = writePadded(writeShort(out, top as u32), (upper - top * EIGHT_DIGITS) as u32, 8);
   }
   return inline.always(writePadded(out, (value - upper * EIGHT_DIGITS) as u32, 8));
+}
+
+export function overTen(value: u64): u64 {
+  return inline.always(multiplyHigh(value, 0xcccc_cccc_cccc_cccd)) >> 3;
 }
 
 function overEightDigits(value: u64): u64 {

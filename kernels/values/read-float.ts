@@ -1,5 +1,5 @@
-import { LOWER_CASE, MINUS, PLUS, POINT, ZERO } from './bytes';
-import { digitsValue, multiplyHigh, skipDigits, tenTo } from './integers';
+import { equalTo, LOWER_CASE, MINUS, PLUS, POINT, VECTOR, ZERO } from './bytes';
+import { digitsValue, multiplyHigh, skipDigits, tenTo, vectorValue } from './integers';
 import { binaryExponentOf, LEAST_POWER, lowerBits, MOST_POWER, upperBits } from './powers';
 
 // Reads floats by the method of Eisel and Lemire: the digits times 128 bits of a power of ten decide the nearest float,
@@ -28,6 +28,7 @@ export function parseNumber(start: usize, end: usize): bool {
   isNegative = sign === MINUS;
   const first = start + ((i32(sign === MINUS) | i32(sign === PLUS)) as usize);
   if (first >= end) return false;
+  if (end - first <= VECTOR && inline.always(parseShort(first, end))) return true;
   const point = inline.always(skipDigits(first, end));
   const hasPoint = point < end && load<u8>(point) === POINT;
   const last = hasPoint ? inline.always(skipDigits(point + 1, end)) : point;
@@ -43,6 +44,28 @@ export function parseNumber(start: usize, end: usize): bool {
   power = -(places as i32);
   hasExponent = last < end;
   return !hasExponent || parseExponent(last, end);
+}
+
+/** Takes up to 16 digits and points, of which one at most is a point, with no branch that depends on their number. */
+function parseShort(first: usize, end: usize): bool {
+  const length = (end - first) as i32;
+  const values = i8x16.sub(v128.load(first), i8x16.splat(ZERO));
+  const others = i8x16.bitmask(i8x16.gt_u(values, i8x16.splat(9))) & ((1 << length) - 1);
+  const points = i8x16.bitmask(equalTo(v128.load(first), POINT));
+  const count = length - popcnt(others);
+  if ((i32(count < length - 1) | i32(count === 0) | (others & ~points)) !== 0) return false;
+  const point = ctz(others | (1 << length));
+  // The digits move to the end of the vector, and those after the point one lane less.
+  const lanes = i8x16.add(
+    i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15),
+    i8x16.splat((count - 16) as i8),
+  );
+  digits = inline.always(
+    vectorValue(i8x16.swizzle(values, i8x16.sub(lanes, i8x16.ge_s(lanes, i8x16.splat(point as i8))))),
+  );
+  power = point - count;
+  hasExponent = false;
+  return true;
 }
 
 function leadingZeros(start: usize, end: usize): usize {
@@ -86,11 +109,20 @@ export function roundNumber(isSingle: bool): bool {
   return true;
 }
 
-function valueOf(start: usize, end: usize, isSingle: bool): f64 {
-  if (!parseNumber(start, end) || (digits !== 0 && !roundNumber(isSingle)))
-    return parseSlowly(start, end - start, isSingle);
+/** Whether `parsedValue` has the nearest float. */
+export function parseFloat(start: usize, end: usize, isSingle: bool): bool {
+  return parseNumber(start, end) && (digits === 0 || roundNumber(isSingle));
+}
+
+export function parsedValue(): f64 {
   const bits = select<u64>(reinterpret<u64>(nearest), 0, digits !== 0);
   return reinterpret<f64>(bits | ((isNegative as u64) << 63));
+}
+
+function valueOf(start: usize, end: usize, isSingle: bool): f64 {
+  return inline.always(parseFloat(start, end, isSingle))
+    ? parsedValue()
+    : parseSlowly(start, end - start, isSingle);
 }
 
 /** The value of a canonical DOUBLE. */

@@ -1,5 +1,5 @@
 import { MINUS, PLUS, POINT, writeWord, ZERO } from './bytes';
-import { multiplyHigh, writeUnsigned } from './integers';
+import { multiplyHigh, overTen, writeUnsigned } from './integers';
 import { binaryExponentOf, lowerBits, MOST_EXACT_POWER, upperBits } from './powers';
 
 // Writes the canonical text of floats by Giulietti's method, Schubfach. A float and the ends of its rounding interval
@@ -56,7 +56,7 @@ function writeShortest(out: usize, fraction: u64, biased: i32, isSingle: bool): 
   const scaled = inline.always(scale(quarters << shift, upper, lower));
 
   const below = scaled >> 2;
-  const tens = inline.always(multiplyHigh(below, 0xcccc_cccc_cccc_cccd)) >> 3;
+  const tens = inline.always(overTen(below));
   const hasTenBelow = least <= 40 * tens;
   const hasTenAbove = 40 * tens + 40 <= most;
   // A tie between the digits of a FLOAT goes up, as in `toPrecision`, and one of a DOUBLE to the even digit.

@@ -17,6 +17,10 @@ export const enum BinaryFormat {
   Instant,
   Uuid,
   Bytes,
+  /** Text too, but an array names the type of its elements. */
+  Varchar,
+  /** Added to the format of an array's elements. */
+  Array = 0x80,
 }
 
 /** What ran out, or was met, when the reader of binary COPY stopped. */

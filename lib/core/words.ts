@@ -4,7 +4,7 @@
 export const WORD = 4;
 
 const ONES = 0x0101_0101;
-const HIGH_BITS = 0x8080_8080 | 0;
+export const HIGH_BITS = 0x8080_8080 | 0;
 
 /** Past this length a call into the runtime copies faster than a loop. */
 const LONG_COPY = 256;

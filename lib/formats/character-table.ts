@@ -1,5 +1,6 @@
 import type { Charset } from '../core/contracts/charset.js';
 import { Scratch } from '../core/scratch.js';
+import { HIGH_BITS, viewOf, WORD } from '../core/words.js';
 
 // Converts a character at a time with lookup tables, which are filled from the charset's own functions on first use.
 // That is several times faster than converting through strings. Invalid, look-alike and four-byte characters fall back
@@ -77,9 +78,19 @@ function characterTable(lengthOf: (first: number) => number, lookup: Lookup): (t
   return (text) => {
     const out = scratch.reserve(3 * text.length + 4).view;
     const size = text.length;
+    const words = viewOf(text);
     let index = 0;
     let next = 0;
     while (index < size) {
+      if (index + WORD <= size) {
+        const word = words.getInt32(index, true);
+        if ((word & HIGH_BITS) === 0) {
+          out.setInt32(next, word, true);
+          index += WORD;
+          next += WORD;
+          continue;
+        }
+      }
       const first = text[index]!;
       if (first < 0x80) {
         out.setUint8(next++, first);

@@ -6,7 +6,7 @@ export const BINARY_TRAILER = Buffer.of(0xff, 0xff);
 
 const FORMATS = new Map([
   ['text', BinaryFormat.Text],
-  ['varchar', BinaryFormat.Text],
+  ['varchar', BinaryFormat.Varchar],
   ['bpchar', BinaryFormat.Text],
   ['enum', BinaryFormat.Text],
   ['json', BinaryFormat.Text],
@@ -26,8 +26,19 @@ const FORMATS = new Map([
   ['bytea', BinaryFormat.Bytes],
 ]);
 
+/** For writing only. */
+export const FORMATS_WITH_ARRAYS = new Map([
+  ...FORMATS,
+  ...['text', 'varchar', 'bool', 'int2', 'int4', 'int8', 'float4', 'float8', 'uuid'].map(
+    (name): [string, number] => [`_${name}`, BinaryFormat.Array + FORMATS.get(name)!],
+  ),
+]);
+
 /** Each column's `BinaryFormat`, if they all have one. */
-export function binaryFormatsOf(columns: readonly Pick<TableColumn, 'storage'>[]): Uint8Array | undefined {
-  if (!columns.every(({ storage }) => FORMATS.has(storage))) return undefined;
-  return Uint8Array.from(columns, ({ storage }) => FORMATS.get(storage)!);
+export function binaryFormatsOf(
+  columns: readonly Pick<TableColumn, 'storage'>[],
+  formats = FORMATS,
+): Uint8Array | undefined {
+  if (!columns.every(({ storage }) => formats.has(storage))) return undefined;
+  return Uint8Array.from(columns, ({ storage }) => formats.get(storage)!);
 }

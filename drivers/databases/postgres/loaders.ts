@@ -1,19 +1,13 @@
-import { from as copyFrom } from 'pg-copy-streams';
 import type { Loader, LoaderOptions } from '../../../lib/core/contracts/database.js';
 import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
 import { type Batch, NULL } from '../../../lib/core/batch.js';
 import { CellStrings } from '../../../lib/core/cell-strings.js';
-import { quotedList } from '../../../lib/core/contracts/sql.js';
-import { tabSeparatedWriter } from '../../shared/tab-separated.js';
-import { BINARY_HEADER, BINARY_TRAILER } from './binary-formats.js';
-import { arraysWriter, binaryWriter } from './binary-writer.js';
+import { arraysWriter } from './binary-writer.js';
+import { copyLoader } from './copy-loader.js';
 import { dialect } from './dialect.js';
 import { moneyWriter } from './money.js';
 import { SentIds } from './sequences.js';
 import type { Session } from './session.js';
-
-/** Keeps each COPY small, as a row that breaks a foreign key must be found by bisection. */
-const BATCHES_PER_LATE_CHECK = 8;
 
 /** The protocol counts a statement's parameters in 16 bits. */
 const MAX_PARAMETERS = 65_535;
@@ -61,29 +55,6 @@ function plainLoader(
     session,
     arrayInserts(into, columns, insertRows) ?? listInserts(into, columns, insertRows),
   );
-}
-
-function copyLoader(session: Session, table: Table, columns: readonly TableColumn[]): Loader {
-  const binary = binaryWriter(columns);
-  const write = binary ?? tabSeparatedWriter();
-  const statement = `COPY ${table.sql} (${quotedList(columns)}) FROM STDIN${binary ? ' (FORMAT binary)' : ''}`;
-  return {
-    statement,
-    batchesPerCall: table.checksForeignKeysLast ? BATCHES_PER_LATE_CHECK : Infinity,
-    async load(batches) {
-      const copy = session.client.query(copyFrom(statement));
-      // After an error the stream has no connection and calls nobody back, so it is neither written to nor destroyed.
-      const waiter = session.waiterOn(copy);
-      const send = (chunk: Buffer): Promise<void> =>
-        session.await(waiter.sleep(() => copy.write(chunk, waiter.wake)));
-
-      if (binary) await send(BINARY_HEADER);
-      for await (const batch of batches) await send(write(batch));
-      if (binary) await send(BINARY_TRAILER);
-      await session.await(waiter.sleep(() => copy.end(waiter.wake)));
-      return copy.rowCount;
-    },
-  };
 }
 
 interface Inserts {

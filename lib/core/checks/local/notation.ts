@@ -1,5 +1,6 @@
 import { MINUS, skipDigits } from '../../ascii.js';
 import { type Batch, NULL } from '../../batch.js';
+import { viewOf, WORD } from '../../words.js';
 import type { Spelling } from '../cell-check.js';
 import { LocalDates } from './local-dates.js';
 import { LocalNumbers, type NumberMarks } from './local-numbers.js';
@@ -15,7 +16,7 @@ const MAX_DECISIVE = 32;
 const MAX_PAIRS = 1000;
 
 /** The mark of an ambiguous number, such as `1,234`, is within this many bytes of its end. */
-const SUFFIX_BYTES = 4;
+const SUFFIX_BYTES = WORD;
 
 /** No number or date is longer. */
 const MAX_BYTES = 80;
@@ -119,13 +120,20 @@ function isWordOrIso(bytes: Buffer, start: number, end: number): boolean {
 /** The first cell of a column, from `from` on, that has anything but a sign and digits in its last `width` bytes. */
 function skipIntegers({ bytes, cells, rows, width: columns }: Batch, from: number, width: number): number {
   const step = 2 * columns;
+  const words = viewOf(bytes);
   let at = from;
   for (const stop = rows * step; at < stop; at += step) {
     const start = cells[at]!;
     if (start === NULL) continue;
     const end = cells[at + 1]!;
+    if (width === WORD && end - start >= WORD && isDigits(words.getInt32(end - WORD, true))) continue;
     const first = Math.max(bytes[start] === MINUS ? start + 1 : start, end - width);
     if (skipDigits(bytes, first, end) < end) break;
   }
   return at;
+}
+
+/** Adding six carries out of the low half of any byte from `:` to `?`. */
+function isDigits(word: number): boolean {
+  return (((word ^ 0x3030_3030) | ((word + 0x0606_0606) ^ 0x3030_3030)) & 0xf0f0_f0f0) === 0;
 }
