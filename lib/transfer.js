@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import module from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 
 const SIGNALLED = 128;
 
@@ -9,6 +10,9 @@ module.enableCompileCache?.();
 globalThis.navigator ??= { userAgent: 'Node.js' };
 
 const { main } = await import('../dist/lib/cli/main.js');
+// V8 counts dead buffers as growth of our small heap, and would start to mark all of it again every few batches. This
+// follows the import, as V8 rejects cached code once a flag has changed.
+setFlagsFromString('--no-incremental-marking');
 process.exitCode = await main(process.argv.slice(2));
 // Output that nobody reads would keep an interrupted process alive.
 if (process.exitCode > SIGNALLED) process.exit();
