@@ -1,4 +1,5 @@
 import { PlainFormat } from '../lib/core/kernel-codes';
+import { reversed } from './parquet/byte-order';
 import { copy, MINUS, NULL, VECTOR } from './values/bytes';
 import { readBinary, readUuid } from './values/hex';
 import { digitsValue, integerValue, multiplyHigh, tenTo } from './values/integers';
@@ -41,11 +42,11 @@ function writeValue(format: PlainFormat, scale: i32, start: usize, end: usize, o
     case PlainFormat.Boolean:
       return put<u8>(out, u8(end - start === TRUE_LENGTH));
     case PlainFormat.Int32:
-      return put<i32>(out, unscaled(start, end, scale) as i32);
+      return put<i32>(out, inline.always(unscaled(start, end, scale)) as i32);
     case PlainFormat.Int64:
-      return put<i64>(out, unscaled(start, end, scale));
+      return put<i64>(out, inline.always(unscaled(start, end, scale)));
     case PlainFormat.BigEndian:
-      return writeLongDecimal(start, end, scale, out);
+      return inline.always(writeLongDecimal(start, end, scale, out));
     case PlainFormat.Float:
       return put<f32>(out, floatValue(start, end));
     case PlainFormat.Double:
@@ -109,7 +110,7 @@ function writeLongDecimal(start: usize, end: usize, scale: i32, out: usize): usi
   inline.always(appendDigits(end - scale, end));
   const upper = select<u64>(~high + u64(low === 0), high, isNegative);
   const value = i64x2.replace_lane(i64x2.splat(select<u64>(0 - low, low, isNegative)), 1, upper);
-  v128.store(out, i8x16.shuffle(value, value, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0));
+  v128.store(out, inline.always(reversed(value)));
   return out + VECTOR;
 }
 

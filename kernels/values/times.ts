@@ -1,4 +1,4 @@
-import { COLON, MINUS, POINT, SPACE, writeWord, ZERO } from './bytes';
+import { MINUS, POINT, SPACE, writeWord, ZERO } from './bytes';
 import { digitsValue, skipDigits, tenTo, writePadded, writeUnsigned } from './integers';
 
 // Dates count days from 1970-01-01, in the proleptic Gregorian calendar, in which 1 BC is year 0.
@@ -9,6 +9,8 @@ export const LETTER_Z: u8 = 0x5a;
 /** More than the longest canonical text of a date, a time or both. */
 export const MOST_TIME_BYTES: usize = 48;
 
+/** The bytes of `00:00:00`. */
+const MIDNIGHT: u64 = 0x3030_3a30_303a_3030;
 const LETTER_C: u8 = 0x43;
 const LETTER_Y: u8 = 0x79;
 
@@ -16,6 +18,8 @@ const LETTER_Y: u8 = 0x79;
 const YEAR_BIAS = 4800;
 const DAYS_BEFORE_1970: u32 = 2_472_632;
 const DAYS_IN_400_YEARS: u32 = 146_097;
+/** The days from 1 March to 1 January. */
+const JANUARY_FIRST: u32 = 306;
 
 /** What `readMoment` or `readTime` found. A time's seconds may be negative or past a day. */
 export let days: i32 = 0;
@@ -86,25 +90,39 @@ function writeField(out: usize, separator: u8, value: u32): usize {
   return out + 3;
 }
 
-/** Writes year, month and day, without the era. */
-export function writeDateFields(out: usize, year: u32, month: u32, day: u32): usize {
-  out = year < 10_000 ? inline.always(writePadded(out, year, 4)) : writeUnsigned(out, year as u64);
-  return inline.always(writeField(inline.always(writeField(out, MINUS, month)), MINUS, day));
+/** For each day from 1 March, the six bytes of `-MM-DD`. */
+const MONTHS_AND_DAYS = memory.data(8 * 366, 8);
+for (let inYear: u32 = 0; inYear < 366; inYear++) {
+  const sinceMarch = (5 * inYear + 2) / 153;
+  const out = writeField(MONTHS_AND_DAYS + 8 * inYear, MINUS, ((sinceMarch + 2) % 12) + 1);
+  writeField(out, MINUS, inYear - (153 * sinceMarch + 2) / 5 + 1);
 }
 
+/** The digits of numbers below 100 that lie three bytes apart, each in two bytes. */
+function splitPairs(values: u64): u64 {
+  const tens = ((values * 103) >> 10) & 0x000f_0000_0f00_000f;
+  return tens | ((values - tens * 10) << 8);
+}
+
+/** Centuries and years are counted in quarters of a day, which makes them all of one length. */
 function writeDay(out: usize, day: i32): usize {
   const count = (day as u32) + DAYS_BEFORE_1970;
   const cycles = count / DAYS_IN_400_YEARS;
-  const inCycle = count - cycles * DAYS_IN_400_YEARS;
-  const years = (inCycle - inCycle / 1460 + inCycle / 36_524 - inCycle / 146_096) / 365;
-  const inYear = inCycle - (365 * years + (years >> 2) - years / 100);
-  const sinceMarch = (5 * inYear + 2) / 153;
-  const isNextYear = u32(sinceMarch >= 10);
-  const year = ((cycles * 400 + years + isNextYear) as i32) - YEAR_BIAS;
-  const dayOfMonth = inYear - (153 * sinceMarch + 2) / 5 + 1;
-  return inline.always(
-    writeDateFields(out, year > 0 ? year : 1 - year, sinceMarch + 3 - 12 * isNextYear, dayOfMonth),
-  );
+  const quarters: u32 = 4 * (count - cycles * DAYS_IN_400_YEARS) + 3;
+  const centuries = quarters / DAYS_IN_400_YEARS;
+  const inCentury: u32 = (quarters - centuries * DAYS_IN_400_YEARS) | 3;
+  const years = inCentury / 1461;
+  const inYear: u32 = (inCentury - years * 1461) >> 2;
+  const year = ((cycles * 400 + centuries * 100 + years + u32(inYear >= JANUARY_FIRST)) as i32) - YEAR_BIAS;
+  const shown = select<u32>(year, 1 - year, year > 0);
+  if (shown < 10_000) {
+    const hundreds: u32 = shown / 100;
+    const digits = inline.always(splitPairs((hundreds | ((shown - 100 * hundreds) << 24)) as u64));
+    store<u32>(out, ((digits & 0xffff) | ((digits >> 8) & 0xffff_0000) | 0x3030_3030) as u32);
+    out += 4;
+  } else out = writeUnsigned(out, shown as u64);
+  store<u64>(out, load<u64>(MONTHS_AND_DAYS + 8 * inYear));
+  return out + 6;
 }
 
 function writeEra(out: usize, day: i32): usize {
@@ -114,16 +132,17 @@ function writeEra(out: usize, day: i32): usize {
 
 /** Writes a canonical DATE, from 4799 BC on. */
 export function writeDate(out: usize, day: i32): usize {
-  return writeEra(writeDay(out, day), day);
+  return inline.always(writeEra(inline.always(writeDay(out, day)), day));
 }
 
 /** Writes a canonical TIME of under 100 hours. */
 export function writeTime(out: usize, second: u32, nano: u32): usize {
   const minutes = second / 60;
   const hours = minutes / 60;
-  store<u16>(out, (hours / 10 + ((hours % 10) << 8) + 0x30_30) as u16);
-  out = inline.always(writeField(out + 2, COLON, minutes - hours * 60));
-  out = inline.always(writeField(out, COLON, second - minutes * 60));
+  const fields =
+    (hours as u64) | (((minutes - hours * 60) as u64) << 24) | (((second - minutes * 60) as u64) << 48);
+  store<u64>(out, inline.always(splitPairs(fields)) | MIDNIGHT);
+  out += 8;
   if (nano === 0) return out;
   store<u8>(out, POINT);
   const tens = nano / 10;
@@ -135,9 +154,9 @@ export function writeTime(out: usize, second: u32, nano: u32): usize {
 
 /** Writes a canonical DATETIME, or a TIMESTAMPTZ if it `isInstant`. */
 export function writeMoment(out: usize, day: i32, second: u32, nano: u32, isInstant: bool): usize {
-  out = writeDay(out, day);
+  out = inline.always(writeDay(out, day));
   store<u8>(out, isInstant ? LETTER_T : SPACE);
-  out = writeTime(out + 1, second, nano);
+  out = inline.always(writeTime(out + 1, second, nano));
   store<u8>(out, LETTER_Z);
-  return writeEra(out + (isInstant as usize), day);
+  return inline.always(writeEra(out + (isInstant as usize), day));
 }

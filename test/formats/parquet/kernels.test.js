@@ -168,6 +168,27 @@ describe("Parquet's kernels", () => {
       if (scale > 3) assert.deepEqual(stored({ type: 'DATETIME', scale }, [text]).values, int64s(count));
     }));
 
+  it('read every day of four centuries, and the ends of the range', () => {
+    const first = Date.UTC(1899, 0) / 86_400_000;
+    const days = Int32Array.from({ length: 147_000 }, (_, at) => first + at);
+    const queue = new TextQueue({ format: PlainFormat.Date });
+    const page = {
+      levels: Buffer.alloc(days.length, 1),
+      values: new Values(Buffer.from(days.buffer), days.length, 4),
+    };
+    while (page.levels.length > 0) queue.convert(page, days.length);
+    const text = Buffer.alloc(queue.bytes);
+    queue.take(days.length, text.length, text, 0);
+    const expected = Array.from(days, (day) => new Date(day * 86_400_000).toISOString().slice(0, 10));
+    assert.ok(text.toString() === expected.join(''));
+    assert.deepEqual(
+      [-2_440_588, -719_163, 2_932_897, 2_145_042_905].map((day) =>
+        textOf({ format: PlainFormat.Date }, int32s(day)),
+      ),
+      ['4714-11-24 BC', '0001-12-31 BC', '10000-01-01', '5874897-12-31'],
+    );
+  });
+
   it('read durations', () =>
     holdsFor(
       [fc.constantFrom(0, 3, 6, 9), fc.oneof(signed(64), fc.constant(-(2n ** 63n)))],
