@@ -1,5 +1,6 @@
 import { type Batch, NULL } from '../../core/batch.js';
 import type { CellCheck, Spelling } from '../../core/checks/cell-check.js';
+import type { RunKernel } from '../../core/checks/kernel-check.js';
 import { localCheck } from '../../core/checks/local/local-check.js';
 import type { Notation } from '../../core/checks/local/notation.js';
 import type { SourceColumn } from '../../core/contracts/source.js';
@@ -31,12 +32,14 @@ const CANDIDATES: readonly Omit<Column, 'name'>[] = [
 const CODE_GROUPS = /^\d{1,3}(?:(?: \d{3})+|(?:\.\d{3}){2,})$/;
 
 /** One column of rows `from` up to `to` of a batch. */
-interface Cells {
+export interface Cells {
   readonly batch: Batch;
   readonly index: number;
   readonly from: number;
   readonly to: number;
   readonly notation: Notation | undefined;
+  /** Present if `batch` is a copy in the kernels' memory. `original` has its cells as they were. */
+  readonly kernel?: { readonly run: RunKernel; readonly original: Int32Array };
 }
 
 interface Candidate {
@@ -48,6 +51,8 @@ interface Candidate {
 
 /** Shorter items would too often be in order by chance. */
 const MIN_ID_DIGITS = 3;
+
+const MAX_VAIN_TRIES = 8;
 
 /** Makes a guess for each column. They share their checks, which would otherwise take hundreds of megabytes for a wide file. */
 export function columnGuesses(names: readonly string[], spelling: Spelling): ColumnGuess[] {
@@ -101,7 +106,13 @@ export class ColumnGuess {
   }
 
   see(cells: Cells): void {
-    this.candidates = this.candidates.filter((candidate) => this.fits(candidate, cells));
+    if (this.candidates.length > 0) this.sawValue ||= hasValue(cells);
+    const { used } = cells.batch;
+    this.candidates = this.candidates.filter((candidate) => {
+      const fits = this.fits(candidate, cells);
+      undoKernel(cells, used);
+      return fits;
+    });
     if (this.textSize) measureText(this.textSize, cells);
   }
 
@@ -121,22 +132,31 @@ export class ColumnGuess {
     return `${quoted(codeLike)} may be a number or a code; to read it as a number, ${advice('in', 'thousands', 'MARK')}`;
   }
 
-  private fits(candidate: Candidate, { batch, index, from, to, notation }: Cells): boolean {
+  private fits(candidate: Candidate, { batch, index, from, to, notation, kernel }: Cells): boolean {
     const { column } = candidate;
     const { type } = column;
     const check = localCheck(candidate.check, notation, { type, isGuessed: true, spelling: this.spelling });
     const misfit = typeMismatchOf(column);
     const measures = type === 'DECIMAL';
-    const { cells, used, faults } = batch;
-    for (let row = from, at = 2 * (from * batch.width + index); row < to; row++, at += 2 * batch.width) {
+    const { cells, faults } = batch;
+    // Every decimal is measured, so the kernel may skip none. Nor is it tried again once it often skips nothing.
+    let tries = kernel && !measures ? MAX_VAIN_TRIES : 0;
+    for (let row = from; row < to; row++) {
+      if (tries > 0 && check.kernel) {
+        const left = kernel!.run(check.kernel, index, row);
+        if (left >= to) break;
+        if (left === row) tries--;
+        row = left;
+      }
+      const at = 2 * (row * batch.width + index);
       const start = cells[at]!;
       const end = cells[at + 1]!;
       if (start === NULL || (faults.size > 0 && faults.has(row))) continue;
-      this.sawValue ||= end > start;
       if (check.isCanonical(batch.bytes, start, end)) {
         if (measures) this.measure(batch, at);
         continue;
       }
+      const { used } = batch;
       const reason = check.repair(batch, at);
       if (reason === misfit) return false;
       if (reason !== undefined) candidate.ambiguity ??= `${quoted(batch.text(at)!)} ${reason}`;
@@ -159,6 +179,23 @@ export class ColumnGuess {
     widenSize(this.size, bytes, cells[at]!, cells[at + 1]!);
     this.shortest = Math.min(this.shortest, cells[at + 1]! - cells[at]!);
   }
+}
+
+function hasValue({ batch: { cells, width, faults }, index, from, to }: Cells): boolean {
+  for (let row = from, at = 2 * (from * width + index); row < to; row++, at += 2 * width)
+    if (cells[at] !== NULL && cells[at + 1]! > cells[at]! && !faults.has(row)) return true;
+  return false;
+}
+
+/** Gives back the cells that the kernel rewrote, which it may have done as far as the batch's last row. */
+function undoKernel({ batch, index, from, kernel }: Cells, used: number): void {
+  if (!kernel) return;
+  const { cells, rows, width } = batch;
+  for (let at = 2 * (from * width + index); at < 2 * rows * width; at += 2 * width) {
+    cells[at] = kernel.original[at]!;
+    cells[at + 1] = kernel.original[at + 1]!;
+  }
+  batch.used = used;
 }
 
 function measureText(size: TextSize, { batch: { bytes, cells, width }, index, from, to }: Cells): void {

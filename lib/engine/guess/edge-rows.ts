@@ -1,10 +1,11 @@
 import type { Batch } from '../../core/batch.js';
+import { withKernel } from '../../core/checks/kernel-check.js';
 import type { FileTraits } from '../../core/checks/local/notation.js';
 import { isMissingValue, isTotalsLabel, isUnit } from '../../core/checks/local/row-words.js';
 import type { SourceColumn } from '../../core/contracts/source.js';
 import { faultError, type Origin } from '../../core/fault.js';
 import { advice, spelled } from '../../core/options/advice.js';
-import type { ColumnGuess } from './column-guess.js';
+import type { Cells, ColumnGuess } from './column-guess.js';
 
 /** Rows `from` up to `to` of a batch, with the columns that know its file's notations. */
 interface Span {
@@ -47,7 +48,9 @@ export class EdgeRows {
     }
     if (from === rows) return;
     if (this.last) this.addToGuesses(this.last);
-    this.addToGuesses({ batch, columns, from, to: rows - 1 });
+    withKernel(batch, (copy, run) =>
+      this.addToGuesses({ batch: copy, columns, from, to: rows - 1 }, { run, original: batch.cells }),
+    );
     this.last = { batch, columns, from: rows - 1, to: rows };
   }
 
@@ -66,9 +69,9 @@ export class EdgeRows {
     }
   }
 
-  private addToGuesses({ batch, columns, from, to }: Span): void {
+  private addToGuesses({ batch, columns, from, to }: Span, kernel?: Cells['kernel']): void {
     this.guesses.forEach((guess, index) =>
-      guess.see({ batch, index, from, to, notation: columns[index]!.notations?.get(batch.origin) }),
+      guess.see({ batch, index, from, to, notation: columns[index]!.notations?.get(batch.origin), kernel }),
     );
   }
 

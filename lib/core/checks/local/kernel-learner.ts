@@ -9,6 +9,15 @@ const MAX_LESSONS = 16;
 
 const ONLY_MARKS = /^-?\d[\d.,' ]*$/;
 
+/** Each batch has a new learner, which nearly always finds its column's last pattern again. */
+const lastPatterns = new WeakMap<Notation, { text: string; pattern: Uint8Array | undefined }>();
+
+function compiled(text: string, notation: Notation): Uint8Array | undefined {
+  if (lastPatterns.get(notation)?.text !== text)
+    lastPatterns.set(notation, { text, pattern: new DatePattern(text).compiled });
+  return lastPatterns.get(notation)!.pattern;
+}
+
 /**
  * Lets the kernel read a column's local spelling. A cell is first read in TypeScript, which gives any warning; the
  * kernel then takes the cells that are spelled like it, for as long as the column's values agree.
@@ -41,7 +50,7 @@ export class KernelLearner {
     if (isNumber(type)) this.learnMarks(cell, this.usual);
     else if (hasDate(type) && !spelling?.date && !spelling?.datetime && !this.learned?.pattern) {
       const text = patternLike(cell, this.notation.dates.evidence.reading);
-      const pattern = text === undefined ? undefined : new DatePattern(text).compiled;
+      const pattern = text === undefined ? undefined : compiled(text, this.notation);
       if (pattern) this.learned = { ...this.usual, pattern };
     }
   }
