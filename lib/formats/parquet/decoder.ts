@@ -50,9 +50,9 @@ function* rangesOf({ groups }: Layout, bytes: number): Generator<GroupRange> {
   yield { from, to: groups.length };
 }
 
-async function* batchesOf(stored: Opened, { fields, groups }: Layout, origin: Origin): AsyncGenerator<Batch> {
+async function* batchesOf(stored: Opened, layout: Layout, origin: Origin): AsyncGenerator<Batch> {
   try {
-    for (const group of groups) yield* groupBatches(stored.read, fields, group, origin);
+    yield* groupBatches(stored.read, layout, origin);
   } finally {
     await stored.close();
   }

@@ -28,13 +28,20 @@ export async function parquetEncoder(options: FileTargetOptions): Promise<Encode
     ...joinedEncoder({
       async *piecesOf(columns, batches) {
         const writer = new GroupWriter(columns, codec);
+        // A finished group leaves a piece for each batch, so that the store writes while the next group is made.
+        let finished: IterableIterator<Piece> = [].values();
         for await (const batch of batches) {
           for (let from = 0, to; from < batch.rows; from = to) {
             to = Math.min(batch.rows, from + rowGroupRows - writer.rows);
             writer.add(batch.slice(from, to));
-            if (writer.rows === rowGroupRows || writer.bytes >= GROUP_BYTES) yield* await writer.endGroup();
+            if (writer.rows < rowGroupRows && writer.bytes < GROUP_BYTES) continue;
+            yield* finished;
+            finished = await writer.endGroup();
           }
+          const piece = finished.next();
+          if (!piece.done) yield piece.value;
         }
+        yield* finished;
         if (writer.rows > 0) yield* await writer.endGroup();
       },
       join,

@@ -2,6 +2,7 @@ import { messageOf } from '../../../core/errors.js';
 import { advice } from '../../../core/options/advice.js';
 import { type Codec, CODECS } from '../codecs.js';
 import { MAX_HELD_BYTES, MAX_PAGE_BYTES, MIB } from '../limits.js';
+import type { Budget } from './budget.js';
 import { damaged, ParquetError } from './errors.js';
 import type { Field } from './field.js';
 import { readFlags, readIndexes } from './hybrid.js';
@@ -18,9 +19,11 @@ export interface Page {
   indexes?: Buffer;
 }
 
-/** The memory that the readers of one row group hold together. */
-export interface Budget {
-  held: number;
+/** A page after decompression. */
+interface Unpacked {
+  readonly header: PageHeader;
+  readonly levels?: Buffer;
+  readonly values: Buffer;
 }
 
 /** Decodes one column of a row group, a page at a time. */
@@ -30,6 +33,10 @@ export class ChunkReader {
   private dictionary: Values | undefined;
   /** Its share of the budget for the current page. */
   private held = 0;
+  /** The header of the next stored page, once it has been read. */
+  private header: PageHeader | undefined;
+  private readonly unpacked: Unpacked[] = [];
+  private unpacking: Promise<void> | undefined;
 
   constructor(
     private readonly pages: StoredPages,
@@ -42,42 +49,69 @@ export class ChunkReader {
     this.rowsLeft = rows;
   }
 
+  /** Starts to unpack the next page in the background. `next` throws any failure. */
+  readAhead(): void {
+    if (this.rowsLeft > 0) this.unpacking ??= this.budget.inTurn(() => this.unpackAhead());
+  }
+
   /** Returns the next page that has rows. The caller must release the previous page. */
   async next(): Promise<Page> {
+    await this.unpacking;
+    this.unpacking = undefined;
     for (;;) {
       this.budget.held -= this.held;
       this.held = 0;
-      const header = await this.pages.header();
-      this.hold(Math.max(header.size, header.storedSize));
-      const stored = await this.pages.body(header);
+      const ahead = this.unpacked.shift();
+      const header = ahead?.header ?? (await this.nextHeader());
+      if (ahead) this.budget.ahead -= memoryOf(header);
+      this.hold(memoryOf(header));
+      const { levels, values } = ahead ?? (await this.unpack(header));
       if (header.type === 'DICTIONARY_PAGE') {
         if (this.dictionary) throw damaged('it has two dictionaries');
-        const bytes = await this.decompress(stored, header.size, header);
         const encoding = header.encoding === 'PLAIN_DICTIONARY' ? 'PLAIN' : header.encoding;
-        this.dictionary = readValues(bytes, header.count, encoding, this.field, this.allocate);
+        this.dictionary = readValues(values, header.count, encoding, this.field, this.allocate);
         // The dictionary stays in the budget until the row group ends.
         this.held = 0;
       } else if (header.count > 0) {
         this.rowsLeft -= header.count;
         if (this.rowsLeft < 0) throw damaged('its pages have more rows than its row group');
-        return this.decode(header, ...(await this.levelsAndValues(stored, header)));
+        this.readAhead();
+        return this.decode(header, levels, values);
       }
     }
   }
 
-  private async levelsAndValues(stored: Buffer, header: PageHeader): Promise<[Buffer | undefined, Buffer]> {
-    const isOptional = this.field.column.nullable !== false;
+  /** Unpacks a page, and the one after it if that was a dictionary. */
+  private async unpackAhead(): Promise<void> {
+    let header;
+    do {
+      header = await this.nextHeader();
+      if (!this.budget.reserve(memoryOf(header))) return;
+      this.unpacked.push(await this.unpack(header));
+    } while (header.type === 'DICTIONARY_PAGE' && this.unpacked.length === 1);
+  }
+
+  private async nextHeader(): Promise<PageHeader> {
+    return (this.header ??= await this.pages.header());
+  }
+
+  private async unpack(header: PageHeader): Promise<Unpacked> {
+    this.header = undefined;
+    const stored = await this.pages.body(header);
+    const isDictionary = header.type === 'DICTIONARY_PAGE';
+    if (header.count === 0 && !isDictionary) return { header, values: stored };
+    const hasLevels = this.field.column.nullable !== false && !isDictionary;
     if (header.levelEnds) {
       const [start, end] = header.levelEnds;
       const values = await this.decompress(stored.subarray(end), header.size - end, header);
-      return [isOptional ? stored.subarray(start, end) : undefined, values];
+      return { header, levels: hasLevels ? stored.subarray(start, end) : undefined, values };
     }
     const bytes = await this.decompress(stored, header.size, header);
-    if (!isOptional) return [undefined, bytes];
+    if (!hasLevels) return { header, values: bytes };
     if (header.levelEncoding !== 'RLE')
       throw new ParquetError('NULLs in an encoding other than RLE are not supported');
     const end = 4 + bytes.readUInt32LE();
-    return [bytes.subarray(4, end), bytes.subarray(end)];
+    return { header, levels: bytes.subarray(4, end), values: bytes.subarray(end) };
   }
 
   private async decompress(stored: Buffer, size: number, { isCompressed }: PageHeader): Promise<Buffer> {
@@ -126,4 +160,8 @@ export class ChunkReader {
       `one page of each column takes more than ${limit}; to read fewer, ${advice('in', 'columns', ['NAME', 'NAME'])}`,
     );
   }
+}
+
+function memoryOf({ size, storedSize }: PageHeader): number {
+  return Math.max(size, storedSize);
 }

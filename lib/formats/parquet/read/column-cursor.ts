@@ -8,7 +8,10 @@ import type { Field } from './field.js';
 import { TextQueue } from './text-queue.js';
 import type { RangeIndex } from './writer-hints.js';
 
-export type Cursor = Pick<ColumnCursor, 'ready' | 'heldBytes' | 'prepare' | 'mostBytes' | 'writeCells'>;
+export type Cursor = Pick<
+  ColumnCursor,
+  'ready' | 'heldBytes' | 'readAhead' | 'prepare' | 'mostBytes' | 'writeCells'
+>;
 
 const MOST_BYTES = String(Number.MIN_SAFE_INTEGER).length;
 const OUT_OF_RANGE: number = NoText.OutOfRange;
@@ -34,6 +37,10 @@ export class ColumnCursor {
 
   get heldBytes(): number {
     return this.queue.bytes;
+  }
+
+  readAhead(): void {
+    this.reader.readAhead();
   }
 
   /** Makes `rows` ready, or fewer if those fill a batch. `firstRow` is the number in the file of the first. */
@@ -109,6 +116,7 @@ export function rangeCursor({ start, step }: RangeIndex): Cursor {
   return {
     ready: Infinity,
     heldBytes: 0,
+    readAhead: () => {},
     prepare: async () => {},
     mostBytes: (rows) => rows * MOST_BYTES,
     writeCells(batch: Batch, column: number): void {

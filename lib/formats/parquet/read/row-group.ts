@@ -1,6 +1,7 @@
 import { Batch, BATCH_BYTES, likelyRows } from '../../../core/batch.js';
 import type { Origin } from '../../../core/fault.js';
 import { MAX_HELD_BYTES, MIB } from '../limits.js';
+import { Budget } from './budget.js';
 import { ChunkReader } from './chunk-reader.js';
 import { ColumnCursor, type Cursor, rangeCursor } from './column-cursor.js';
 import { ParquetError, withPosition } from './errors.js';
@@ -15,14 +16,36 @@ const READ_AHEAD_BYTES = 8 * MIB;
 const CONVERTED_ROWS = 2048;
 const CONVERTED_CELLS = 1024 * 1024;
 
-/** The rows of one row group. It holds one page and the dictionary of each column. */
+/** The rows of a file's row groups. It holds one page and the dictionary of each column, and the next if they are small. */
 export async function* groupBatches(
   read: RandomAccessFile['read'],
-  fields: Layout['fields'],
-  group: Group,
+  { fields, groups }: Layout,
   origin: Origin,
 ): AsyncGenerator<Batch> {
-  const cursors = cursorsOf(await wholeIfSmall(read, group), fields, group);
+  const budget = new Budget();
+  const open = (group: Group): Cursor[] => {
+    const cursors = cursorsOf(wholeIfSmall(read, group), fields, group, budget);
+    for (const cursor of cursors) cursor.readAhead();
+    return cursors;
+  };
+  try {
+    let next: Cursor[] | undefined;
+    for (const [at, group] of groups.entries()) {
+      const cursors = next ?? open(group);
+      const following = groups[at + 1];
+      next = undefined;
+      budget.held = 0;
+      for await (const batch of batchesOf(cursors, group, origin)) {
+        yield batch;
+        next ??= following && open(following);
+      }
+    }
+  } finally {
+    await budget.stop();
+  }
+}
+
+async function* batchesOf(cursors: readonly Cursor[], group: Group, origin: Origin): AsyncGenerator<Batch> {
   let nextRows = likelyRows(BATCH_BYTES, BATCH_BYTES / 1024, cursors.length);
   for (let done = 0; done < group.rows;) {
     const firstRow = group.before + done + 1;
@@ -44,24 +67,21 @@ export async function* groupBatches(
 }
 
 /** A request may be costly, so columns that lie close together are fetched in one. */
-async function wholeIfSmall(
-  read: RandomAccessFile['read'],
-  { chunks }: Group,
-): Promise<RandomAccessFile['read']> {
+function wholeIfSmall(read: RandomAccessFile['read'], { chunks }: Group): RandomAccessFile['read'] {
   const first = chunks.reduce((least, { start }) => Math.min(least, start), Infinity);
   const last = chunks.reduce((most, { end }) => Math.max(most, end), 0);
   if (chunks.length === 0 || last - first > READ_AHEAD_BYTES) return read;
-  const whole = await read(first, last);
-  return async (start, end) => whole.subarray(start - first, end - first);
+  let whole: Promise<Buffer> | undefined;
+  return async (start, end) => (await (whole ??= read(first, last))).subarray(start - first, end - first);
 }
 
 function cursorsOf(
   read: RandomAccessFile['read'],
   fields: Layout['fields'],
   { chunks, rows }: Group,
+  budget: Budget,
 ): Cursor[] {
   const readSize = Math.min(Math.ceil(READ_AHEAD_BYTES / fields.length), MIB);
-  const budget = { held: 0 };
   let next = 0;
   return fields.map((field) => {
     if ('range' in field) return rangeCursor(field.range);

@@ -37,7 +37,7 @@ export class GroupWriter {
     this.rows += batch.rows;
   }
 
-  async endGroup(): Promise<Iterable<Piece>> {
+  async endGroup(): Promise<IterableIterator<Piece>> {
     const chunks = this.chunks.splice(0);
     for (const chunk of chunks) chunk.endPage();
     await Promise.all(this.queues);
