@@ -12,8 +12,9 @@ const TRAILER: i16 = -1;
 const MICROS_PER_DAY: i64 = MICROS_PER_SECOND * SECONDS_PER_DAY;
 
 /**
- * Writes the whole tuples of a binary COPY as canonical cells, and says why it stopped. The results are the rows, the
- * addresses reached in the input and in the text, and the bytes of input that the next tuple needs at least.
+ * Writes the whole tuples of a binary COPY as canonical cells, and says why it stopped. The results are the rows and the
+ * addresses reached in the input and in the text. If the input ends inside a value, its offset in its tuple, its length
+ * and its column follow.
  */
 export function readTuples(
   from: usize,
@@ -31,6 +32,7 @@ export function readTuples(
     setResult(1, from);
     setResult(2, out);
     setResult(3, 0);
+    setResult(4, 0);
     if (rows === mostRows) break;
     const first = from;
     // CRs have replaced the header of a message.
@@ -49,7 +51,9 @@ export function readTuples(
         continue;
       }
       if ((length as usize) > limit - from) {
-        setResult(3, from - first + length);
+        setResult(3, from - first);
+        setResult(4, length);
+        setResult(5, column);
         return TuplesEnd.Input;
       }
       const format = load<u8>(formats + column);

@@ -48,7 +48,10 @@ export function textEncoder(style: TextStyle): Encoder {
       respell(batch);
       let bytes;
       while (!(bytes = write(batch))) batch = await context.removeRejects(batch);
-      if (bytes.length > DEFAULT_LIMIT.characters) warnOfLongRecords(batch, writeUtf8, limit, context);
+      // A huge row is not written twice.
+      const onlyRow = batch.rows === 1 && !charset ? bytes : undefined;
+      if (bytes.length > DEFAULT_LIMIT.characters)
+        warnOfLongRecords(batch, (row) => onlyRow ?? writeUtf8(row), limit, context);
       yield { bytes, rows: batch.rows, entry: endsEmpty(batch) };
     }
   }

@@ -30,7 +30,7 @@ const FORMATS = new Map([
 export const FORMATS_WITH_ARRAYS = new Map([
   ...FORMATS,
   ...['text', 'varchar', 'bool', 'int2', 'int4', 'int8', 'float4', 'float8', 'uuid'].map(
-    (name): [string, number] => [`_${name}`, BinaryFormat.Array + FORMATS.get(name)!],
+    (name): [string, BinaryFormat] => [`_${name}`, BinaryFormat.Array | FORMATS.get(name)!],
   ),
 ]);
 
@@ -38,7 +38,7 @@ export const FORMATS_WITH_ARRAYS = new Map([
 export function binaryFormatsOf(
   columns: readonly Pick<TableColumn, 'storage'>[],
   formats = FORMATS,
-): Uint8Array | undefined {
+): BinaryFormat[] | undefined {
   if (!columns.every(({ storage }) => formats.has(storage))) return undefined;
-  return Uint8Array.from(columns, ({ storage }) => formats.get(storage)!);
+  return columns.map(({ storage }) => formats.get(storage)!);
 }

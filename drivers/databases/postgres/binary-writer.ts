@@ -3,7 +3,9 @@ import type { Batch } from '../../../lib/core/batch.js';
 import type { TableColumn } from '../../../lib/core/contracts/table.js';
 import { BinaryFormat } from '../../../lib/core/kernel-codes.js';
 import { areas, asInt32s, kernelFunction } from '../../../lib/core/kernel.js';
+import { withoutLongCells } from '../../../lib/core/long-cells.js';
 import { binaryFormatsOf, FORMATS_WITH_ARRAYS } from './binary-formats.js';
+import { canBeLong, withLongValues } from './long-values.js';
 
 /** The most bytes by which a binary value, with its length, can exceed its text. */
 const MOST_EXTRA_BYTES = 24;
@@ -25,8 +27,9 @@ export function binaryWriter(
   const formats = binaryFormatsOf(columns, takesArrays ? FORMATS_WITH_ARRAYS : undefined);
   if (!formats) return undefined;
   return (batch) => {
-    const tuples = encode(batch, formats, true);
-    return tuples && Buffer.from(tuples);
+    const parts = withoutLongCells(batch, null, (_, column) => canBeLong(formats[column]!));
+    const tuples = encode(parts?.rest ?? batch, formats, true);
+    return tuples && (parts ? withLongValues(tuples, parts, formats) : Buffer.from(tuples));
   };
 }
 
@@ -40,14 +43,14 @@ export function arraysWriter(columns: readonly TableColumn[]): ((batch: Batch) =
     ids.map((id, column) => {
       // One dimension that may have NULLs, the type of the elements, their number and the index of the first.
       const header = Buffer.from(Int32Array.of(1, 1, id!, batch.rows, 1).buffer).swap32();
-      return Buffer.concat([header, encode(batch.project([column]), formats.subarray(column), false)!]);
+      return Buffer.concat([header, encode(batch.project([column]), formats.slice(column), false)!]);
     });
 }
 
 /** The result is in the kernels' memory. */
-function encode(batch: Batch, formats: Uint8Array, hasCounts: boolean): Buffer | undefined {
+function encode(batch: Batch, formats: readonly BinaryFormat[], hasCounts: boolean): Buffer | undefined {
   const { rows, width, used } = batch;
-  const hasArrays = formats.some((format: BinaryFormat) => format >= BinaryFormat.Array);
+  const hasArrays = formats.some((format) => format >= BinaryFormat.Array);
   if (hasArrays && used > MAX_BYTES_WITH_ARRAYS) return undefined;
   const most = (hasArrays ? MOST_ARRAY_GROWTH : 1) * used + rows * (2 + MOST_EXTRA_BYTES * width);
   const [text, cells, codes, out] = areas(used, 8 * rows * width, formats.length, most);

@@ -1,9 +1,11 @@
 import { equalsBytes, QUOTE } from '../../core/ascii.js';
-import { Batch, likelyRows, NULL } from '../../core/batch.js';
+import { Batch, grown, likelyRows, NULL } from '../../core/batch.js';
 import { type Fault, faultError, type Origin } from '../../core/fault.js';
+import { LONG_CELL_BYTES } from '../../core/long-cells.js';
 import { MAX_COLUMNS } from '../../core/types.js';
 import type { CsvDialect } from './dialect.js';
 import { recordTooLong, STRAY_QUOTE, TOO_MANY_FIELDS, UNCLOSED_QUOTE } from './faults.js';
+import { scanLongRecord } from './long-records.js';
 import { type Scan, scanRecords } from './scan-records.js';
 
 /**
@@ -23,6 +25,8 @@ export class Scanner {
   private readonly delimiter: number;
   private readonly nullWord: Buffer;
   private pending: Buffer[] = [];
+  /** Holds the pending text instead, from when an unfinished record proves long. */
+  private longRecord: Buffer | undefined;
   private size = 0;
   private scanAt = 1;
   private line: number;
@@ -40,7 +44,12 @@ export class Scanner {
   }
 
   *push(chunk: Buffer): Generator<Batch> {
-    this.pending.push(chunk);
+    if (!this.longRecord) this.pending.push(chunk);
+    else {
+      if (this.size + chunk.length > this.longRecord.length)
+        this.longRecord = grown(this.longRecord, this.size, chunk.length);
+      chunk.copy(this.longRecord, this.size);
+    }
     this.size += chunk.length;
     if (this.size >= this.scanAt) yield* this.drain(false);
   }
@@ -52,15 +61,15 @@ export class Scanner {
 
   private *drain(final: boolean): Generator<Batch> {
     for (let filled = true; filled && this.size > 0;) {
-      const { size, line, delimiter } = this;
+      const { size, line, delimiter, longRecord } = this;
       const isFirst = this.width === 0;
       const width = isFirst ? (this.dialect.width ?? Math.min(size + 1, MAX_COLUMNS)) : this.width;
-      const maxRows = isFirst ? 1 : likelyRows(size, this.bytesPerRow, width);
+      const maxRows = isFirst || longRecord ? 1 : likelyRows(size, this.bytesPerRow, width);
       const empty = this.nullWord.length > 0 ? 0 : NULL;
       // With one column, a blank line is a row.
       const skipBlankLines = isFirst ? this.dialect.skipsFirstBlanks : width > 1;
-      const scan = scanRecords({
-        pieces: this.pending,
+      const request = {
+        pieces: longRecord ? [longRecord.subarray(0, size)] : this.pending,
         size,
         final,
         delimiter,
@@ -69,8 +78,10 @@ export class Scanner {
         maxRows,
         empty,
         skipBlankLines,
-      });
+      };
+      const scan = longRecord ? scanLongRecord(longRecord, request) : scanRecords(request);
 
+      if (scan.rest > 0) this.longRecord = undefined;
       this.pending = [scan.bytes.subarray(scan.rest, size)];
       this.size = size - scan.rest;
       this.line = scan.line;
@@ -79,6 +90,14 @@ export class Scanner {
       if (scan.rows > 0) yield this.batchOf(scan, size);
     }
     this.checkLimits(this.pending[0]!, 0, this.size, this.line);
+    if (this.size >= LONG_CELL_BYTES && !this.longRecord) {
+      // Memory that is never written costs nothing.
+      this.longRecord = grown(
+        this.pending[0]!,
+        this.size,
+        Math.ceil((1 + MAX_WAIT) * this.dialect.limit.bytes),
+      );
+    }
     const wait = Math.min(this.size, MAX_WAIT * this.dialect.limit.bytes);
     this.scanAt = this.size + (this.size < RESCAN_BYTES ? 1 : wait);
   }

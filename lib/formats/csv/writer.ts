@@ -2,12 +2,17 @@ import { BACKSLASH, BYTE_ORDER_MARK, equalsBytes, POINT, startsWithBytes } from 
 import { type Batch, NULL } from '../../core/batch.js';
 import type { Spelling } from '../../core/checks/cell-check.js';
 import { areas, asInt32s, kernelFunction } from '../../core/kernel.js';
+import { withoutLongCells } from '../../core/long-cells.js';
 import { type Column, isNumber } from '../../core/types.js';
 import { isCanonicalSpelling } from '../spelling.js';
 import type { CsvDialect } from './dialect.js';
+import { isBare } from './long-records.js';
 
 /** The kernel quotes empty text, text with a delimiter, quote or line break, and a cell whose end has this bit. */
 const MARKED_FOR_QUOTES = 1 << 31;
+
+/** UTF-8 has no such byte. */
+const STAND_IN = Buffer.of(0xff);
 
 const writeRecords = kernelFunction('writeRecords');
 
@@ -39,14 +44,17 @@ export function plainWriter(
     return tests;
   });
 
-  return (batch, quotedRows) => {
-    const { rows, width, used } = batch;
+  const delimiter = dialect.delimiter.charCodeAt(0);
+
+  /** `given` is the batch, or the batch without its long cells. */
+  function write(batch: Batch, given: Batch, quotedRows: ReadonlySet<number> | undefined): Buffer {
+    const { rows, width, used } = given;
     const most = 2 * used + rows * (width * (3 + nullWord.length) + lineEnd.length);
     const [text, cells, nulls, out] = areas(used, 8 * rows * width, nullWord.length, most);
-    batch.bytes.copy(text);
+    given.bytes.copy(text);
     nullWord.copy(nulls);
     const offsets = asInt32s(cells);
-    offsets.set(batch.cells.subarray(0, offsets.length));
+    offsets.set(given.cells.subarray(0, offsets.length));
     reasons.forEach((tests, column) => tests.forEach((test) => markForQuotes(batch, column, test, offsets)));
     for (const row of quotedRows ?? []) {
       for (let at = 2 * row * width; at < 2 * (row + 1) * width; at += 2)
@@ -57,7 +65,7 @@ export function plainWriter(
       cells.byteOffset,
       rows,
       width,
-      dialect.delimiter.charCodeAt(0),
+      delimiter,
       nulls.byteOffset,
       nulls.length,
       lineEnd.readUIntLE(0, lineEnd.length),
@@ -65,7 +73,25 @@ export function plainWriter(
       out.byteOffset,
     );
     return Buffer.from(new Uint8Array(out.buffer, out.byteOffset, end - out.byteOffset));
+  }
+
+  return (batch, quotedRows) => {
+    const parts = withoutLongCells(batch, STAND_IN, (text) => isBare(text, delimiter));
+    const spliced = parts && withTexts(write(batch, parts.rest, quotedRows), parts.long.values());
+    return spliced ?? write(batch, batch, quotedRows);
   };
+}
+
+/** Replaces each stand-in by its text. Returns undefined if some other cell has that byte. */
+function withTexts(records: Buffer, texts: Iterable<Buffer>): Buffer | undefined {
+  const pieces: Buffer[] = [];
+  let from = 0;
+  for (const text of texts) {
+    const at = records.indexOf(STAND_IN, from);
+    pieces.push(records.subarray(from, at), text);
+    from = at + STAND_IN.length;
+  }
+  return records.includes(STAND_IN, from) ? undefined : Buffer.concat([...pieces, records.subarray(from)]);
 }
 
 function markForQuotes(batch: Batch, column: number, needsQuotes: NeedsQuotes, offsets: Int32Array): void {

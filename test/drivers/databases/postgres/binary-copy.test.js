@@ -86,6 +86,19 @@ describeWith('postgres', 'PostgreSQL: binary COPY', (server) => {
       assert.deepEqual(await column('SELECT v FROM t'), await column('SELECT v FROM expected'));
     });
 
+  it('carries huge values among small ones, both ways [long]', async () => {
+    await db.exec(`CREATE TABLE t (id int, a bytea, b text, c jsonb, d text); CREATE TABLE back (LIKE t);
+      INSERT INTO t SELECT id, convert_to(repeat(a, n), 'UTF8'), repeat(b, n) || ending, to_jsonb(repeat(c, n)), d
+      FROM (VALUES (1, 1, 'a', 'b', '', 'c', 'd'), (2, 4200000, 'a', 'é', '', '', NULL), (3, 4200000, NULL, '', '', 'c', ''),
+        (4, 4200000, '', 'b', ',', NULL, 'd'), (5, 4200000, '', 'b', '"', NULL, 'd'), (6, 1, '', 'b', '', 'c', 'd'))
+        AS given (id, n, a, b, ending, c, d)`);
+    const sums = (table) => column(`SELECT md5(${table}::text) FROM ${table}`);
+    const file = scratch.path('t.csv');
+    await copy(db.location('t'), file);
+    await copy(file, db.location('back'), { mode: 'append', in: { maxRecordBytes: 20_000_000 } });
+    assert.deepEqual(await sums('back'), await sums('t'));
+  });
+
   it('goes on in text from an unusual array, and still names the line of a bad one', async () => {
     await db.exec('CREATE TABLE t (v integer[])');
     const plain = Array.from({ length: 70_000 }, (_, at) => `{${at}}`);

@@ -1,0 +1,38 @@
+import { Batch, NULL } from './batch.js';
+
+// A kernel works on a copy of its input and of its output, which for one huge value would double the memory. So a
+// kernel's caller gives it a stand-in for such a value, and moves the value itself.
+
+export const LONG_CELL_BYTES = 4 << 20;
+
+export interface WithoutLongCells {
+  readonly rest: Batch;
+  /** The text of each cell that was left out, by its `at`, in order. */
+  readonly long: ReadonlyMap<number, Buffer>;
+}
+
+/** Puts `standIn` in place of each long cell that `mayLeaveOut`. Returns undefined if there is none. */
+export function withoutLongCells(
+  batch: Batch,
+  standIn: Buffer | null,
+  mayLeaveOut: (text: Buffer, column: number) => boolean,
+): WithoutLongCells | undefined {
+  const { origin, width, rows, lines } = batch;
+  if (batch.used < LONG_CELL_BYTES) return undefined;
+  const long = new Map<number, Buffer>();
+  const cells = new Int32Array(2 * rows * width).fill(NULL);
+  const kept: Buffer[] = [];
+  let used = 0;
+  for (let at = 0; at < cells.length; at += 2) {
+    if (batch.cells[at] === NULL) continue;
+    const text = batch.bytes.subarray(batch.cells[at], batch.cells[at + 1]);
+    if (text.length >= LONG_CELL_BYTES && mayLeaveOut(text, (at / 2) % width)) long.set(at, text);
+    const cell = long.has(at) ? standIn : text;
+    if (cell === null) continue;
+    kept.push(cell);
+    cells[at] = used;
+    cells[at + 1] = used += cell.length;
+  }
+  if (long.size === 0) return undefined;
+  return { rest: new Batch({ origin, width, rows, lines, cells, used, bytes: Buffer.concat(kept) }), long };
+}
