@@ -5,7 +5,7 @@ import type { Batch } from '../../../lib/core/batch.js';
 import { isUtf8Database } from './catalog.js';
 import { dialect } from './dialect.js';
 import { Inserter } from './inserter.js';
-import type { Session } from './session.js';
+import { limitCache, type Session } from './session.js';
 
 /** Each call into the library costs about as much as a row, and much longer statements are slower again. */
 const CELLS_PER_STATEMENT = 1000;
@@ -22,6 +22,11 @@ export function loaderFor(
   const groupRows = Math.min(insertRows ?? Infinity, Math.ceil(CELLS_PER_STATEMENT / columns.length));
   const sizes = [groupRows, Math.min(groupRows, LAST_GROUP_ROWS), 1];
   let known: Inserter | undefined;
+
+  function start(connection: Sqlite.Database): Inserter {
+    limitCache(connection);
+    return new Inserter(table, columns, isUtf8Database(connection));
+  }
 
   function insert(connection: Sqlite.Database, inserter: Inserter, batch: Batch): number {
     let count = 0;
@@ -41,7 +46,7 @@ export function loaderFor(
     async load(batches) {
       let count = 0;
       // While rows are staged, this is the one read of the file, and another load may have locked that.
-      const inserter = (known ??= new Inserter(table, columns, await session.run(isUtf8Database)));
+      const inserter = (known ??= await session.run(start));
       // A batch that failed halfway cannot be tried again.
       for await (const batch of batches)
         count += await session.run((connection) => insert(connection, inserter, batch), true);

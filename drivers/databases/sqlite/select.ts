@@ -12,7 +12,7 @@ import { isNumber } from '../../../lib/core/types.js';
 import { type ActualColumn, actualColumns, misfitRefuser } from './actual-types.js';
 import { columnAsBytes, invalidTextFinder } from './invalid-text.js';
 import { RowCursor, type Stored } from './row-cursor.js';
-import type { Session } from './session.js';
+import { limitCache, type Session } from './session.js';
 import { type OddValue, StoredValues } from './stored-values.js';
 import { columnOf } from './types.js';
 
@@ -30,7 +30,10 @@ export async function select(
   context: Context,
 ): Promise<Selection> {
   const statement = await session.run((connection) => {
-    if (!connection.inTransaction) connection.exec('BEGIN');
+    if (!connection.inTransaction) {
+      limitCache(connection);
+      connection.exec('BEGIN');
+    }
     const prepared = connection.prepare<[], Stored[]>(sql);
     if (!prepared.reader) throw new WindlassError('USAGE', 'the query returns no rows');
     return prepared.raw().safeIntegers();

@@ -15,6 +15,14 @@ const LOCK_POLL_MS = 20;
 /** A load may turn foreign keys off or make a staging table. A trigger can change nothing of the connection. */
 const HAS_LEFTOVERS = `SELECT NOT foreign_keys OR EXISTS (SELECT * FROM temp.sqlite_schema) FROM pragma_foreign_keys`;
 
+/** Half of the library's default, which a long transfer always fills, and four times SQLite's own. */
+const CACHE_KIBIBYTES = 8000;
+
+/** This reads the schema, so it cannot be a part of opening the file, which waits for no lock. */
+export function limitCache(connection: Sqlite.Database): void {
+  connection.pragma(`cache_size = -${CACHE_KIBIBYTES}`);
+}
+
 /** One connection, opened at its first use so that looking for a table creates no file. */
 export class Session implements Reuse {
   /** Opening the file again would parse the definition of every table. */
