@@ -96,6 +96,8 @@ export const dialect: Dialect = {
     { sql: 'BEGIN', beginsTransaction: true },
   ],
 
+  allowsEarlyWrites: true,
+
   clear: ({ table }) => clearSteps(table),
 
   finish: (load) => [...raiseNextIdSteps(load), ...(load.clear ? checksAfterClearing(load.table) : [])],

@@ -104,6 +104,8 @@ export const dialect: Dialect = {
 
   lock: (load) => lock(load, false),
 
+  allowsEarlyWrites: true,
+
   // session_replication_role would turn the foreign keys off too, and needs a superuser.
   withoutTriggers: ({ enabledTriggers = [] }: PostgresTable) => ({
     off: enabledTriggers.map(({ table, name }) => ({

@@ -81,6 +81,8 @@ export const dialect: Dialect = {
     { sql: 'BEGIN EXCLUSIVE', beginsTransaction: true, noWait },
   ],
 
+  allowsEarlyWrites: true,
+
   clear: ({ table }) => [{ sql: `DELETE FROM ${table.sql}` }],
 
   finish: (load) => [...raiseNextId(load), ...checkForeignKeys(load)],

@@ -116,6 +116,11 @@ export interface Dialect {
    * table is created and filled inside the load's transaction, and must end with it.
    */
   lock?(load: Load): Step[];
+  /**
+   * Loads that commit together may write their tables while later sources are read. Readers must not wait for such
+   * rows, unless the endpoint has `locksWholeDatabase`.
+   */
+  readonly allowsEarlyWrites?: boolean;
   /** Turns the table's triggers off and on again, inside the load's transaction and for no other connection. */
   withoutTriggers?(table: Table): { readonly off: Step[]; readonly on: Step[] };
   clear(load: Load): Step[];

@@ -23,6 +23,8 @@ export interface Destination {
   readonly finalGuard?: () => Step | undefined;
   /** Other loads are part of the same transaction. */
   readonly isShared: boolean;
+  /** That transaction has locked the table already, and found it empty if the mode depends on that. */
+  readonly isLocked: boolean;
   readonly label: string;
 }
 
@@ -66,10 +68,10 @@ export async function planLoad(
   options: TableTargetOptions,
 ): Promise<LoadPlan> {
   const { dialect } = database;
-  const { table, columns, key, creates, isShared, label, guard } = destination;
+  const { table, columns, key, creates, isShared, isLocked, label, guard } = destination;
   const { mode = 'append' } = options;
   checkRowSecurity(table, key, options, label);
-  const clears = mode === 'truncate' && !creates;
+  const clears = mode === 'truncate' && !creates && !isLocked;
   const before = await userSql(database, options.before, table);
   const custom = await userSql(database, clears ? options.clearSql : undefined, table);
   const after = await userSql(database, options.after, table);
@@ -109,7 +111,7 @@ export async function planLoad(
 
   const temporary =
     creates && nonAtomicReason === undefined ? dialect.createUnderTemporaryName?.(table) : undefined;
-  const expectsEmpty = !creates && options.mode === undefined;
+  const expectsEmpty = !creates && !isLocked && options.mode === undefined;
   const load: Load = {
     table: temporary?.table ?? table,
     columns: mode === 'delete' ? [] : columns,
@@ -127,7 +129,7 @@ export async function planLoad(
     mode,
     atomic: nonAtomicReason === undefined,
     stages:
-      isShared ||
+      (isShared && !isLocked) ||
       options.directPath === true ||
       mode === 'merge' ||
       mode === 'delete' ||

@@ -1,14 +1,19 @@
 import type { Batch } from '../../core/batch.js';
 import type { Context } from '../../core/contracts/context.js';
 import type { Database } from '../../core/contracts/database.js';
-import type { Step } from '../../core/contracts/dialect.js';
 import { WindlassError } from '../../core/errors.js';
 import { Mutex } from '../../core/promises.js';
-import { runSteps } from './steps.js';
+import { LockedTables, type PlannedLoad } from './locked-tables.js';
+import { oneBeginning, runSteps } from './steps.js';
 import type { TableLoad } from './table-load.js';
 
-/** One transaction for several loads of a database. They stage their rows in turn, and are then published as one. */
+/**
+ * One transaction for several loads of a database. They stage their rows in turn, and are then published as one. If
+ * their tables can all be locked at the start, they write to those instead.
+ */
 export class SharedTransaction {
+  /** Known once the connection has been borrowed. */
+  locked: LockedTables | undefined;
   private readonly loads: TableLoad[] = [];
   /** By the table's name in SQL. */
   private readonly firstLoads = new Map<string, TableLoad>();
@@ -18,14 +23,19 @@ export class SharedTransaction {
   private begun: Promise<void> | undefined;
   private committed: Promise<void> | undefined;
 
-  /** `context` outlives those of the loads, and fails with any of them. */
-  constructor(private readonly context: Context) {}
+  /**
+   * `context` outlives those of the loads, and fails with any of them. `planned` lists all the loads in order, if
+   * their tables may be locked while the sources are read.
+   */
+  constructor(
+    private readonly context: Context,
+    private readonly planned?: readonly PlannedLoad[],
+  ) {}
 
-  /** The connection, for one load to use until it has staged its rows. */
+  /** The connection, for one load to use until it has written its rows. */
   async borrow(connect: (context: Context) => Promise<Database>): Promise<Database> {
     const database = await (this.database ??= connect(this.context));
-    // Where staging tables end with their transaction, it must be open before the first is made.
-    if (database.dialect.lock) await (this.begun ??= runSteps(database, database.dialect.transaction.begin));
+    await (this.begun ??= this.begin(database));
     const staging = `${database.dialect.staging}_${this.loads.length}`;
     return { ...database, dialect: { ...database.dialect, staging }, close: async () => {} };
   }
@@ -35,17 +45,19 @@ export class SharedTransaction {
     return this.mutex.acquire();
   }
 
-  async stage(load: TableLoad, batches: AsyncIterable<Batch>): Promise<void> {
+  async write(load: TableLoad, batches: AsyncIterable<Batch>): Promise<void> {
     const { sql } = load.plan.table;
     if (this.firstLoads.has(sql)) refuseSecond(load, this.firstLoads.get(sql)!);
     else this.firstLoads.set(sql, load);
-    await load.stage(batches);
+    if (this.locked) this.counts.set(load, await load.writeLocked(batches));
+    else await load.stage(batches);
     this.loads.push(load);
   }
 
   /** Comes once every source has been read, as it takes locks that last until the commit. */
   async publish(): Promise<void> {
-    this.counts = await publishAll(this.loads);
+    if (!this.locked) this.counts = await publishAll(this.loads);
+    for (const load of this.loads) await load.finish(this.counts.get(load)!);
   }
 
   storedRows(load: TableLoad): number {
@@ -62,6 +74,12 @@ export class SharedTransaction {
       (database) => database.close(),
       () => {},
     );
+  }
+
+  private async begin(database: Database): Promise<void> {
+    this.locked = this.planned && (await LockedTables.take(database, this.planned));
+    // Where staging tables end with their transaction, it must be open before the first is made.
+    if (!this.locked && database.dialect.lock) await runSteps(database, database.dialect.transaction.begin);
   }
 }
 
@@ -85,7 +103,6 @@ async function publishAll(loads: readonly TableLoad[]): Promise<Map<TableLoad, n
   for (const load of [...parentsFirst.filter(({ plan }) => plan.mode !== 'delete'), ...childrenFirst]) {
     if (!counts.has(load)) counts.set(load, await load.publish());
   }
-  for (const load of loads) await load.finish(counts.get(load)!);
   return counts;
 }
 
@@ -121,15 +138,4 @@ function ordered(
     waiting.delete(next);
     return next;
   });
-}
-
-/** What each load runs before its BEGIN, one BEGIN, and what each runs after it. */
-function oneBeginning(beginnings: readonly (readonly Step[])[]): Step[] {
-  const ranked = beginnings.flatMap((steps) => {
-    const begin = steps.findIndex(({ beginsTransaction }) => beginsTransaction);
-    return steps.map((step, at) => ({ step, rank: Math.sign(at - begin) }));
-  });
-  return [
-    ...new Map(ranked.toSorted((a, b) => a.rank - b.rank).map(({ step }) => [step.sql, step])).values(),
-  ];
 }

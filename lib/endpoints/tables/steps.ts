@@ -18,3 +18,14 @@ export async function runSteps(
 export function sqlOf(steps: readonly Step[]): string[] {
   return steps.map(({ sql }) => sql);
 }
+
+/** What each load runs before its BEGIN, one BEGIN, and what each runs after it. */
+export function oneBeginning(beginnings: readonly (readonly Step[])[]): Step[] {
+  const ranked = beginnings.flatMap((steps) => {
+    const begin = steps.findIndex(({ beginsTransaction }) => beginsTransaction);
+    return steps.map((step, at) => ({ step, rank: Math.sign(at - begin) }));
+  });
+  return [
+    ...new Map(ranked.toSorted((a, b) => a.rank - b.rank).map(({ step }) => [step.sql, step])).values(),
+  ];
+}

@@ -86,14 +86,31 @@ export class TableLoad {
     }
   }
 
+  /** Adds the rows within a transaction that has locked the table, and returns how many it took. `finish` follows. */
+  async writeLocked(batches: AsyncIterable<Batch>): Promise<number> {
+    const { database, plan, context } = this;
+    const { table, columns } = plan;
+    // The locks are held, but `finish` may need what these steps note.
+    if (database.dialect.lock) await this.addingRightsHint(this.run(plan.afterStaging));
+    await this.prepare();
+    // A row may refer to a later one only within one statement.
+    const needsOneStatement =
+      table.refersToItself && (context.rejectsRows || this.loader(table, columns).batchesPerCall < Infinity);
+    if (!plan.stages && !needsOneStatement) return this.insert(batches);
+    await this.stage(batches, true);
+    return this.publish();
+  }
+
   /**
    * Stages every row before the table is locked, so that a source which reads the same table can finish first. If the
-   * dialect has `lock`, the transaction must already be open, and stays open.
+   * dialect has `lock`, the transaction must already be open. An open transaction stays open.
    */
-  async stage(batches: AsyncIterable<Batch>): Promise<void> {
+  async stage(
+    batches: AsyncIterable<Batch>,
+    inTransaction = this.database.dialect.lock !== undefined,
+  ): Promise<void> {
     const { database, plan, stagedMerge, context } = this;
     const { dialect } = database;
-    const inTransaction = dialect.lock !== undefined;
     const staging = this.staging();
     if (!(await runIfAllowed(database, staging.create, inTransaction))) {
       this.staged = new LocalStaging(

@@ -34,12 +34,18 @@ export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions):
         )
       : connectTo({ ...endpoint, label }, 'write', options, context));
     try {
-      const existing = await database.findTable(name, { childTables: options.childTables });
+      const locked = endpoint.shared?.locked;
+      const existing = locked
+        ? locked.find(name)
+        : await database.findTable(name, { childTables: options.childTables });
       if (!existing && (options.mode === 'delete' || options.create === false))
         throw new WindlassError('NOT_FOUND', `${label}: there is no such table`);
       const inTransaction = endpoint.shared !== undefined && database.dialect.lock !== undefined;
       const holdsRows =
-        existing !== undefined && (await mayHoldRows(database, existing, options, { label, inTransaction }));
+        existing !== undefined &&
+        (locked
+          ? options.mode === 'append'
+          : await mayHoldRows(database, existing, options, { label, inTransaction }));
       let load: TableLoad | undefined;
       return {
         wantsTypes: !existing,
@@ -61,6 +67,7 @@ export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions):
             guard,
             finalGuard,
             isShared,
+            isLocked: locked !== undefined,
             label,
           };
           const bound = withSql(options, endpoint, table, database);
@@ -75,7 +82,7 @@ export function tableTarget(endpoint: TableEndpoint, given: TableTargetOptions):
             table: existing ? 'existing' : 'created',
             statements: own.statements,
             storedRows: shared && (() => shared.storedRows(own)),
-            write: (batches) => (shared ? shared.stage(own, batches).then(() => 0) : own.write(batches)),
+            write: (batches) => (shared ? shared.write(own, batches).then(() => 0) : own.write(batches)),
             commit: () => (shared ? shared.commit(own) : own.commit()),
           };
         },

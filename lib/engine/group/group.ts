@@ -99,7 +99,10 @@ export class Group {
     const waitsFor = (transfer: Transfer, other: Transfer): boolean =>
       transactions.isSameDatabase(transfer.target, other.target);
     try {
-      if (!dryRun) await transactions.findAliases();
+      if (!dryRun) {
+        await transactions.findAliases();
+        await transactions.planLoads(this.transfers);
+      }
       await snapshots?.take(context);
       await schedule(this.transfers, { limit, waitsFor, signal }, (transfer) => {
         const participant = this.start(transfer, false);

@@ -1,8 +1,12 @@
 import type { Context } from '../../core/contracts/context.js';
 import { WindlassError } from '../../core/errors.js';
 import type { Defaults, Endpoint } from '../../endpoints/endpoint.js';
+import { isOneShot } from '../../endpoints/identity.js';
+import { withTableOf } from '../../endpoints/open.js';
+import type { PlannedLoad } from '../../endpoints/tables/locked-tables.js';
 import { SharedTransaction } from '../../endpoints/tables/shared-transaction.js';
 import { connectTo, type TableEndpoint } from '../../endpoints/tables/table-endpoint.js';
+import { sourcesOf, type Transfer } from '../spec.js';
 
 /**
  * One transaction for each database that several targets of a group are in. Two transactions could wait for each
@@ -13,6 +17,7 @@ export class SharedTransactions {
   /** For each database that is named in several ways, the first of its names. */
   private readonly aliases = new Map<string, string>();
   private readonly open = new Map<string, SharedTransaction>();
+  private planned: PlannedLoad[] | undefined;
 
   constructor(
     targets: readonly Endpoint[],
@@ -39,6 +44,11 @@ export class SharedTransactions {
     }
   }
 
+  /** Lets the loads do without staging, if they can. Call it after `findAliases`, and before the first `join`. */
+  async planLoads(transfers: readonly Transfer[]): Promise<void> {
+    if (await this.mayLockEarly(transfers)) this.planned = plannedLoads(transfers);
+  }
+
   isSameDatabase(a: Endpoint, b: Endpoint): boolean {
     return a.kind === 'table' && b.kind === 'table' && this.databaseOf(a) === this.databaseOf(b);
   }
@@ -49,7 +59,8 @@ export class SharedTransactions {
     const database = this.databaseOf(target);
     if (!target.isShared && this.tables.filter((table) => this.databaseOf(table) === database).length < 2)
       return target;
-    if (!isDry && !this.open.has(database)) this.open.set(database, new SharedTransaction(this.context));
+    if (!isDry && !this.open.has(database))
+      this.open.set(database, new SharedTransaction(this.context, this.planned));
     return { ...target, database, isShared: true, shared: this.open.get(database) };
   }
 
@@ -72,9 +83,53 @@ export class SharedTransactions {
     await Promise.all([...this.open.values()].map((transaction) => transaction.close()));
   }
 
+  /** Whether one shared transaction could hold its locks while the sources are read, and keep none of them waiting. */
+  private async mayLockEarly(transfers: readonly Transfer[]): Promise<boolean> {
+    const { tables, context } = this;
+    const [first] = tables;
+    if (!first || (!first.isShared && tables.length < 2)) return false;
+    // Two jobs could each hold one database and wait for the other, where no server sees the deadlock.
+    if (tables.some((table) => this.databaseOf(table) !== this.databaseOf(first))) return false;
+    if (!first.locksWholeDatabase) return true;
+    // A user's code, or a program behind a pipe, may read the file.
+    const sources = transfers.flatMap(sourcesOf);
+    if (
+      transfers.some(({ transform }) => transform) ||
+      sources.some((source) => source.kind === 'custom' || isOneShot(source))
+    )
+      return false;
+    const files = sources
+      .filter((source) => source.kind === 'table')
+      .filter((table) => table.locksWholeDatabase);
+    for (const file of new Map(files.map((table) => [table.database, table])).values()) {
+      // A file that cannot be opened is not one that a source will read.
+      const [read, written] = await Promise.all(
+        [file, first].map((table) => identityOf(table, context).catch(() => undefined)),
+      );
+      if (read === written) return false;
+    }
+    return true;
+  }
+
   private databaseOf({ database }: TableEndpoint): string {
     return this.aliases.get(database) ?? database;
   }
+}
+
+/** The loads in their order, or undefined if any is not fully known before it starts. */
+function plannedLoads(transfers: readonly Transfer[]): PlannedLoad[] | undefined {
+  const loads: PlannedLoad[] = [];
+  for (const { source, target, outputs, spec } of transfers) {
+    if (outputs.some(({ kind }) => kind === 'table')) return undefined;
+    if (target.kind !== 'table') continue;
+    // A source table may turn out to spell its name in another case.
+    const implied = source.kind === 'file' ? target.impliedName : undefined;
+    const name =
+      withTableOf(spec.target.model, target).table ?? (implied === undefined ? undefined : { name: implied });
+    if (!name || spec.incremental || target.guard || target.clearSqlFor) return undefined;
+    loads.push({ name, options: { ...target.defaults, ...spec.target.options } });
+  }
+  return loads;
 }
 
 async function identityOf(table: TableEndpoint & Defaults, context: Context): Promise<string | undefined> {
