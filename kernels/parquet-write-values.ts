@@ -58,13 +58,13 @@ function writeValue(format: PlainFormat, scale: i32, start: usize, end: usize, o
     case PlainFormat.Uuid:
       return readUuid(start, out);
     case PlainFormat.Date:
-      readMoment(start, end);
+      inline.always(readMoment(start, end));
       return put<i32>(out, days);
     case PlainFormat.Time:
       readTime(start, end);
       return put<i64>(out, inUnits(seconds as i64, scale));
     default:
-      readMoment(start, end);
+      inline.always(readMoment(start, end));
       return put<i64>(out, inUnits((days as i64) * SECONDS_PER_DAY + seconds, scale));
   }
 }
@@ -105,9 +105,18 @@ function appendDigits(start: usize, end: usize): void {
 
 function writeLongDecimal(start: usize, end: usize, scale: i32, out: usize): usize {
   const isNegative = load<u8>(start) === MINUS;
-  high = low = 0;
-  inline.always(appendDigits(start + (isNegative as usize), end - scale - usize(scale > 0)));
-  inline.always(appendDigits(end - scale, end));
+  const first = start + (isNegative as usize);
+  const point = end - scale - usize(scale > 0);
+  high = 0;
+  if (point - first + scale <= WORD_DIGITS) {
+    low =
+      inline.always(digitsValue(first, point)) * tenTo(scale) + inline.always(digitsValue(end - scale, end));
+  } else {
+    const head = min(first + WORD_DIGITS, point);
+    low = inline.always(digitsValue(first, head));
+    if (head < point) appendDigits(head, point);
+    inline.always(appendDigits(end - scale, end));
+  }
   const upper = select<u64>(~high + u64(low === 0), high, isNegative);
   const value = i64x2.replace_lane(i64x2.splat(select<u64>(0 - low, low, isNegative)), 1, upper);
   v128.store(out, inline.always(reversed(value)));

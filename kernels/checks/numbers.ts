@@ -50,9 +50,10 @@ export function checkDecimal(
   if (scale < 0 || places === scale) return KEPT;
   if (places > scale) return DECLINED;
   out = copy(start, end, out);
-  if (places === 0) store<u8>(out++, POINT);
-  for (let place = places; place < scale; place++) store<u8>(out++, ZERO);
-  return out;
+  store<u8>(out, POINT);
+  out += usize(places === 0);
+  for (let at = 0; at < scale - places; at += 16) v128.store(out + at, i8x16.splat(ZERO));
+  return out + scale - places;
 }
 
 function isZero(start: usize, end: usize): bool {
