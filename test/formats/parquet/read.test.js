@@ -6,10 +6,10 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 import { copy, WindlassError } from 'windlass';
 import { holdsFor } from '../../support/arbitraries.js';
 import { refuses } from '../../support/assertions.js';
-import { readAll, times, writeAll } from '../../support/records.js';
+import { modelOf, readAll, times, writeAll } from '../../support/records.js';
 import { EVERY_TYPE, EXTREMES } from '../../support/samples.js';
 import { useScratch } from '../../support/scratch.js';
-import { byteArrays, crafted, dataHeader, int32s, int64s } from './support.js';
+import { byteArrays, crafted, dataHeader, footerOf, int32s, int64s } from './support.js';
 
 const INT = { type: 'INT32' };
 const TEXT = { type: 'BYTE_ARRAY', converted_type: 'UTF8' };
@@ -170,6 +170,19 @@ describe('reading Parquet', () => {
       await refuses(readBytes(bytes()), { code: 'BAD_RECORD', message, source: scratch.path('a.parquet') });
     });
   }
+
+  it('names the rows of a damaged page that it read ahead', async () => {
+    const path = scratch.path('a.parquet');
+    await writeAll(
+      path,
+      times(30, (a) => ({ a })),
+      { model: modelOf({ a: 'INT' }), rowGroupRows: 10 },
+    );
+    const { data_page_offset, total_compressed_size } = footerOf(path).row_groups[2].columns[0].meta_data;
+    const bytes = readFileSync(path);
+    bytes[Number(data_page_offset + total_compressed_size) - 1] ^= 1;
+    await refuses(readBytes(bytes), { code: 'BAD_RECORD', message: /column "a", from row 21: .*checksum/ });
+  });
 
   const readsOrRefuses = (bytes, count) =>
     readBytes(bytes).then(

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { type Batch, BATCH_BYTES, NULL } from '../../../core/batch.js';
 import { quoted } from '../../../core/errors.js';
 import { NoText, PlainFormat } from '../../../core/kernel-codes.js';
@@ -87,8 +87,9 @@ export class ColumnCursor {
     }
     this.queue.take(rows, used - start, batch.bytes, start);
     batch.used = used;
-    if (this.field.plain.format === PlainFormat.Text)
-      this.checkUtf8(batch, column, isUtf8(batch.bytes.subarray(start, used)));
+    if (this.field.plain.format !== PlainFormat.Text) return;
+    const text = batch.bytes.subarray(start, used);
+    if (!isAscii(text)) this.checkUtf8(batch, column, isUtf8(text));
   }
 
   /** Marks cells that are not UTF-8. If they are valid as a whole, only a character split between two cells can be bad. */
