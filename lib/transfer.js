@@ -9,14 +9,6 @@ module.enableCompileCache?.();
 // They also have this. Without it, pg loads all of `fetch` to learn where it runs.
 globalThis.navigator ??= { userAgent: 'Node.js' };
 
-// Node 20 frees dead buffers on another thread, and meanwhile counts them as a reason for a full collection. The flag
-// waits for start-up to end, because it makes V8 refuse the compiled code of Node's own modules.
-if (process.versions.node.startsWith('20.')) {
-  setTimeout(async () => {
-    (await import('node:v8')).setFlagsFromString('--no-concurrent-array-buffer-sweeping');
-  }, 250).unref();
-}
-
 const { main } = await import('../dist/lib/cli/main.js');
 // V8 counts dead buffers as growth of our small heap, and would start to mark all of it again every few batches. This
 // follows the import, as V8 rejects cached code once a flag has changed.
