@@ -34,7 +34,12 @@ export async function insertRows(
   // The server works on one group while the next is gathered.
   async function send(): Promise<void> {
     const before = await written;
-    written = groups.write(group).then((count) => before + count);
+    const sent = group;
+    written = groups.write(sent).then((count) => {
+      // Dead objects in old space still point at the array, and would keep its buffers until a full collection.
+      sent.length = 0;
+      return before + count;
+    });
     written.catch((error: unknown) => context.fail(error));
     group = [];
   }
