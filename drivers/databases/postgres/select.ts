@@ -6,7 +6,7 @@ import type { Query, Selection } from '../../../lib/core/contracts/database.js';
 import type { SourceColumn } from '../../../lib/core/contracts/source.js';
 import { WindlassError } from '../../../lib/core/errors.js';
 import type { Origin } from '../../../lib/core/fault.js';
-import type { TypeName } from '../../../lib/core/types.js';
+import type { Column, TypeName } from '../../../lib/core/types.js';
 import { binaryFormatsOf } from './binary-formats.js';
 import { binaryCopyBatches } from './binary-reader.js';
 import { describeQuery } from './catalog.js';
@@ -24,7 +24,8 @@ const MOST_ITEMS = 1000;
 export async function select(session: Session, query: Query): Promise<Selection> {
   const { origin, cursorRows } = query;
   const { sql, columns: described } = withMoneyAsDecimal(query.sql, await describeQuery(session, query.sql));
-  const formats = cursorRows === undefined ? binaryFormatsOf(described) : undefined;
+  const formats =
+    cursorRows === undefined && !isFasterAsText(described) ? binaryFormatsOf(described) : undefined;
   const columns = described.map((column): SourceColumn => ({
     ...column,
     cells: !formats && NOT_CANONICAL.has(column.type) ? 'unchecked' : 'canonical',
@@ -41,6 +42,11 @@ export async function select(session: Session, query: Query): Promise<Selection>
     statement,
     batches: session.encoding === 'SQL_ASCII' ? checkedAsUtf8(session, batches, columns) : batches,
   };
+}
+
+/** A boolean is the one type that costs the server more in binary. */
+function isFasterAsText(columns: readonly Column[]): boolean {
+  return 2 * columns.filter(({ type }) => type === 'BOOLEAN').length > columns.length;
 }
 
 /** A SQL_ASCII database holds any bytes. The server would refuse those that are not UTF-8 without naming their row. */
