@@ -1,3 +1,4 @@
+import { COMMA, digitsValue, MINUS, PLUS, QUOTE, skipDigits } from '../ascii.js';
 import { singleRow } from '../batch.js';
 import { quoted } from '../errors.js';
 import type { Nesting } from '../nesting.js';
@@ -11,9 +12,13 @@ import { checkFor } from './check-for.js';
 /** Returns an item's canonical text or null, or throws a Refusal. */
 type Rewrite = (text: string) => string | null;
 
+type IsCanonical = CellCheck['isCanonical'];
+
 class Refusal extends Error {}
 
 const SERVER_LIMITS: Limits = { extended: true, timeRange: [0, 86_400] };
+
+const MAX_OFFSET_HOURS = 15;
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
 const ARRAY_ITEM = new RegExp(String.raw`^\s*\[[^{]*|(?<item>(?:${QUOTED}|\\.|[^{},"\\])+)`, 'gs');
@@ -25,7 +30,7 @@ const BRACKETED = /^(\s*[[(])(.*)([\])]\s*)$/s;
 export function nestedCheck(nesting: Nesting, rules: Rules): CellCheck {
   const rewrite = rewriterOf(nesting, rules);
   return {
-    isCanonical: () => false,
+    isCanonical: plainLiteralTest(nesting, rules),
     repair(batch, at) {
       const text = batch.text(at)!;
       try {
@@ -37,6 +42,42 @@ export function nestedCheck(nesting: Nesting, rules: Rules): CellCheck {
         throw error;
       }
     },
+  };
+}
+
+/** Recognises an array or range whose items the server reads rightly as they are, such as any that it printed. */
+function plainLiteralTest(nesting: Nesting, rules: Rules): IsCanonical {
+  if (nesting.kind === 'value' || nesting.kind === 'record' || nesting.of.kind !== 'value')
+    return () => false;
+  // Under a date pattern, text that looks like ISO may mean something else.
+  if (rules.spelling?.date ?? rules.spelling?.datetime) return () => false;
+  const isItem = itemTest({ ...nesting.of.column, ...SERVER_LIMITS }, { ...rules, spelling: undefined });
+  const [openings, closings] = nesting.kind === 'array' ? ['{', '}'] : ['[(', '])'];
+  return (bytes, start, end) => {
+    const last = end - 1;
+    if (last <= start || !openings.includes(String.fromCharCode(bytes[start]!))) return false;
+    if (!closings.includes(String.fromCharCode(bytes[last]!))) return false;
+    for (let from = start + 1, to = from; from < last; from = ++to) {
+      while (to < last && bytes[to] !== COMMA) to++;
+      const quotes = Number(to - from > 2 && bytes[from] === QUOTE && bytes[to - 1] === QUOTE);
+      if (to > from && !isItem(bytes, from + quotes, to - quotes)) return false;
+    }
+    return true;
+  };
+}
+
+function itemTest(column: TargetColumn, rules: Rules): IsCanonical {
+  const { isCanonical } = checkFor(column, rules)!;
+  if (column.type !== 'TIMESTAMPTZ') return isCanonical;
+  const isLocalTime = checkFor({ ...column, type: 'DATETIME' }, rules)!.isCanonical;
+  return (bytes, start, end) => {
+    const sign = end - '+00'.length;
+    if (bytes[sign] !== PLUS && bytes[sign] !== MINUS) return isCanonical(bytes, start, end);
+    return (
+      skipDigits(bytes, sign + 1, end) === end &&
+      digitsValue(bytes, sign + 1, end) <= MAX_OFFSET_HOURS &&
+      isLocalTime(bytes, start, sign)
+    );
   };
 }
 

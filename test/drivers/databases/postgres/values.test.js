@@ -138,6 +138,12 @@ describeWith('postgres', 'PostgreSQL: values', (server) => {
         { in: { date: 'MM/dd/yyyy' } },
         '("a, ""b","[2024-01-02,)","{2024-03-04,2024-05-06}")',
       ],
+      [
+        'timestamptz[]',
+        '{"2024-01-01 09:00:00+09","2024-01-01 09:00:00.0000004+09"}',
+        { out: { round: true } },
+        '{"2024-01-01 00:00:00+00","2024-01-01 00:00:00+00"}',
+      ],
       ['numeric(5,2)[]', '{{1.005},{2}}', { out: { round: true } }, '{{1.01},{2.00}}'],
     ]) {
       it(`reads ${given} for ${declaration} by the options, and never by the server's settings`, async () => {
