@@ -26,14 +26,6 @@ function findInWord(word: number, pattern: number): number {
   return ((((differences - ONES) | 0) & ~differences) | (((word - 0x0e0e_0e0e) | 0) & ~word)) & HIGH_BITS;
 }
 
-/** The offset, from `start`, of the first byte that `findInWord` finds. There must be one. */
-export function skipWords(view: DataView, start: number, pattern: number): number {
-  let index = start;
-  let found;
-  while ((found = findInWord(view.getInt32(index, true), pattern)) === 0) index += WORD;
-  return index + ((31 - Math.clz32(found & -found)) >> 3);
-}
-
 /** Copies bytes, and returns whether `findInWord` finds any of them. */
 export function copyAndFind(
   from: DataView,

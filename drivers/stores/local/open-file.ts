@@ -57,7 +57,15 @@ export async function openFile(path: string, { signal }: StoreContext): Promise<
   const close = async (): Promise<void> => void stream.destroy();
   if (!stats.isFile()) return { chunks: chunks(), size: undefined, close };
   const checkUnchanged = async (): Promise<void> => check();
-  return { chunks: chunks(), read, size: stats.size, version: versionOf(stats), checkUnchanged, close };
+  return {
+    chunks: chunks(),
+    read,
+    blockBytes: BATCH_BYTES,
+    size: stats.size,
+    version: versionOf(stats),
+    checkUnchanged,
+    close,
+  };
 }
 
 /** Called after each read, so that no byte of a changed file is passed on. A rename over the path is not a change. */

@@ -44,6 +44,8 @@ export interface OpenFile {
   readonly checkUnchanged?: () => Promise<void>;
   /** Reads exactly the bytes from `start` up to `end` of the opened version. Present if the store has cheap random access. */
   readonly read?: (start: number, end: number) => Promise<Buffer>;
+  /** The best size of one `read` among many, if small ones are cheap. */
+  readonly blockBytes?: number;
   /** May be called at any time and more than once, and never fails. */
   close(): Promise<void>;
 }

@@ -38,7 +38,7 @@ export type Decoder = (
 ) => Promise<Rows>;
 
 /** What a decoder may use besides the chunks. `read` gives random access, if the file is stored uncompressed. */
-export interface DecodedFile extends Pick<OpenFile, 'size' | 'read'> {
+export interface DecodedFile extends Pick<OpenFile, 'size' | 'read' | 'blockBytes'> {
   /** The file's name in messages and in a model's file-name column. */
   readonly name: string;
   /** Reads the same bytes again from the start. Absent for a stream. */

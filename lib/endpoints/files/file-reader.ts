@@ -42,7 +42,7 @@ export class FileReader {
     // Ask even after the last file, because a store may report an incomplete read only at the end.
     const next = await this.opened.next();
     if (next.done) return undefined;
-    const { chunks, size, read } = (this.current = next.value);
+    const { chunks, size, read, blockBytes } = (this.current = next.value);
     if (this.isClosed) await this.current.close();
     const file = this.files[this.index++]!;
     const { origin, codec } = file;
@@ -57,7 +57,7 @@ export class FileReader {
         name: origin.name,
         range: file.range,
         reread: size === undefined ? undefined : () => bytesOf(file),
-        ...(codec ? { size: undefined } : { size, read: read && this.countedRead(read) }),
+        ...(codec ? { size: undefined } : { size, blockBytes, read: read && this.countedRead(read) }),
       },
     );
     this.rows = rows;

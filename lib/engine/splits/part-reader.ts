@@ -34,7 +34,7 @@ export class PartReader {
     }
   }
 
-  private async *frames(parts: AsyncIterable<Part>): AsyncGenerator<Exclude<Frame, { kind: 'reject' }>> {
+  private async *frames(parts: AsyncIterable<Part>): AsyncGenerator<Exclude<Frame, { kind: 'rejects' }>> {
     const { attempt } = this;
     for await (const part of parts) {
       const { outcome } = part;
@@ -42,13 +42,15 @@ export class PartReader {
       if (outcome.failure?.kind) throw errorOf(outcome.failure);
       for await (const frame of framesOf(part)) {
         attempt.signal.throwIfAborted();
-        if (frame.kind !== 'reject') {
+        if (frame.kind !== 'rejects') {
           yield frame;
           continue;
         }
-        const { origin, line } = this.startOf(frame.origin);
-        attempt.tally.offered++;
-        await attempt.reject(origin, line + frame.line, frame.fault, () => '');
+        for (const { origin, line, fault } of frame.rejects) {
+          const start = this.startOf(origin);
+          attempt.tally.offered++;
+          await attempt.reject(start.origin, start.line + line, fault, () => '');
+        }
       }
       if (outcome.failure) throw errorOf(outcome.failure);
       for (const [message, values] of outcome.notes) attempt.tally.count(message, values);

@@ -11,15 +11,24 @@ import type { TaskFailure } from './failure.js';
 
 const LENGTH_BYTES = 4;
 
+export interface Reject {
+  readonly origin: Origin;
+  readonly line: number;
+  readonly fault: Fault;
+}
+
 export type Frame =
   | ({ readonly kind: 'piece' } & Piece)
-  | { readonly kind: 'reject'; readonly origin: Origin; readonly line: number; readonly fault: Fault }
+  | { readonly kind: 'rejects'; readonly rejects: readonly Reject[] }
   | ({
       readonly kind: 'batch';
       readonly origins: readonly Origin[];
       /** The index of each row's origin, if there are several. */
       readonly indexes?: Uint32Array;
     } & Pick<Batch, 'width' | 'rows' | 'bytes' | 'cells' | 'lines' | 'spans'>);
+
+/** Version 1 of the state has a frame for each bad row. */
+type StoredFrame = Frame | ({ readonly kind: 'reject' } & Reject);
 
 /** How a task ended, as plain JSON. */
 export interface TaskResult {
@@ -56,8 +65,10 @@ export async function* framesOf({ outcome, chunks }: Part): AsyncGenerator<Frame
     return bytes;
   };
   try {
-    while (reader.position < outcome.size)
-      yield deserialize(await take((await take(LENGTH_BYTES)).readUInt32LE())) as Frame;
+    while (reader.position < outcome.size) {
+      const frame = deserialize(await take((await take(LENGTH_BYTES)).readUInt32LE())) as StoredFrame;
+      yield frame.kind === 'reject' ? { kind: 'rejects', rejects: [frame] } : frame;
+    }
   } finally {
     await reader.close();
   }

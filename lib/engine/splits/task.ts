@@ -80,7 +80,7 @@ export async function runTask(
   const failure = await fill(part, task, attempt, makeFile).catch((error: unknown) =>
     failureOf(cancellation.causeOf(error)),
   );
-  part.chunks.end();
+  part.end();
   cancellation.detach();
   await stored;
   const assumed = [...guesses].flatMap(([subject, tell]) => {

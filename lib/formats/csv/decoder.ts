@@ -37,7 +37,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
   const isOneColumn = !stated.header && (options.columns ?? model?.columns)?.length === 1;
   const knownNames = new Set([...(options.columns ?? []), ...(model?.columns ?? []).map(({ name }) => name)]);
 
-  return async (chunks, origin, context, { reread, read, size, range: given }) => {
+  return async (chunks, origin, context, { reread, read, blockBytes, size, range: given }) => {
     const range = given as ByteRange | undefined;
     const { isPreview, signal } = context;
     // A second pass over a file must not count things twice.
@@ -76,7 +76,7 @@ export async function csvDecoder(options: FileSourceOptions, model: Model | unde
     }
 
     async function* batchesIn({ start, end, line }: ByteRange): AsyncGenerator<Batch> {
-      const bytes = blocksOf(read!, start, end);
+      const bytes = blocksOf(read!, start, end, blockBytes);
       // Only the last range warns, because the warnings concern the end of the file.
       const listener =
         end === size ? context : { ...silent, count: (message: string): void => context.count(message) };

@@ -50,10 +50,15 @@ export async function* rangesOf(
 }
 
 /** Reads a range in blocks, fetching one block ahead. */
-export async function* blocksOf(read: Read, start: number, end: number): AsyncGenerator<Buffer> {
+export async function* blocksOf(
+  read: Read,
+  start: number,
+  end: number,
+  blockBytes = BLOCK_BYTES,
+): AsyncGenerator<Buffer> {
   let previous: Promise<Buffer> | undefined;
-  for (let at = start; at < end; at += BLOCK_BYTES) {
-    const next = read(at, Math.min(at + BLOCK_BYTES, end));
+  for (let at = start; at < end; at += blockBytes) {
+    const next = read(at, Math.min(at + blockBytes, end));
     next.catch(() => {});
     if (previous) yield await previous;
     previous = next;

@@ -1,8 +1,7 @@
-import { BYTE_ORDER_MARK, CR, LF, QUOTE, startsWithBytes } from '../../core/ascii.js';
-import { repeated, skipWords, viewOf, WORD } from '../../core/words.js';
+import { BYTE_ORDER_MARK, LF, startsWithBytes } from '../../core/ascii.js';
+import { areas, kernelFunction, kernelResults } from '../../core/kernel.js';
 
-const QUOTES = repeated(QUOTE);
-const SENTINEL = Buffer.alloc(WORD, LF);
+const findRecordEnd = kernelFunction('findRecordEnd');
 
 /** The start of a record. */
 export interface SplitPoint {
@@ -21,7 +20,7 @@ export class SplitFinder {
   private line = 1;
   private last = LF;
   private inQuotes = false;
-  private closedAt = -2;
+  private endsWithClosingQuote = false;
 
   /** Split points are at least `step` bytes apart. */
   constructor(
@@ -34,41 +33,42 @@ export class SplitFinder {
   }
 
   pointsIn(block: Buffer): SplitPoint[] {
-    const { offset, titleLines } = this;
-    const delimiter = this.delimiter.charCodeAt(0);
-    const bytes = Buffer.concat([block, SENTINEL]);
-    const view = viewOf(bytes);
+    const { offset } = this;
     const size = block.length;
     const first =
-      offset === 0 && startsWithBytes(bytes, 0, size, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+      offset === 0 && startsWithBytes(block, 0, size, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+    const [area] = areas(1 + size + 1);
+    block.copy(area, 1);
+    area[first] = this.last;
+    area[1 + size] = LF;
+    const text = area.byteOffset + 1;
     const points: SplitPoint[] = [];
-    let { line, inQuotes, closedAt } = this;
-    let lineStart = -1;
-
-    for (let index = first; (index = skipWords(view, index, QUOTES)) < size; index++) {
-      const byte = bytes[index]!;
-      const before = index > first ? bytes[index - 1]! : this.last;
-      if (byte === QUOTE) {
-        if (inQuotes) closedAt = offset + index;
-        const startsCell = before === delimiter || before === LF || before === CR;
-        inQuotes = !inQuotes && line > titleLines && (startsCell || closedAt === offset + index - 1);
-      } else if (byte === LF || byte === CR) {
-        if (byte === CR || before !== CR) line++;
-        const end = index + 1;
-        if (byte === CR && bytes[end] === LF) continue;
-        if (
-          offset + end >= this.next &&
-          !inQuotes &&
-          line > titleLines + 1 &&
-          this.maySplit(block, lineStart, end)
-        ) {
-          points.push({ offset: offset + end, line });
-          this.next = offset + end + this.step;
-        }
-        lineStart = end;
+    let lastClosed = this.endsWithClosingQuote ? text : 0;
+    let end = 0;
+    do {
+      end = findRecordEnd(
+        end || text + first,
+        text + size,
+        text + Math.min(Math.max(this.next - offset, 0), size + 1),
+        this.delimiter.charCodeAt(0),
+        Math.max(this.titleLines + 1 - this.line, -1),
+        Number(this.inQuotes),
+        lastClosed,
+        end,
+      );
+      // The addresses are those after the last closing quote and of the last line's start, or zero.
+      const [lines, inQuotes, closed, lineStart] = kernelResults();
+      this.line += lines;
+      this.inQuotes = inQuotes === 1;
+      lastClosed = closed;
+      if (end > 0 && this.maySplit(block, lineStart - text, end - text)) {
+        points.push({ offset: offset + end - text, line: this.line });
+        this.next = offset + end - text + this.step;
       }
-    }
-    Object.assign(this, { line, inQuotes, closedAt, offset: offset + size, last: block.at(-1) });
+    } while (end > 0);
+    this.offset += size;
+    this.last = block.at(-1)!;
+    this.endsWithClosingQuote = lastClosed === text + size;
     return points;
   }
 

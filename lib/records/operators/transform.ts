@@ -70,20 +70,10 @@ async function apply(
   batcher.storedAs(columns.map(({ type }) => type));
   let read = 0;
 
-  function* records(unchecked: Batch): Generator<Row | Rejected> {
+  function records(unchecked: Batch): Generator<Row | Rejected> {
     const batch = convert(unchecked);
-    const { rows, faults, origin, lines } = batch;
-    const recordAt = recordsOf(batch);
-    read += rows;
-    for (let row = 0; row < rows; row++) {
-      const fault = faults.size > 0 ? faults.get(row) : undefined;
-      if (!fault) yield recordAt(row);
-      else
-        yield new Rejected(withPosition({}, origin, lines[row]!), {
-          text: batch.originalText(row),
-          ...fault,
-        });
-    }
+    read += batch.rows;
+    return recordsIn(batch, recordsOf(batch));
   }
 
   const batched = flushable(
@@ -120,6 +110,17 @@ async function apply(
       await source.close();
     },
   };
+}
+
+/** It is outside `apply`, or each split would have generators of a new kind, and V8 would compile their users again. */
+function* recordsIn(batch: Batch, recordAt: (row: number) => Row): Generator<Row | Rejected> {
+  const { rows, faults, origin, lines } = batch;
+  for (let row = 0; row < rows; row++) {
+    const fault = faults.size > 0 ? faults.get(row) : undefined;
+    if (!fault) yield recordAt(row);
+    else
+      yield new Rejected(withPosition({}, origin, lines[row]!), { text: batch.originalText(row), ...fault });
+  }
 }
 
 /** A guessed type is used to create a target, but an existing target's type wins. */

@@ -173,9 +173,9 @@ describe('A resumed copy', () => {
     await crash();
     const path = join(state(), 'state.json');
     const manifest = JSON.parse(readFileSync(path, 'utf8'));
-    assert.equal(manifest.version, 1);
-    writeFileSync(path, JSON.stringify({ ...manifest, version: 2 }));
-    assertFailed(await run('--resume'), 1, /version 2/);
+    assert.equal(manifest.version, 2);
+    writeFileSync(path, JSON.stringify({ ...manifest, version: 3 }));
+    assertFailed(await run('--resume'), 1, /version 3/);
   });
 
   it('is an ordinary one if nothing was interrupted [long]', async () => {

@@ -11,6 +11,9 @@ const MOST_TASKS_WITH_OWN_THREAD = 2;
 /** How long a cancelled task has to close its connection in good order. */
 const GRACE_MS = 5000;
 
+/** A quarter of the default. A batch's buffers are freed only when this fills, and they count far more than it does. */
+const YOUNG_MEGABYTES = 12;
+
 type Executor = (task: FileTask) => Promise<TaskResult>;
 
 /** Runs a number of tasks at once. */
@@ -61,7 +64,7 @@ export class Pool {
 
   private thread(): Executor {
     // A flag such as --input-type, which is for the user's own program, would stop the thread.
-    const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [] });
+    const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES } });
     this.workers.push(worker);
     let answer: ((given: Answer | WindlassError) => void) | undefined;
     let death: WindlassError | undefined;

@@ -13,7 +13,8 @@ import type { TaskSpec } from '../task.js';
 import { fingerprintOf } from './fingerprint.js';
 import type { WorkFolder } from './work-folder.js';
 
-const VERSION = 1;
+/** The parts of every earlier version can still be read. */
+const VERSION = 2;
 const MANIFEST = 'state.json';
 const COMMITTING = 'committing';
 
@@ -56,7 +57,7 @@ export class ResumeState {
     const state = new ResumeState(folder, files, transfer, attempt);
     const earlier = (state.earlier = await state.read<Manifest>(MANIFEST));
     if (!earlier) return state;
-    if (earlier.version !== VERSION)
+    if (earlier.version > VERSION)
       throw state.refusal(`its state has version ${earlier.version}, which a later Windlass wrote`);
     if (addsRows(transfer) && (await state.read(COMMITTING)))
       throw state.refusal('it had begun to commit, so the target may have its rows already');
@@ -83,7 +84,10 @@ export class ResumeState {
     } = this;
     const fingerprint = await fingerprintOf(spec, this.transfer);
     if (earlier?.thorough === thorough) {
-      if (earlier.fingerprint === fingerprint) return;
+      if (earlier.fingerprint === fingerprint) {
+        if (earlier.version < VERSION) await this.write(MANIFEST, { ...earlier, version: VERSION });
+        return;
+      }
       this.startOver(
         'the options, the operators, their inputs or the columns of the target may have changed since',
       );
