@@ -6,7 +6,7 @@ import { csvToPostgres, csvToPostgresWithFloor, insertsOf } from './routes/csv-t
 import { csvToSqlite } from './routes/csv-to-sqlite.js';
 import { mariadbToCsv, mysqlToCsv } from './routes/mariadb-to-csv.js';
 import { mariadbToPostgres } from './routes/mariadb-to-postgres.js';
-import { parallelParquet, parallelUpdate } from './routes/parallel.js';
+import { parallelParquet, parallelRejects, parallelSlowUpdate, parallelUpdate } from './routes/parallel.js';
 import { parquetToCsv } from './routes/parquet-to-csv.js';
 import { fetchesOf, postgresToCsv } from './routes/postgres-to-csv.js';
 import { postgresToPostgres } from './routes/postgres-to-postgres.js';
@@ -75,8 +75,10 @@ export const BENCHMARKS: readonly Benchmark[] = [
   { route: webhdfsToCsv, table: orders, maxRatio: 1.3 },
   { route: csvToParquet, table: orders, maxRatio: 4, maxMegabytes: 250 },
   { route: parquetToCsv, table: orders, maxMegabytes: 250 },
-  { route: parallelParquet, table: orders, maxRatio: 0.67, maxMegabytes: 500 },
-  { route: parallelUpdate, table: orders, maxRatio: 0.67, maxMegabytes: 300 },
+  { route: parallelParquet, table: orders, maxRatio: 1, maxMegabytes: 250 },
+  { route: parallelUpdate, table: orders, maxRatio: 1, maxMegabytes: 250 },
+  { route: parallelSlowUpdate, table: orders, maxRatio: 0.7, maxMegabytes: 250 },
+  { route: parallelRejects, table: orders, maxRatio: 1, maxMegabytes: 250 },
   { route: csvToS3, table: orders, maxMegabytes: 250 },
   { route: s3ToCsv, table: orders, maxMegabytes: 250 },
 ];

@@ -26,7 +26,11 @@ function extensionOf(path: string): string {
   return extname(withoutCodecExtension(path).replace(/\{[^{}]*\}/g, '_')).toLowerCase();
 }
 
-function nameOf({ path, formats }: NamedFile, stated: unknown, model: Model | undefined): string | undefined {
+export function formatNameOf(
+  { path, formats }: NamedFile,
+  stated: unknown,
+  model: Model | undefined,
+): string | undefined {
   if (typeof stated === 'string') return stated;
   const extension = extensionOf(path);
   const hasExtension = ([, { extensions }]: [string, { extensions: readonly string[] }]): boolean =>
@@ -39,7 +43,7 @@ function nameOf({ path, formats }: NamedFile, stated: unknown, model: Model | un
 }
 
 export function customFormatOf(file: NamedFile, stated: unknown): CustomFormat | undefined {
-  return file.formats?.get(nameOf(file, stated, undefined) ?? '');
+  return file.formats?.get(formatNameOf(file, stated, undefined) ?? '');
 }
 
 /** Which of a model's layouts the file follows, if any. */
@@ -48,7 +52,7 @@ export function layoutKindOf(
   stated: string | undefined,
   model: Model,
 ): 'csv' | 'tsv' | undefined {
-  const name = nameOf(file, stated, model);
+  const name = formatNameOf(file, stated, model);
   if (name === 'windgate-tsv') return 'tsv';
   return name === 'csv' && model.csv ? 'csv' : undefined;
 }
@@ -59,7 +63,7 @@ export function encodingOf(
   model: Model | undefined,
   side: 'in' | 'out' = 'in',
 ): Encoding {
-  const name = nameOf(file, options.format, model) ?? '';
+  const name = formatNameOf(file, options.format, model) ?? '';
   const builtIn = BUILT_IN.get(name);
   if (builtIn) refuseForeignOptions(name, builtIn.options, options);
   if (builtIn?.compressesItself) {

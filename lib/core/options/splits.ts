@@ -7,7 +7,7 @@ const MAX_PARALLEL = 256;
 export const SPLIT_OPTIONS = {
   parallel: option(
     v.pipe(wholeNumber(1), v.maxValue(MAX_PARALLEL, `must be at most ${MAX_PARALLEL}`)),
-    `how many threads read the source, up to ${MAX_PARALLEL} (1)`,
+    `the most threads that read the source, up to ${MAX_PARALLEL} (1)`,
   ),
   splitBytes: option(
     wholeNumber(1),

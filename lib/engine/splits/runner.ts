@@ -7,6 +7,8 @@ import type { TaskSpec } from './task.js';
 export interface Runner {
   /** One split is better read without it. */
   readonly skipsLoneSplit: boolean;
+  /** The source is better read without it. It may turn true when `sizeOf` learns the source's size. */
+  readonly declines?: boolean;
   /** A source that cannot be divided is refused, instead of being read without it. */
   readonly requiresSplits?: boolean;
   /** Its tasks make the target's files where its EncoderSpec allows that, on the target's store. */

@@ -68,6 +68,7 @@ export class SplitReader {
         attempt.warn(`${source.origin.name} was read without splits, as it cannot be divided`);
       return false;
     }
+    if (runner.declines) return false;
     const listed = await source.files?.();
     await runner.prepare(listed);
     const {
@@ -80,6 +81,7 @@ export class SplitReader {
       return size;
     });
     let splits = await this.firstOf(all);
+    if (runner.declines) return false;
     if (whole && (this.transfer.spec.splits!.snapshot ?? true) && this.count > 1) {
       attempt.warn(
         `${source.origin.name} was read as one split, as its connections cannot share a snapshot; if nothing writes to it meanwhile, ${advice('transfer', 'snapshot', false)}`,

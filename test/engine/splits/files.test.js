@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { mkdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { copy, update } from 'windlass';
@@ -160,6 +161,36 @@ describe('The splits of a CSV file', () => {
     });
     assert.deepEqual(scratch.list(), ['in.csv', 'out.csv']);
     assert.equal(scratch.read('out.csv'), numberedCsv(100));
+  });
+
+  it('are not made of a source that is too small for threads to pay', async () => {
+    const source = scratch.write(
+      'in.csv',
+      csvOf('id,text', 1200, (id) => `${id},${'x'.repeat(1000)}`),
+    );
+    const plain = await copy(source, scratch.path('out.parquet'), { parallel: 2 });
+    assert.deepEqual([plain.written, plain.splits, plain.warnings], [1200, undefined, []]);
+    if (availableParallelism() < 2) return;
+    const transform = scratch.write(
+      'same.mjs',
+      `import { update } from '${LIBRARY}'; export default update(() => {});`,
+    );
+    const summary = await copy(source, scratch.path('out.csv'), { parallel: 2, transform });
+    assert.deepEqual([summary.written, summary.splits], [1200, undefined]);
+    assertWarnings(summary, /without splits.*splitBytes: 1048576/);
+  });
+
+  it('keep the order of more bad rows than share a frame', async () => {
+    const source = scratch.write(
+      'in.csv',
+      csvOf('id', 5000, (id) => (id % 50 === 0 ? id : `x${id}`)),
+    );
+    const options = { model: modelOf({ id: 'INT' }), rejects: 'bad.jsonl', maxRejects: 4000 };
+    const seen = await assertAsSerial(scratch, source, 'out.csv', options, {
+      ...ON_ONE_THREAD,
+      splitBytes: 15_000,
+    });
+    assert.equal(seen.code, 'TOO_MANY_REJECTS');
   });
 
   it('are not made of a stream or a compressed file', async () => {

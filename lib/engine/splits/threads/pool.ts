@@ -26,11 +26,9 @@ export class Pool {
 
   constructor(private readonly size: number) {
     if (size <= MOST_TASKS_WITH_OWN_THREAD) this.add((task) => runFileTask(task, this.controller.signal));
-    // One thread starts while the transfer opens, and the others as they are needed.
-    if (size > 1) this.add(this.thread());
   }
 
-  /** Resolves once a task can start. */
+  /** Resolves once a task can start. Threads start as they are needed. */
   async whenFree(): Promise<void> {
     if (this.free.length === 0 && this.executors < this.size) this.add(this.thread());
     while (this.free.length === 0) await Promise.race(this.running);
@@ -64,7 +62,10 @@ export class Pool {
 
   private thread(): Executor {
     // A flag such as --input-type, which is for the user's own program, would stop the thread.
-    const worker = new Worker(new URL('./worker.js', import.meta.url), { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES } });
+    const worker = new Worker(new URL('./worker.js', import.meta.url), {
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_MEGABYTES },
+    });
     this.workers.push(worker);
     let answer: ((given: Answer | WindlassError) => void) | undefined;
     let death: WindlassError | undefined;

@@ -1,6 +1,7 @@
 import type { ListedFile } from '../../../core/contracts/file-store.js';
 import type { Split } from '../../../core/contracts/split.js';
 import { codeOf } from '../../../core/errors.js';
+import { advice } from '../../../core/options/advice.js';
 import type { Attempt } from '../../attempt/attempt.js';
 import { WrongGuess } from '../../guess/guessed-check.js';
 import type { Transfer } from '../../spec.js';
@@ -9,6 +10,7 @@ import type { Runner } from '../runner.js';
 import type { TaskSpec } from '../task.js';
 import { Pool } from './pool.js';
 import { ResumeState } from './resume-state.js';
+import { threadUseOf } from './thread-use.js';
 import { WorkFolder } from './work-folder.js';
 
 /** Enough that the last splits leave little time in which some threads are idle. */
@@ -25,6 +27,8 @@ const PERMANENT_FAILURES = new Set<unknown>(['BAD_RECORD', 'BAD_VALUE', 'COLUMN_
 /** Runs tasks on this machine's threads, and stages their parts in a local folder. */
 export class ThreadRunner implements Runner {
   readonly skipsLoneSplit: boolean;
+  declines: boolean;
+  private readonly leastBytes: number;
   private readonly parallel: number;
   private readonly pool: Pool;
   private readonly folder: WorkFolder;
@@ -35,11 +39,14 @@ export class ThreadRunner implements Runner {
     private readonly transfer: Transfer,
     private readonly attempt: Attempt,
   ) {
-    const { parallel = 1, resume, staging } = transfer.spec.splits!;
-    this.parallel = parallel;
+    const { resume, staging } = transfer.spec.splits!;
+    const { threads, leastBytes } = threadUseOf(transfer);
+    this.parallel = threads;
+    this.leastBytes = leastBytes;
+    this.declines = leastBytes === Infinity;
     this.skipsLoneSplit = !resume;
     this.folder = new WorkFolder(staging, transfer);
-    this.pool = new Pool(parallel);
+    this.pool = new Pool(threads);
     attempt.cancellation.whenFailed(() => void this.pool.close());
   }
 
@@ -49,9 +56,16 @@ export class ThreadRunner implements Runner {
   }
 
   sizeOf(totalBytes: number): number {
-    const share = Math.ceil(totalBytes / (SPLITS_PER_TASK * this.parallel));
-    const size =
-      this.transfer.spec.splits!.splitBytes ?? Math.min(Math.max(share, LEAST_SPLIT_BYTES), MOST_SPLIT_BYTES);
+    if (totalBytes < this.leastBytes) {
+      this.declines = true;
+      // Only the user knows whether their operators are slow.
+      if (this.transfer.transform && totalBytes > LEAST_SPLIT_BYTES)
+        this.attempt.warn(
+          `the source was read without splits, as threads pay at its size only for slow operators; to use them anyway, ${advice('transfer', 'splitBytes', this.usualSizeOf(totalBytes))}`,
+        );
+      return Math.ceil(this.leastBytes);
+    }
+    const size = this.transfer.spec.splits!.splitBytes ?? this.usualSizeOf(totalBytes);
     return this.state ? (this.state.splitBytes ??= size) : size;
   }
 
@@ -88,6 +102,11 @@ export class ThreadRunner implements Runner {
     const mayResume = this.transfer.spec.splits!.resume === true && failure !== undefined && !isPermanent;
     if (mayResume) await this.state?.failed(failure);
     await this.folder.release(mayResume);
+  }
+
+  private usualSizeOf(totalBytes: number): number {
+    const share = Math.ceil(totalBytes / (SPLITS_PER_TASK * this.parallel));
+    return Math.min(Math.max(share, LEAST_SPLIT_BYTES), MOST_SPLIT_BYTES);
   }
 
   /** Resolves once the next split has been started, to its outcome in a list, which is empty after the last. */
