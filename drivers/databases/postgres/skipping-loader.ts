@@ -1,4 +1,4 @@
-import { DatabaseError, escapeLiteral } from 'pg';
+import { DatabaseError } from 'pg';
 import { type Batch, slicesOf } from '../../../lib/core/batch.js';
 import type {
   Loader,
@@ -11,19 +11,12 @@ import { doubleQuoted, unusedPrefix } from '../../../lib/core/contracts/sql.js';
 import { lastResultRow } from './control-connection.js';
 import { collated, dialect } from './dialect.js';
 import { reportedError } from './errors.js';
+import { type BlockResult, insertBlock } from './insert-block.js';
 import { loaderFor } from './loaders.js';
 import { SentIds } from './sequences.js';
 import type { Session } from './session.js';
-import { type Incoming, violationQueries } from './violation-queries.js';
+import { type Incoming, predictViolations } from './violation-queries.js';
 import type { PostgresColumn, PostgresTable } from './table.js';
-
-/** Where the block leaves its result, as DO returns none. */
-const RESULT = `'windlass.result'`;
-
-/** Flagged rows that the table takes, beyond the number that it refuses, before the rest are no longer tried alone. */
-const MOST_FALSE_ALARMS = 100;
-
-type Refusal = [row: number, state: string, message: string, detail: string, column: string];
 
 /** The loads of a shared transaction each need their own temporary table. */
 let tableCount = 0;
@@ -68,16 +61,16 @@ export class PostgresSkippingLoader implements SkippingLoader {
     await session.query(`CREATE TEMPORARY TABLE ${incoming.sql} (${parts.join(', ')}) ON COMMIT DROP`);
     const [{ oid }] = (await session.query<{ oid: number }>('SELECT $1::regclass::oid', [table.sql]))
       .rows as [{ oid: number }];
-    const queries = await violationQueries(session, { oid, sql: table.sql }, incoming);
-    return `DO ${escapeLiteral(blockFor(dialect.insertInto(table, columns), incoming, queries))}`;
+    const prediction = await predictViolations(session, { ...table, oid }, incoming);
+    return insertBlock(dialect.insertInto(table, columns), incoming, prediction);
   }
 
   private async insert(batches: readonly Batch[]): Promise<PartialLoad> {
     const { session } = this;
     await this.loader.load(batches);
-    const answer = await session.query(`${this.block}; SELECT current_setting(${RESULT}) AS result`);
+    const answer = await session.query(this.block!);
     const { result } = lastResultRow(answer) as { result: string };
-    const [stored, refusals] = JSON.parse(result) as [number, Refusal[]];
+    const [stored, refusals] = JSON.parse(result) as BlockResult;
     const refused = refusals.map(([row, code, message, detail, column]) => {
       const error = Object.assign(new DatabaseError(message, 0, 'error'), { code, detail });
       if (column !== '') error.column = column;
@@ -112,62 +105,4 @@ export class PostgresSkippingLoader implements SkippingLoader {
     }
     await ids.note(this.session);
   }
-}
-
-/**
- * Inserts the rows in order: alone each that a query has flagged, and those in between by one statement. A range that
- * fails all the same is halved. Rows are counted from 1 here, and fetched by their place, which needs no index.
- */
-function blockFor(into: string, { sql, columns, number }: Incoming, queries: readonly string[]): string {
-  const list = columns.map((name) => `given.${doubleQuoted(name)}`).join(', ');
-  return `#variable_conflict use_variable
-  DECLARE
-    places tid[]; total int; base bigint; query text; more bigint[]; numbers bigint[] := '{}'; flagged int;
-    head int := 1; tail int; size int; failed_tail int := 0; last_refused int := 0; false_alarms int := 0;
-    added bigint; stored bigint := 0; refused json[] := '{}'; refusals int := 0; detail text; name text;
-  BEGIN
-    SELECT array_agg(given.ctid ORDER BY given.${number}), count(*), min(given.${number}) - 1
-      INTO places, total, base FROM ${sql} given;
-    FOREACH query IN ARRAY ARRAY[${queries.map(escapeLiteral).join(', ')}]::text[] LOOP
-      BEGIN
-        EXECUTE 'SELECT ARRAY(' || query || ')' INTO more;
-        numbers := numbers || more;
-      EXCEPTION WHEN OTHERS THEN NULL;
-      END;
-    END LOOP;
-    size := total;
-    FOR flagged IN SELECT unnest(numbers) - base UNION SELECT total + 1 ORDER BY 1 LOOP
-      CONTINUE WHEN flagged <= total AND false_alarms > refusals + ${MOST_FALSE_ALARMS};
-      WHILE head <= least(flagged, total) LOOP
-        tail := CASE WHEN head = flagged THEN head
-          WHEN head <= failed_tail THEN (head + failed_tail - 1) / 2
-          ELSE least(head + size, flagged) - 1 END;
-        tail := greatest(tail, head);
-        BEGIN
-          ${into} SELECT ${list} FROM generate_series((SELECT head), (SELECT tail)) AS series (at),
-            LATERAL (SELECT * FROM ${sql} kept WHERE kept.ctid = places[series.at] OFFSET 0) given;
-          GET DIAGNOSTICS added = ROW_COUNT;
-          stored := stored + added;
-          IF head = flagged THEN false_alarms := false_alarms + 1; END IF;
-          size := least(2 * size, total);
-          head := tail + 1;
-        EXCEPTION WHEN data_exception OR integrity_constraint_violation THEN
-          IF head < tail THEN
-            failed_tail := tail;
-          ELSE
-            GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, name = COLUMN_NAME;
-            refusals := refusals + 1;
-            refused[refusals] := json_build_array(head - 1, SQLSTATE, SQLERRM, left(detail, 400), name);
-            IF head <> flagged THEN
-              size := greatest((head - last_refused) / 2, 1);
-              last_refused := head;
-              failed_tail := 0;
-            END IF;
-            head := head + 1;
-          END IF;
-        END;
-      END LOOP;
-    END LOOP;
-    PERFORM set_config(${RESULT}, json_build_array(stored, refused)::text, true);
-  END`;
 }

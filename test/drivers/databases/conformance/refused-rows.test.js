@@ -177,6 +177,36 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MariaDB'], 'rows that the server refuse
       await compareWithInserts('id,name,head,parent', drawRows(60, 8));
     });
 
+    for (const [kind, clause] of Object.entries({
+      'a unique key': 'UNIQUE (name)',
+      'a key whose NULLs collide': 'UNIQUE NULLS NOT DISTINCT (name)',
+      'an exclusion constraint': 'EXCLUDE (name WITH =)',
+    })) {
+      it(`are not blamed for a later row under ${kind}`, async () => {
+        await db.exec(`CREATE TABLE parent (id INTEGER PRIMARY KEY); INSERT INTO parent VALUES (1);
+          CREATE TABLE t (id INTEGER, name TEXT, parent INTEGER REFERENCES parent, ${clause})`);
+        const name = kind.includes('NULL') ? null : 'same';
+        const rows = [
+          [1, name, 3],
+          [2, name, 1],
+          [3, 'c', 3],
+          [4, 'd', 3],
+          [5, 'e', 3],
+        ];
+        await compareWithInserts('id,name,parent', rows);
+      });
+    }
+
+    it('leave the others in their order where every one is predicted', async () => {
+      await db.exec('CREATE TABLE t (id INTEGER PRIMARY KEY, head INTEGER CHECK (head > 0), turn SERIAL)');
+      const rejects = await load('id,head', ['5,1', '4,0', '5,2', '3,1', '3,0', '1,1']);
+      assert.deepEqual(
+        rejects.map(({ line, message }) => `${line} ${/check|unique/.exec(message)[0]}`),
+        ['3 check', '4 unique', '6 check'],
+      );
+      assert.equal(String(await db.query('SELECT id FROM t ORDER BY turn')), '5,3,1');
+    });
+
     it('keep their order where some fail a type and others a constraint', async () => {
       await db.exec('CREATE TABLE t (id INTEGER PRIMARY KEY, host inet)');
       const rejects = await load('id,host', ['1,::1', '1,::2', '2,none', '2,::3', '2,::4']);
