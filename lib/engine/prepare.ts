@@ -25,7 +25,7 @@ export interface Prepared {
 export interface PrepareOptions {
   /** `plan` writes nothing. `check` also guesses only the types that operators need, and from a sample. */
   readonly dryRun?: 'plan' | 'check';
-  /** A wrong guess may start the transfer again, as nothing else would have to start with it. */
+  /** A wrong guess may start the transfer again, as whatever commits with it can start again too. */
   readonly mayRestart: boolean;
   readonly maySplit: boolean;
   readonly addOutput: (output: Transfer) => void;

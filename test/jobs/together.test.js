@@ -66,6 +66,19 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MariaDB'], 'committing together into em
       assert.deepEqual(await db.tables(), ['children', 'last', 'parents']);
     });
 
+    it('starts again, and writes each row once, if a later source outgrows its guessed type', async () => {
+      const rows = [...Array(30_000).keys(), 'text'];
+      const result = await runJob({
+        commit: 'together',
+        transfers: { a: load('last', [1], { mode: 'append' }), b: load('made', rows) },
+      });
+      assert.deepEqual(
+        result.transfers.map(({ written }) => written),
+        [1, rows.length],
+      );
+      assert.equal(await ids('last'), '1');
+    });
+
     it('takes rows that refer to later rows of their table', async () => {
       await db.exec('CREATE TABLE t (id integer PRIMARY KEY, next integer REFERENCES t (id))');
       const importer = scratch.write('t.csv', 'id,next\n1,2\n2,3\n3,\n');

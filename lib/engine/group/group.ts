@@ -38,6 +38,7 @@ export class Group {
   private readonly started = new Map<Transfer, Participant>();
   /** The transfers that have started, and their outputs. */
   private readonly participants: Participant[] = [];
+  private readonly hasOperators: boolean;
   /** The first failure. */
   private cause: unknown;
 
@@ -48,6 +49,7 @@ export class Group {
   ) {
     this.context = new Attempt(options.signal);
     this.transactions = new SharedTransactions(transfers.flatMap(targetsOf), this.context);
+    this.hasOperators = transfers.some(({ transform }) => transform);
     setMaxListeners(0, this.context.signal);
   }
 
@@ -120,7 +122,7 @@ export class Group {
   }
 
   private start(transfer: Transfer, isOutput: boolean): Participant {
-    const { context, transfers, options, lessons } = this;
+    const { context, options, lessons } = this;
     const { dryRun, onPlan, onProgress } = options;
     const attempt = new Attempt(context.signal, { scanWholeSource: lessons.scanWholeSource });
     attempt.cancellation.whenFailed((error) => context.fail(error));
@@ -128,8 +130,7 @@ export class Group {
     const participant = new Participant(joined, attempt, isOutput, {
       dryRun,
       onPlan,
-      mayRestart:
-        !isOutput && transfers.length === 1 && (dryRun !== undefined || transfer.outputs.length === 0),
+      mayRestart: !isOutput && this.mayRestart(),
       maySplit: !dryRun && !lessons.unsplit.has(transfer),
       addOutput: (output) => participant.outputs.push(this.start(output, true)),
       onUnrepeatable: () => (this.isRepeatable = false),
@@ -137,6 +138,15 @@ export class Group {
     });
     this.participants.push(participant);
     return participant;
+  }
+
+  /** Whether a wrong guess of the next transfer could start the group again, and repeat no other's operators. */
+  private mayRestart(): boolean {
+    const { transfers } = this;
+    const { dryRun, maxProcesses = 1 } = this.options;
+    if (transfers.length === 1) return dryRun !== undefined || transfers[0]!.outputs.length === 0;
+    // A transfer that starts meanwhile might not be repeatable.
+    return maxProcesses === 1 && this.isRepeatable && !this.hasOperators;
   }
 
   /** From here on nothing can cancel the group. */
