@@ -107,6 +107,25 @@ describe('reading Parquet', () => {
       refuses(readBytes(crafted(element, 3, body)), { code: 'BAD_VALUE', line: 2, column: 'a', message }));
   }
 
+  it('reads a dictionary of dates, and blames only the rows whose date is out of range', async () => {
+    const dates = (days) =>
+      Buffer.from(
+        parquetWriteBuffer({
+          columnData: [{ name: 'a', encoding: 'RLE_DICTIONARY', data: days }],
+          schema: [
+            { name: 'schema', num_children: 1 },
+            { name: 'a', repetition_type: 'OPTIONAL', ...legacy('INT32', 'DATE') },
+          ],
+        }),
+      );
+    const days = times(40, (row) => [0, null, 31][row % 3]);
+    assert.deepEqual(
+      await readBytes(dates(days)),
+      times(40, (row) => ({ a: ['1970-01-01', null, '1970-02-01'][row % 3] })),
+    );
+    await refuses(readBytes(dates(days.with(20, -2e9))), { message: /row 21\b.*out of the range/ });
+  });
+
   it('sets a bad row aside', async () => {
     const source = scratch.write('a.parquet', crafted(TEXT, 3, byteArrays('61', 'ff', '62')));
     const { rejected } = await copy(source, scratch.path('a.csv'), { rejects: scratch.path('bad.jsonl') });
