@@ -51,7 +51,10 @@ export class Snapshots {
     const database = await connectTo({ ...first, label }, 'read', options, shared);
     this.held.push(database);
     // A table that was emptied or rewritten after the snapshot would seem to have no rows in it.
-    for (const importer of importers) await lock(database, importer);
+    for (const importer of importers) {
+      const isLocked = await lock(database, importer);
+      if (isLocked && first.locksWholeDatabase) break;
+    }
 
     const snapshot = await database.exportSnapshot?.();
     if (snapshot !== undefined) {
@@ -85,8 +88,8 @@ function notingTable(database: Database, importer: Importer): Database {
   };
 }
 
-/** Opens the read transaction, and takes the table's lock in it. The query is described, and not run. */
-async function lock(database: Database, importer: Importer): Promise<void> {
+/** Opens the read transaction and takes the table's lock in it, or returns false if there is no table. */
+async function lock(database: Database, importer: Importer): Promise<boolean> {
   const { table: name, label } = importer.source;
   const table = importer.checkedTable ?? (name && (await database.findTable(name)))?.sql;
   // A retry may come much later.
@@ -94,4 +97,5 @@ async function lock(database: Database, importer: Importer): Promise<void> {
   const { dialect } = database;
   const sql = table ? dialect.limit('SELECT 1 AS one FROM ?', 1).replace('?', () => table) : dialect.ping;
   await database.select({ sql, origin: { name: label, unit: 'row' } });
+  return Boolean(table);
 }
