@@ -45,6 +45,8 @@ export interface Cells {
 interface Candidate {
   readonly column: Column;
   readonly check: CellCheck;
+  /** The check's reason for a value that is not of this type. */
+  readonly misfit: string;
   /** Describes a value that may be of this type, but cannot be read without an option. */
   ambiguity?: string;
 }
@@ -58,7 +60,7 @@ const MAX_VAIN_TRIES = 8;
 export function columnGuesses(names: readonly string[], spelling: Spelling): ColumnGuess[] {
   const candidates = CANDIDATES.map((candidate) => {
     const column = { name: '', ...candidate };
-    return { column, check: strictCheck(column, { spelling }) };
+    return { column, check: strictCheck(column, { spelling }), misfit: typeMismatchOf(column) };
   });
   return names.map((name) => new ColumnGuess(name, spelling, candidates, names.length > WIDE_COLUMNS));
 }
@@ -80,7 +82,7 @@ export class ColumnGuess {
     measuresText = false,
   ) {
     this.textSize = measuresText ? { seenLength: 0, seenAscii: true } : undefined;
-    this.candidates = candidates.map(({ column, check }) => ({ column, check }));
+    this.candidates = candidates.map(({ column, check, misfit }) => ({ column, check, misfit }));
   }
 
   /** Returns the guessed column. An ambiguous column is TEXT, which changes no value. */
@@ -133,10 +135,9 @@ export class ColumnGuess {
   }
 
   private fits(candidate: Candidate, { batch, index, from, to, notation, kernel }: Cells): boolean {
-    const { column } = candidate;
+    const { column, misfit } = candidate;
     const { type } = column;
     const check = localCheck(candidate.check, notation, { type, isGuessed: true, spelling: this.spelling });
-    const misfit = typeMismatchOf(column);
     const measures = type === 'DECIMAL';
     const { cells, faults } = batch;
     // Every decimal is measured, so the kernel may skip none. Nor is it tried again once it often skips nothing.

@@ -7,6 +7,9 @@ import { faultError, type Origin } from '../../core/fault.js';
 import { advice, spelled } from '../../core/options/advice.js';
 import type { Cells, ColumnGuess } from './column-guess.js';
 
+/** Fewer rows, as in a batch of a very wide file, do not pay for a call of the kernel. */
+const LEAST_KERNEL_ROWS = 32;
+
 /** Rows `from` up to `to` of a batch, with the columns that know its file's notations. */
 interface Span {
   readonly batch: Batch;
@@ -48,9 +51,12 @@ export class EdgeRows {
     }
     if (from === rows) return;
     if (this.last) this.addToGuesses(this.last);
-    withKernel(batch, (copy, run) =>
-      this.addToGuesses({ batch: copy, columns, from, to: rows - 1 }, { run, original: batch.cells }),
-    );
+    const span = { batch, columns, from, to: rows - 1 };
+    if (rows < LEAST_KERNEL_ROWS) this.addToGuesses(span);
+    else
+      withKernel(batch, (copy, run) =>
+        this.addToGuesses({ ...span, batch: copy }, { run, original: batch.cells }),
+      );
     this.last = { batch, columns, from: rows - 1, to: rows };
   }
 

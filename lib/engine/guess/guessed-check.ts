@@ -87,16 +87,16 @@ function isScientific(text: string): boolean {
 
 /** Takes a refusal to mean that the sample was too small. */
 export function orGuessAgain(check: CellCheck, column: Column): CellCheck {
-  return {
-    get kernel() {
-      return check.kernel;
-    },
+  const result = {
+    kernel: check.kernel,
     isCanonical: check.isCanonical,
-    repair(batch, at) {
+    repair(batch: Batch, at: number) {
       if (check.repair(batch, at) !== undefined) throw new WrongGuess(column.name);
+      result.kernel = check.kernel;
       return undefined;
     },
   };
+  return result;
 }
 
 /** Takes a row that does not fit a format's inferred columns to mean the same. */

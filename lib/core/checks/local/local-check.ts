@@ -57,42 +57,49 @@ function inNotation(check: CellCheck, notation: Notation, rules: LocalRules): Ce
 
   const learner = new KernelLearner(check.kernel, notation, rules, trustsUsual);
 
-  return {
-    get kernel() {
-      return learner.kernel;
-    },
+  const repair: CellCheck['repair'] = (batch, at) => {
+    const usual = trustsUsual ? check.repair(batch, at) : '';
+    if (usual === undefined) return undefined;
+    const { cells } = batch;
+    const start = cells[at]!;
+    const end = cells[at + 1]!;
+    const cell = batch.text(at)!;
+    const local = read(cell);
+    if (!local) {
+      const reason = usual || check.repair(batch, at);
+      return reason && !rules.isGuessed && isTotalsLabel(cell) ? `${reason}; ${footerHint()}` : reason;
+    }
+    if ('refusal' in local) return local.refusal;
+
+    batch.rewrite(at, local.text);
+    const reason = check.isCanonical(batch.bytes, cells[at]!, cells[at + 1]!)
+      ? undefined
+      : check.repair(batch, at);
+    if (reason !== undefined) {
+      cells[at] = start;
+      cells[at + 1] = end;
+      return reason;
+    }
+    const how = local.how ?? (rules.isGuessed && cell !== cell.trim() ? WITHOUT_SPACES : lastGuess);
+    if (how !== lastGuess) rules.onGuess?.(withAdvice((lastGuess = how!), local.option));
+    if (cell === cell.trim()) learner.learn(cell);
+    return undefined;
+  };
+
+  // A getter would be slow to make for each batch of a wide file.
+  const result = {
+    kernel: learner.kernel,
     isCanonical: trustsUsual
       ? check.isCanonical
-      : (bytes, start, end) => check.isCanonical(bytes, start, end) && !hasPoint(bytes, start, end),
-    repair(batch, at) {
-      const usual = trustsUsual ? check.repair(batch, at) : '';
-      if (usual === undefined) return undefined;
-      const { cells } = batch;
-      const start = cells[at]!;
-      const end = cells[at + 1]!;
-      const cell = batch.text(at)!;
-      const local = read(cell);
-      if (!local) {
-        const reason = usual || check.repair(batch, at);
-        return reason && !rules.isGuessed && isTotalsLabel(cell) ? `${reason}; ${footerHint()}` : reason;
-      }
-      if ('refusal' in local) return local.refusal;
-
-      batch.rewrite(at, local.text);
-      const reason = check.isCanonical(batch.bytes, cells[at]!, cells[at + 1]!)
-        ? undefined
-        : check.repair(batch, at);
-      if (reason !== undefined) {
-        cells[at] = start;
-        cells[at + 1] = end;
-        return reason;
-      }
-      const how = local.how ?? (rules.isGuessed && cell !== cell.trim() ? WITHOUT_SPACES : lastGuess);
-      if (how !== lastGuess) rules.onGuess?.(withAdvice((lastGuess = how!), local.option));
-      if (cell === cell.trim()) learner.learn(cell);
-      return undefined;
+      : (bytes: Buffer, start: number, end: number) =>
+          check.isCanonical(bytes, start, end) && !hasPoint(bytes, start, end),
+    repair(batch: Batch, at: number) {
+      const reason = repair(batch, at);
+      result.kernel = learner.kernel;
+      return reason;
     },
   };
+  return result;
 }
 
 /** Returns no reader for dates that have a pattern option, because that pattern is then the only spelling allowed. */

@@ -22,6 +22,8 @@ const SPARE_CONTAINERS = 4096;
  * allocates whatever a struct claims to hold, so every struct is checked here first.
  */
 export function thriftLength(bytes: Buffer): number | undefined {
+  // Each column chunk starts with nothing fetched, and an exception is slow.
+  if (bytes.length === 0) return undefined;
   const reader = { view: viewOf(bytes), offset: 0 };
   const nextByte = (): number => reader.view.getUint8(reader.offset++);
   let containers = 0;
