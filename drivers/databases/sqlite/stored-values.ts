@@ -8,7 +8,7 @@ import { type RowCursor, type Stored, TEXT_MARK } from './row-cursor.js';
 const writeStoredValues = kernelFunction('writeStoredValues');
 
 /** A batch ends with the row that reaches this many cells. */
-const BATCH_CELLS = 16 * 1024;
+const BATCH_CELLS = 8 * 1024;
 
 /** SQLite's limit on columns. */
 const MOST_COLUMNS = 2000;
@@ -57,12 +57,17 @@ export class StoredValues {
   }
 
   read(): { batch: Batch; odd: OddValue[]; hasReplacement: boolean; hasMore: boolean } {
+    const hasMore = this.cursor.read(this.take, this.batchesRead);
+    const read = {
+      batch: this.batch(),
+      odd: this.odd,
+      hasReplacement: this.texts.includes('\ufffd'),
+      hasMore,
+    };
     this.texts = '';
     this.odd = [];
     this.cells = this.size = 0;
-    const hasMore = this.cursor.read(this.take, this.batchesRead);
-    const batch = this.batch();
-    return { batch, odd: this.odd, hasReplacement: this.texts.includes('\ufffd'), hasMore };
+    return read;
   }
 
   private readonly take = (...values: Stored[]): number => {
