@@ -57,7 +57,7 @@ function targetIn(database: 'postgres' | 'mariadb' | 'sqlite', context: Context)
       ? []
       : [
           'SET GLOBAL local_infile = ON',
-          ...names.map((name) => createTableSql({ ...table, name }, database)),
+          ...names.map((name) => `${createTableSql({ ...table, name }, database)} CHARACTER SET utf8mb4`),
         ];
   return {
     url: servers[database]!.url,

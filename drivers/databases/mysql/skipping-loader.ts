@@ -32,6 +32,7 @@ const FEWEST_WARNINGS = 64;
  * names no row, so the SELECT raises one of its own as it reads each. Rows are kept only if every warning is explained.
  */
 export class MysqlSkippingLoader implements SkippingLoader {
+  readonly batchesPerCall = 4;
   private readonly incoming: Table;
   private readonly number: string;
   private readonly loader: Loader;

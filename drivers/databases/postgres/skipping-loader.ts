@@ -23,6 +23,7 @@ let tableCount = 0;
 
 /** Copies rows to a temporary table, from which a PL/pgSQL block inserts them with no round trip for a bad row. */
 export class PostgresSkippingLoader implements SkippingLoader {
+  readonly batchesPerCall = 4;
   private readonly incoming: Incoming;
   private readonly loader: Loader;
   /** Undefined until the first use, and null if the account or the server cannot do this. */

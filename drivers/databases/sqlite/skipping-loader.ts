@@ -13,6 +13,7 @@ const ROWS_PER_STATEMENT = 8;
 
 /** Inserts a few rows at a time, and those of a statement that fails one by one. */
 export class SqliteSkippingLoader implements SkippingLoader {
+  readonly batchesPerCall = 1;
   private readonly statements = new Map<string, Sqlite.Statement>();
   private inserter: Inserter | undefined;
 

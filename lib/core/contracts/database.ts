@@ -187,6 +187,8 @@ export interface Loader {
 
 /** Loads rows among which some are bad. It is slower than a loader, but a bad row costs it little. */
 export interface SkippingLoader {
+  /** How many batches it should get at once. Batches that are held for long are freed late. */
+  readonly batchesPerCall: number;
   /**
    * Inserts the rows within the open transaction, with the result of inserting each in turn and undoing those that
    * fail. If it cannot, it changes nothing and returns undefined.

@@ -91,7 +91,7 @@ class GroupWriter {
     const stored = loaded?.stored ?? (await isolateBadRows(database, 0, rows, work));
     this.expectsBadRows = refusals > 0;
     // Halving sends a refused row's whole group again, so its groups are small.
-    if (refusals > 0) this.size = loaded ? MOST_BATCHES_PER_GROUP : 1;
+    if (refusals > 0) this.size = loaded ? skippingLoader!.batchesPerCall : 1;
     else this.size = Math.min(2 * this.size, this.mostBatches);
     return stored;
   }
