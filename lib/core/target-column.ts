@@ -21,7 +21,7 @@ export interface Limits {
   /** It has no NaN and no infinities. */
   readonly finiteOnly?: boolean;
   /** A final check for canonical values that the server would silently change. Returns the reason if the value is refused. */
-  readonly validate?: (text: string) => string | undefined;
+  readonly validate?: Validate;
   /** Holds PostgreSQL's `infinity`, BC dates, years past 9999 and numeric NaN. */
   readonly extended?: boolean;
   /** The smallest and largest TIME in seconds, where it holds more than a time of day. */
@@ -38,3 +38,9 @@ export interface TargetColumn extends Column, Limits {
 
 /** The limits of a target that stores canonical text, and so holds whatever any database does. */
 export const HOLDS_ANY_TEXT: Limits = { extended: true, timeRange: [-3_020_400, 3_020_400] };
+
+export interface Validate {
+  (text: string): string | undefined;
+  /** Text of up to this many bytes always passes, so it need not become a string. */
+  readonly safeBytes?: number;
+}

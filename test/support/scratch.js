@@ -1,4 +1,5 @@
 import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -18,6 +19,7 @@ export function useScratch() {
   beforeEach(() => {
     scratch.folder = realpathSync(mkdtempSync(join(tmpdir(), 'windlass-test-')));
   });
-  afterEach(() => rmSync(scratch.folder, { recursive: true, force: true }));
+  // A stream that was destroyed may still be removing its temporary file.
+  afterEach(() => rm(scratch.folder, { recursive: true, force: true, maxRetries: 3 }));
   return scratch;
 }

@@ -8,7 +8,7 @@ import { type RunKernel, withKernel } from '../../core/checks/kernel-check.js';
 import { localCheck } from '../../core/checks/local/local-check.js';
 import { nestedCheck } from '../../core/checks/nested.js';
 import { quoted } from '../../core/errors.js';
-import type { TargetColumn } from '../../core/target-column.js';
+import type { TargetColumn, Validate } from '../../core/target-column.js';
 import { castFor } from './casts.js';
 import { orGuessAgain, strictCheck } from '../guess/guessed-check.js';
 import { isAssignable } from '../../core/assignable.js';
@@ -133,8 +133,12 @@ function withHint(check: CellCheck | undefined, hint: string | undefined): CellC
   };
 }
 
-function validationCheck(validate: NonNullable<TargetColumn['validate']>): CellCheck {
-  return { isCanonical: () => false, repair: (batch, at) => validate(batch.text(at)!) };
+function validationCheck(validate: Validate): CellCheck {
+  const { safeBytes = -1 } = validate;
+  return {
+    isCanonical: (_bytes, start, end) => end - start <= safeBytes,
+    repair: (batch, at) => validate(batch.text(at)!),
+  };
 }
 
 function checkPass(

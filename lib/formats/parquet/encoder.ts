@@ -9,7 +9,7 @@ import { CODECS } from './codecs.js';
 import { MAGIC } from './limits.js';
 import { footerOf } from './write/footer.js';
 import { GroupWriter } from './write/group-writer.js';
-import { refuseLongValues, targetColumnOf } from './write/target-column.js';
+import { targetColumnOf } from './write/target-column.js';
 
 /** A row group is held in memory, and ends when it reaches this size before compression. */
 const GROUP_BYTES = 32 * 1024 * 1024;
@@ -26,13 +26,11 @@ export async function parquetEncoder(options: FileTargetOptions): Promise<Encode
     wantsTypes: true,
     targetColumnOf,
     ...joinedEncoder({
-      async *piecesOf(columns, batches, context) {
+      async *piecesOf(columns, batches) {
         const writer = new GroupWriter(columns, codec);
         // A finished group leaves a piece for each batch, so that the store writes while the next group is made.
         let finished: IterableIterator<Piece> = [].values();
-        for await (const given of batches) {
-          refuseLongValues(given, columns);
-          const batch = await context.removeRejects(given);
+        for await (const batch of batches) {
           for (let from = 0, to; from < batch.rows; from = to) {
             to = Math.min(batch.rows, from + rowGroupRows - writer.rows);
             writer.add(batch.slice(from, to));

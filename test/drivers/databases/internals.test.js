@@ -9,7 +9,6 @@ import { to } from 'pg-copy-streams';
 import { socketOf, takeRows, watchPackets } from '../../../dist/drivers/databases/mysql/internals.js';
 import { DataRows } from '../../../dist/drivers/databases/postgres/data-rows.js';
 import { mergeMessages } from '../../../dist/drivers/databases/postgres/merge-messages.js';
-import { BatchBuilder } from '../../../dist/lib/core/batch-builder.js';
 import { describeWith } from '../../support/servers.js';
 
 const ORIGIN = { name: 'query', unit: 'row' };
@@ -63,17 +62,17 @@ describeWith('mysql', "mysql2's internals", ({ host, port, user, password }) => 
   it('show the socket', () => assert.ok(socketOf(connection) instanceof Socket));
 
   it("let takeRows read a query's rows and its count of warnings", async () => {
-    const builder = new BatchBuilder(ORIGIN, 3);
+    const rows = [];
     const query = connection.query("SELECT repeat('a', 300), NULL, CAST('1x' AS SIGNED)");
     let warnings;
     takeRows(
       query,
-      builder,
-      () => builder.endRow(1),
+      (buffer, start, end) => rows.push(buffer.toString('latin1', start, end)),
       (count) => (warnings = count),
     );
     await once(query, 'end');
-    assert.deepEqual([textsOf(builder.take()), warnings], [['a'.repeat(300), null, '1'], 1]);
+    // Each cell follows its length, and 0xfb is NULL.
+    assert.deepEqual([rows, warnings], [[`\xfc\x2c\x01${'a'.repeat(300)}\xfb\x011`], 1]);
   });
 
   it('let watchPackets see the answer', async () => {

@@ -1,7 +1,6 @@
-import type { Batch } from '../../../core/batch.js';
 import type { SourceColumn } from '../../../core/contracts/source.js';
 import type { TargetColumn } from '../../../core/target-column.js';
-import { MAX_VALUE_BYTES } from '../limits.js';
+import { MAX_VALUE_BYTES, MIB } from '../limits.js';
 
 /** Spark and Hive refuse a wider decimal, and DuckDB reads one as a double. */
 const MAX_PRECISION = 38;
@@ -27,6 +26,12 @@ export function targetColumnOf(column: SourceColumn): TargetColumn {
       return scale > 6
         ? { ...targetColumn, scale: 9, validate: validateNanos }
         : { ...targetColumn, scale: 6 };
+    case 'TEXT':
+      return { ...targetColumn, maxBytes: MAX_VALUE_BYTES };
+    case 'JSON':
+      return { ...targetColumn, validate: validateJsonSize };
+    case 'BINARY':
+      return { ...targetColumn, length: MAX_VALUE_BYTES };
     default:
       return targetColumn;
   }
@@ -52,21 +57,7 @@ function validateNanos(text: string): string | undefined {
   return `is outside ${FIRST_NANOS_DAY} to ${LAST_NANOS_DAY}, the range of Parquet's nanoseconds; declare a scale of 6`;
 }
 
-/** Marks the rows with a value too long to be read again. A limit on the column would cost a pass over every batch. */
-export function refuseLongValues(batch: Batch, columns: readonly TargetColumn[]): void {
-  if (batch.used <= MAX_VALUE_BYTES) return;
-  columns.forEach(({ name, type }, column) =>
-    batch.eachCell(column, ({ cells, width }, at) => {
-      const length = cells[at + 1]! - cells[at]!;
-      const size = type === 'BINARY' ? length / 2 - 1 : length;
-      if (size <= MAX_VALUE_BYTES) return;
-      const reason = `has ${size} bytes, and the column holds ${MAX_VALUE_BYTES}`;
-      batch.refuse(Math.floor(at / (2 * width)), {
-        code: 'BAD_VALUE',
-        column: name,
-        value: batch.text(at)!,
-        reason,
-      });
-    }),
-  );
+function validateJsonSize(text: string): string | undefined {
+  return Buffer.byteLength(text) > MAX_VALUE_BYTES ? `is over ${MAX_VALUE_BYTES / MIB} MiB` : undefined;
 }
+validateJsonSize.safeBytes = MAX_VALUE_BYTES;
