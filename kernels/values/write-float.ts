@@ -5,9 +5,6 @@ import { binaryExponentOf, lowerBits, MOST_EXACT_POWER, upperBits } from './powe
 // Writes the canonical text of floats by Giulietti's method, Schubfach. A float and the ends of its rounding interval
 // are scaled so that the interval holds at least one whole number, and at most one multiple of ten.
 
-/** The longest canonical text of a float. */
-export const MOST_FLOAT_BYTES: usize = 25;
-
 const LETTER_E: u8 = 0x65;
 /** JavaScript uses an exponent where the point would come after more digits, or after more leading zeros. */
 const MOST_WHOLE_DIGITS = 21;

@@ -21,16 +21,23 @@ export async function report(
   if (json) {
     console.error(JSON.stringify({ ...jsonFields(result), tables: tables?.map(jsonFields) }));
   } else if ('error' in result) {
-    if (many && tables.some((each) => 'written' in each && each.outcome !== 'failed' && !each.statements))
+    if (many && tables.some((each) => 'written' in each && each.outcome !== 'failed' && !each.statements)) {
+      // They concern the tables that stay committed.
+      printWarnings(result);
       console.error(many.tableRows(result));
+    }
     if (!isClosedPipe(result.error)) console.error(`error: ${errorFields(result.error).message}`);
   } else {
-    for (const warning of result.warnings) console.error(`warning: ${printable(warning)}`);
+    printWarnings(result);
     if (quiet) return;
     for (const hint of hints) console.error(`hint: ${hint}`);
     if (many && !job) console.error(many.tableRows(result));
     console.error(result.statements ? 'Dry run: nothing was changed.' : summaryLine(result));
   }
+}
+
+function printWarnings({ warnings }: Pick<CopyResult, 'warnings'>): void {
+  for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
 }
 
 function rejects(count: number): string {

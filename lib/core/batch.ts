@@ -4,7 +4,7 @@ import type { Fault, Origin } from './fault.js';
 export const BATCH_BYTES = 256 * 1024;
 
 /** The most cells in a batch. It limits the memory for offsets when cells are nearly empty. */
-const BATCH_CELLS = 64 * 1024;
+export const BATCH_CELLS = 64 * 1024;
 
 /** The start offset of a NULL cell. */
 export const NULL = -1;

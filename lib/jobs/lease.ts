@@ -11,8 +11,20 @@ const LEAVES_NOTHING = new Set<string>([
   'firstRow',
 ] satisfies (keyof Database)[]);
 
+type SynchronousMethod = {
+  [Name in keyof Database]-?: NonNullable<Database[Name]> extends (...given: never[]) => infer Result
+    ? Result extends Promise<unknown>
+      ? never
+      : Name
+    : never;
+}[keyof Database];
+
 /** These send nothing to the server. A loader runs only in a transaction, which `execute` begins. */
-const SYNCHRONOUS = new Set<string>(['plainColumn', 'loader'] satisfies (keyof Database)[]);
+const SYNCHRONOUS: Record<SynchronousMethod, true> = {
+  plainColumn: true,
+  loader: true,
+  skippingLoader: true,
+};
 
 /**
  * One transfer's view of a connection. Closing it calls `release` once, and no later call reaches the connection. It is
@@ -39,7 +51,7 @@ export function leased(
   }
 
   const calls = Object.entries(database).flatMap(([name, member]: [string, unknown]) => {
-    if (typeof member !== 'function' || SYNCHRONOUS.has(name)) return [];
+    if (typeof member !== 'function' || name in SYNCHRONOUS) return [];
     async function call(...given: unknown[]): Promise<unknown> {
       begin();
       isUsedUp ||= !LEAVES_NOTHING.has(name);

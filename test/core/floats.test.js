@@ -49,6 +49,12 @@ for (const [tag, count] of [
 }
 
 describe('A float check', () => {
+  it('takes each power of two as a FLOAT, in the digits of a DOUBLE', () => {
+    const check = floatCheck({ type: 'FLOAT' }, {});
+    for (let power = -149; power <= 127; power++)
+      assert.equal(checked(check, String(2 ** power)), floatText(2 ** power));
+  });
+
   it('refuses what only starts like a number', () => {
     const check = floatCheck({ type: 'DOUBLE' }, {});
     for (const text of [

@@ -29,6 +29,13 @@ describeEachDatabase("a job's connections", (db) => {
     assert.deepEqual(await db.query('SELECT id FROM t'), []);
   });
 
+  it('set aside the rows that the server refuses', async () => {
+    await db.exec('CREATE TABLE t (id integer PRIMARY KEY)');
+    await runJob({ transfers: { t: { ...load('t', '1\n1\n2'), rejects: scratch.path('bad.jsonl') } } });
+    assert.deepEqual((await db.query('SELECT id FROM t ORDER BY id')).flat().map(Number), [1, 2]);
+    assert.equal(JSON.parse(scratch.read('bad.jsonl')).line, 3);
+  });
+
   it('name the table of the transfer that fails', async () => {
     await db.exec(`CREATE TABLE one (id integer); INSERT INTO one VALUES (1);
       CREATE VIEW two AS SELECT abs(-9223372036854775807 - id) AS overflow FROM one`);

@@ -25,6 +25,19 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MariaDB'], 'committing together into em
       CREATE TABLE children (id integer, FOREIGN KEY (id) REFERENCES parents (id))`),
   );
 
+  it('creates a new table before a trigger writes to it', async () => {
+    if (db.family === 'mysql')
+      return assert.rejects(
+        runJob({ commit: 'together', transfers: { a: load('last', [1]), b: load('fresh', [2]) } }),
+      );
+    await db.exec(db.afterInsert('last', 'INSERT INTO fresh VALUES (7)'));
+    await runJob({
+      commit: 'together',
+      transfers: { a: load('last', [1]), b: load('fresh', [2], { mode: 'append' }) },
+    });
+    assert.equal(await ids('fresh'), '2,7');
+  });
+
   it('writes straight to them, and still commits all or nothing', async () => {
     const transfers = { a: load('parents', [1, 2]), b: load('children', [3]), c: load('last', [1]) };
     assert.equal(await failedRun(transfers), 'direct');

@@ -10,7 +10,7 @@ import { type CellRewriter, removeOffset } from './time-zone.js';
 
 const LETTER_E = 0x65;
 
-/** With at most twelve places, a number that is not half-way between two floats is too far from there to round to it. */
+/** The server rounds text to a double and then to a FLOAT. For text this short, that equals rounding once. */
 const MOST_PLAIN_BYTES = 14;
 
 function isShortAndPlain(bytes: Buffer, start: number, end: number): boolean {

@@ -1,10 +1,9 @@
-import { Batch, BATCH_BYTES, NULL } from '../../../lib/core/batch.js';
+import { Batch, BATCH_BYTES, BATCH_CELLS, NULL } from '../../../lib/core/batch.js';
 import type { Origin } from '../../../lib/core/fault.js';
 
 const HEADER_BYTES = 4;
 const NULL_CELL = 0xfb;
 const LONG_LENGTH_BYTES: Record<number, number> = { 0xfc: 2, 0xfd: 3, 0xfe: 8 };
-const BATCH_CELLS = 64 * 1024;
 
 /**
  * Makes batches of the packets of rows, which already hold each value as text. Neighbouring packets are copied as one,
@@ -76,7 +75,15 @@ export class RowPackets {
     for (let row = 0; row < rows; row++) lines[row] = ++this.rowsTaken;
     this.runs = [];
     this.rows = this.size = 0;
-    return new Batch({ origin, width, rows, bytes, used, cells: this.cells.slice(0, 2 * rows * width), lines });
+    return new Batch({
+      origin,
+      width,
+      rows,
+      bytes,
+      used,
+      cells: this.cells.slice(0, 2 * rows * width),
+      lines,
+    });
   }
 
   private endRun(): void {

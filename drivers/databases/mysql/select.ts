@@ -114,7 +114,8 @@ function decoderOf(column: TableColumn, offset: number): CellRewriter | undefine
   if (storage === 'bit') {
     return (batch, at) => batch.rewrite(at, BigInt(batch.text(at)!).toString(2).padStart(length, '0'));
   }
-  if (type === 'BINARY') return (batch, at) => rewriteAsBinary(batch, at, batch.bytes, batch.cells[at], batch.cells[at + 1]);
+  if (type === 'BINARY')
+    return (batch, at) => rewriteAsBinary(batch, at, batch.bytes, batch.cells[at], batch.cells[at + 1]);
   return type === 'TIMESTAMPTZ' ? addOffset(storage === 'timestamp' ? offset : 0) : undefined;
 }
 

@@ -89,9 +89,11 @@ export class MysqlSkippingLoader implements SkippingLoader {
   private async move(from: number, to: number): Promise<RefusedRow[] | undefined> {
     const { session, table, columns, number } = this;
     const list = quotedList(columns, backQuoted);
+    // This is always true, and raises the warning MARK with the row's number in its text.
+    const raisesMark = `concat(${number}, '#') + 0 >= 0`;
     const { affectedRows, warningStatus } = await session.query(
       `INSERT IGNORE INTO ${table.sql} (${list}) SELECT ${list} FROM ${INCOMING} FORCE INDEX (PRIMARY)
-      WHERE ${number} >= ${from} AND ${number} < ${to} AND concat(${number}, '#') + 0 >= 0 ORDER BY ${number}`,
+      WHERE ${number} >= ${from} AND ${number} < ${to} AND ${raisesMark} ORDER BY ${number}`,
     );
     const warnings = await session.rows<[string, number, string]>('SHOW WARNINGS');
     const refused: RefusedRow[] = [];

@@ -104,7 +104,7 @@ class Types {
     return type.modifier < 0 ? element : { ...element, modifier: type.modifier };
   }
 
-  /** Where its values hold dates, times or decimals, which the server would read by its own settings, or round. */
+  /** Where its values hold items that the server would read by its own settings, round or cut. */
   private nestingOf(type: TypeRow): Nesting | undefined {
     const element = this.elementOf(type);
     const parts = (element ? [element] : this.partsOf(type)).map((part) => this.nestingOf(part));
@@ -115,7 +115,7 @@ class Types {
   }
 }
 
-function valueNesting({ type, precision, scale }: PostgresColumn): Nesting | undefined {
-  const isChecked = /^(?:DATE|TIME)/.test(type) || (type === 'DECIMAL' && scale !== undefined);
-  return isChecked ? { kind: 'value', column: { name: '', type, precision, scale } } : undefined;
+function valueNesting({ type, length, precision, scale }: PostgresColumn): Nesting | undefined {
+  const isChecked = /^(?:DATE|TIME|FLOAT|DOUBLE)/.test(type) || (scale ?? length) !== undefined;
+  return isChecked ? { kind: 'value', column: { name: '', type, length, precision, scale } } : undefined;
 }

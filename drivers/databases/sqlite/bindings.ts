@@ -18,8 +18,18 @@ export function hasHugeCell({ used }: Batch): boolean {
   return used >= POSITION_UNIT;
 }
 
-function bindingOf({ type, storage }: SqliteColumn, isUtf8: boolean, isHuge: boolean): Binding {
-  if (isInteger(type)) return storage === 'none' ? Binding.Integer : Binding.WholeNumber;
+interface Destination {
+  readonly isUtf8: boolean;
+  /** A view's triggers get values without the affinity of its columns. */
+  readonly isView: boolean | undefined;
+}
+
+function bindingOf(
+  { type, storage }: SqliteColumn,
+  { isUtf8, isView }: Destination,
+  isHuge: boolean,
+): Binding {
+  if (isInteger(type)) return storage === 'none' || isView ? Binding.Integer : Binding.WholeNumber;
   if (type === 'FLOAT' || type === 'DOUBLE') return Binding.Double;
   if (type === 'DECIMAL' && storage === 'numeric') return Binding.Decimal;
   if (type === 'BOOLEAN') return Binding.Boolean;
@@ -49,10 +59,10 @@ export class Binder {
 
   constructor(
     columns: readonly SqliteColumn[],
-    isUtf8: boolean,
+    destination: Destination,
     private readonly isHuge: boolean,
   ) {
-    this.bindings = columns.map((column) => bindingOf(column, isUtf8, isHuge));
+    this.bindings = columns.map((column) => bindingOf(column, destination, isHuge));
     this.seen = columns.map(({ seen }) => seen);
   }
 

@@ -25,7 +25,10 @@ export class Inserter {
     const { table, columns, forms } = this;
     const isHuge = hasHugeCell(batch);
     if (!forms.has(isHuge))
-      forms.set(isHuge, { binder: new Binder(columns, this.isUtf8, isHuge), statements: new Map() });
+      forms.set(isHuge, {
+        binder: new Binder(columns, { isUtf8: this.isUtf8, isView: table.isView }, isHuge),
+        statements: new Map(),
+      });
     const { binder, statements } = forms.get(isHuge)!;
     const rows = to - from;
     if (!statements.has(rows))

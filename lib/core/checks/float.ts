@@ -52,7 +52,8 @@ export function floatCheck(targetColumn: TargetColumn, rules: Rules): CellCheck 
     if (!Number.isFinite(value)) return { refusal: `is too large for a ${targetColumn.type}` };
     const canonical = single ? floatText(value) : doubleText(value);
     const number = withoutTrailingZeros(parsed);
-    if (!isSame(number, canonical) && !isNearest(number, value)) {
+    // MySQL sends a FLOAT as the shortest digits of a DOUBLE, which next to a power of two may not be the nearest.
+    if (!isSame(number, canonical) && !isSame(number, doubleText(value)) && !isNearest(number, value)) {
       if (!rules.round)
         return { refusal: `would become ${canonical} as a ${targetColumn.type}; ${roundingHint()}` };
       rules.onLoss(`rounded to the nearest ${targetColumn.type}`);

@@ -1,4 +1,4 @@
-import { COMMA, digitsValue, MINUS, PLUS, QUOTE, skipDigits } from '../ascii.js';
+import { BACKSLASH, COMMA, digitsValue, MINUS, PLUS, QUOTE, skipDigits } from '../ascii.js';
 import { singleRow } from '../batch.js';
 import { quoted } from '../errors.js';
 import type { Nesting } from '../nesting.js';
@@ -26,7 +26,7 @@ const FIELD = new RegExp(String.raw`((?:${QUOTED}|\\.|[^,"\\])*)(,|$)`, 'gs');
 const RANGE = new RegExp(String.raw`[[(](?:${QUOTED}|\\.|[^\])"\\])*[\])]`, 'gs');
 const BRACKETED = /^(\s*[[(])(.*)([\])]\s*)$/s;
 
-/** Checks each date, time and decimal inside a cell as if it were in a column of its own type. */
+/** Checks each item inside a cell as if it were in a column of its own type. */
 export function nestedCheck(nesting: Nesting, rules: Rules): CellCheck {
   const rewrite = rewriterOf(nesting, rules);
   return {
@@ -58,9 +58,11 @@ function plainLiteralTest(nesting: Nesting, rules: Rules): IsCanonical {
     if (last <= start || !openings.includes(String.fromCharCode(bytes[start]!))) return false;
     if (!closings.includes(String.fromCharCode(bytes[last]!))) return false;
     for (let from = start + 1, to = from; from < last; from = ++to) {
-      while (to < last && bytes[to] !== COMMA) to++;
+      let marks = 0;
+      for (; to < last && bytes[to] !== COMMA; to++)
+        if (bytes[to] === QUOTE || bytes[to] === BACKSLASH) marks++;
       const quotes = Number(to - from > 2 && bytes[from] === QUOTE && bytes[to - 1] === QUOTE);
-      if (to > from && !isItem(bytes, from + quotes, to - quotes)) return false;
+      if (marks > 2 * quotes || (to > from && !isItem(bytes, from + quotes, to - quotes))) return false;
     }
     return true;
   };
@@ -103,7 +105,9 @@ function arrayRewriter(rewrite: Rewrite): Rewrite {
   return (text) =>
     text.replace(ARRAY_ITEM, (whole, item: string | undefined) => {
       if (item === undefined || /^\s*(?:null\s*)?$/i.test(item)) return whole;
-      return quote(rewrite(unquote(item.trim()))) ?? 'NULL';
+      const given = unquote(item.trim());
+      const rewritten = rewrite(given);
+      return rewritten === given ? whole : (quote(rewritten) ?? 'NULL');
     });
 }
 

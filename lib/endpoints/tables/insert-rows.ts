@@ -82,18 +82,22 @@ class GroupWriter {
       },
     };
 
-    const tried =
-      skippingLoader && !this.expectsBadRows ? await tryRange(database, 0, rows, work) : undefined;
-    const loaded =
-      typeof tried === 'number' ? { stored: tried, refused: [] } : await skippingLoader?.load(group);
-    if (skippingLoader && !loaded && group.length > 1) return this.writeEach(group);
-    for (const { row, error } of loaded?.refused ?? []) await work.refuse(row, error);
-    const stored = loaded?.stored ?? (await isolateBadRows(database, 0, rows, work));
-    this.expectsBadRows = refusals > 0;
+    const done = (stored: number, sizeAfterRefusals: number): number => {
+      this.expectsBadRows = refusals > 0;
+      this.size = refusals > 0 ? sizeAfterRefusals : Math.min(2 * this.size, this.mostBatches);
+      return stored;
+    };
+
+    if (skippingLoader) {
+      const tried = this.expectsBadRows ? undefined : await tryRange(database, 0, rows, work);
+      if (typeof tried === 'number') return done(tried, this.size);
+      const loaded = await skippingLoader.load(group);
+      for (const { row, error } of loaded?.refused ?? []) await work.refuse(row, error);
+      if (loaded) return done(loaded.stored, skippingLoader.batchesPerCall);
+      if (group.length > 1) return this.writeEach(group);
+    }
     // Halving sends a refused row's whole group again, so its groups are small.
-    if (refusals > 0) this.size = loaded ? skippingLoader!.batchesPerCall : 1;
-    else this.size = Math.min(2 * this.size, this.mostBatches);
-    return stored;
+    return done(await isolateBadRows(database, 0, rows, work), 1);
   }
 
   /** What has defeated the skipping loader may be in only one of the batches. */

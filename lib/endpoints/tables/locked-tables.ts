@@ -69,8 +69,12 @@ async function findAll(
   planned: readonly PlannedLoad[],
 ): Promise<FoundLoad[] | undefined> {
   const loads = new Map<string, FoundLoad>();
+  let followsTriggers = false;
   for (const { name, options } of planned) {
     const table = await database.findTable(name, { childTables: options.childTables });
+    // A trigger may write to the new table, which staging creates before any row is inserted.
+    if (!table && followsTriggers) return undefined;
+    followsTriggers ||= Boolean(table?.hasTriggers || table?.triggers?.length);
     const load = { name, options, table };
     const key = table?.sql ?? keyOf(name);
     if (loads.has(key) || (table && preparesMore(table, options)) || (await mustClear(database, load)))

@@ -140,7 +140,8 @@ export class ColumnGuess {
     const check = localCheck(candidate.check, notation, { type, isGuessed: true, spelling: this.spelling });
     const measures = type === 'DECIMAL';
     const { cells, faults } = batch;
-    // Every decimal is measured, so the kernel may skip none. Nor is it tried again once it often skips nothing.
+    // The kernel skips cells that fit. It is not used for decimals, whose digits are counted here, nor once it has
+    // often skipped none.
     let tries = kernel && !measures ? MAX_VAIN_TRIES : 0;
     for (let row = from; row < to; row++) {
       if (tries > 0 && check.kernel) {

@@ -144,6 +144,7 @@ describeWith('postgres', 'PostgreSQL: values', (server) => {
         { out: { round: true } },
         '{"2024-01-01 00:00:00+00","2024-01-01 00:00:00+00"}',
       ],
+      ['real[]', '{0.5,16777217}', { out: { round: true } }, '{0.5,1.6777216e+07}'],
       ['numeric(5,2)[]', '{{1.005},{2}}', { out: { round: true } }, '{{1.01},{2.00}}'],
     ]) {
       it(`reads ${given} for ${declaration} by the options, and never by the server's settings`, async () => {
@@ -154,6 +155,12 @@ describeWith('postgres', 'PostgreSQL: values', (server) => {
 
     it('refuses a word that the server would read as a date', () =>
       refuses(load('date[]', '{today}'), { code: 'BAD_VALUE', message: /"today"/ }));
+
+    it('refuses text that the server would cut, and keeps other text as it is', async () => {
+      await refuses(load('varchar(4)[]', '{"a,b, "}'), { code: 'BAD_VALUE', line: 2 });
+      const given = '{"NULL",NULL,"a, ",\u3000a,""}';
+      assert.equal(await load('varchar(4)[]', given), given);
+    });
 
     it('keeps empty ranges, infinities and offsets', async () => {
       const given = '{empty,"(-infinity,\\"2024-01-01 09:00:00+09\\"]"}';

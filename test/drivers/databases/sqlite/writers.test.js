@@ -78,6 +78,13 @@ describe('SQLite: writing', () => {
     }
   });
 
+  it("gives a view's trigger whole numbers as integers", async () => {
+    await db.exec(`CREATE TABLE ids (id INTEGER); CREATE TABLE log (v TEXT); CREATE VIEW t AS SELECT id FROM ids;
+      CREATE TRIGGER note INSTEAD OF INSERT ON t BEGIN INSERT INTO log VALUES (new.id); END`);
+    await load('id\n1\n', { mode: 'append' });
+    assert.deepEqual(await db.query('SELECT v FROM log'), [['1']]);
+  });
+
   it('names the triggers that ran, and loads without them on request', async () => {
     await db.exec(`CREATE TABLE t (v TEXT);
       CREATE TRIGGER "on delete" /* update */ AFTER INSERT ON t BEGIN UPDATE t SET v = 'stamped' WHERE rowid = new.rowid; END;
