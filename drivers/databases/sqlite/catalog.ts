@@ -145,7 +145,7 @@ export function designTable(wanted: TableName, columns: readonly NewColumn[]): O
   };
 }
 
-export function plainName({ schema, name }: TableName): string {
+function plainName({ schema, name }: TableName): string {
   if (schema === undefined || schema.toLowerCase() === 'main') return name;
   throw new WindlassError(
     'USAGE',

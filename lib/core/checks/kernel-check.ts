@@ -59,6 +59,8 @@ export function withKernel(batch: Batch, work: (copy: Batch, run: RunKernel) => 
   const cells = asInt32s(offsets);
   cells.set(batch.cells.subarray(0, cells.length));
   const copy = new Batch({ origin, width, rows, bytes, used, cells, lines, spans, faults });
+  // A subclass may have its own way to refuse a row.
+  copy.refuse = (row, fault) => batch.refuse(row, fault);
   const text = bytes.byteOffset;
 
   let current: KernelCheck | undefined;

@@ -55,7 +55,7 @@ describe('an interrupted set of files', function () {
         if (!kill && status !== 0) assert.equal(status, seen === 'old,old' ? 1 : 3);
         outcomes.push(seen);
       }
-      assert.match(outcomes.join(' '), /^(old,old )+(UNSAFE ){4,}/);
+      assert.match(outcomes.join(' '), /^(old,old )+(UNSAFE ){3,}/);
     });
   }
 

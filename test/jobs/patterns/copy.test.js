@@ -126,6 +126,8 @@ describeEachMysql('a pattern of tables', (database) => {
       ['committed', 'committed', 'failed'],
     );
     assert.deepEqual(await database.tables(), ['orders', 'users']);
+    const { stderr } = await runCopy([other.location('*'), database.location('again_*')]);
+    assert.match(stderr, /^warning: each table commits by itself.*^error: /ms);
   });
 });
 
