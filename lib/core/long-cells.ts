@@ -36,3 +36,26 @@ export function withoutLongCells(
   if (long.size === 0) return undefined;
   return { rest: new Batch({ origin, width, rows, lines, cells, used, bytes: Buffer.concat(kept) }), long };
 }
+
+/** UTF-8 has no such byte. */
+const STAND_IN = Buffer.of(0xff);
+
+/** For a writer of text that copies a cell as it is unless it has one of the `special` bytes. */
+export function writeAroundLongCells(
+  batch: Batch,
+  special: readonly number[],
+  write: (batch: Batch) => Buffer,
+): Buffer {
+  const parts = withoutLongCells(batch, STAND_IN, (text) => !special.some((byte) => text.includes(byte)));
+  if (!parts) return write(batch);
+  const written = write(parts.rest);
+  const pieces: Buffer[] = [];
+  let from = 0;
+  for (const text of parts.long.values()) {
+    const at = written.indexOf(STAND_IN, from);
+    pieces.push(written.subarray(from, at), text);
+    from = at + STAND_IN.length;
+  }
+  // A further stand-in would mean that some cell is not UTF-8.
+  return written.includes(STAND_IN, from) ? write(batch) : Buffer.concat([...pieces, written.subarray(from)]);
+}

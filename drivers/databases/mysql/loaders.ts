@@ -4,7 +4,7 @@ import { failedAs, ServerError } from '../../../lib/core/contracts/server-error.
 import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
 import { type Batch, BATCH_BYTES, NULL } from '../../../lib/core/batch.js';
 import { CellStrings } from '../../../lib/core/cell-strings.js';
-import { tabSeparatedWriter } from '../../shared/tab-separated.js';
+import { tabSeparated } from '../../shared/tab-separated.js';
 import type { CatalogColumn } from './catalog.js';
 import { dialect } from './dialect.js';
 import { backQuoted, stringLiteral } from './names.js';
@@ -40,14 +40,13 @@ function localDataLoader(session: Session, table: Table, columns: readonly Table
   const statement = `LOAD DATA LOCAL INFILE 'windlass' INTO TABLE ${table.sql} CHARACTER SET utf8mb4 (${targets.join(', ')})${assignments.length > 0 ? ` SET ${assignments.join(', ')}` : ''}`;
   const packetBytes = Math.min(2 * BATCH_BYTES, session.server.maxStatementBytes);
   const encode = batchEncoder(columns, session.offset);
-  const write = tabSeparatedWriter();
 
   async function* packets(
     batches: AsyncIterable<Batch> | Iterable<Batch>,
     sent: { rows: number },
   ): AsyncGenerator<Buffer> {
     for await (const batch of batches) {
-      const bytes = write(encode(batch));
+      const bytes = tabSeparated(encode(batch));
       sent.rows += batch.rows;
       for (let start = 0; start < bytes.length; start += packetBytes)
         yield bytes.subarray(start, start + packetBytes);

@@ -3,7 +3,7 @@ import type { Loader } from '../../../lib/core/contracts/database.js';
 import { failedAs } from '../../../lib/core/contracts/server-error.js';
 import { quotedList } from '../../../lib/core/contracts/sql.js';
 import type { Table, TableColumn } from '../../../lib/core/contracts/table.js';
-import { tabSeparatedWriter } from '../../shared/tab-separated.js';
+import { tabSeparated } from '../../shared/tab-separated.js';
 import { BINARY_HEADER, BINARY_TRAILER } from './binary-formats.js';
 import { binaryWriter } from './binary-writer.js';
 import type { Session } from './session.js';
@@ -18,7 +18,6 @@ const BATCHES_PER_LATE_CHECK = 8;
 export function copyLoader(session: Session, table: Table, columns: readonly TableColumn[]): Loader {
   const needsOneStatement = table.hasTriggers || table.triggers?.length || table.refersToItself;
   const writeBinary = binaryWriter(columns, !needsOneStatement);
-  const writeText = tabSeparatedWriter();
   const asText = `COPY ${table.sql} (${quotedList(columns)}) FROM STDIN`;
   const asBinary = `${asText} (FORMAT binary)`;
   return {
@@ -38,7 +37,7 @@ export function copyLoader(session: Session, table: Table, columns: readonly Tab
             copy = startCopy(session, asText);
             isBinary = false;
           }
-          await copy.send(tuples ?? writeText(batch));
+          await copy.send(tuples ?? tabSeparated(batch));
         }
         if (isBinary) await copy.send(BINARY_TRAILER);
         return storedBefore + (await copy.end());

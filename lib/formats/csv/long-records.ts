@@ -5,7 +5,7 @@ import { type Scan, scanRecords, type ScanRequest } from './scan-records.js';
 const BLOCK_BYTES = 64 * 1024;
 
 /** Whether text has no byte that means something in CSV. */
-export function isBare(text: Buffer, delimiter: number): boolean {
+function isBare(text: Buffer, delimiter: number): boolean {
   return ![QUOTE, delimiter, LF, CR].some((byte) => text.includes(byte));
 }
 

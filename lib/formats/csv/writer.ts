@@ -1,18 +1,23 @@
-import { BACKSLASH, BYTE_ORDER_MARK, equalsBytes, POINT, startsWithBytes } from '../../core/ascii.js';
+import {
+  BACKSLASH,
+  BYTE_ORDER_MARK,
+  CR,
+  equalsBytes,
+  LF,
+  POINT,
+  QUOTE,
+  startsWithBytes,
+} from '../../core/ascii.js';
 import { type Batch, NULL } from '../../core/batch.js';
 import type { Spelling } from '../../core/checks/cell-check.js';
 import { areas, asInt32s, kernelFunction } from '../../core/kernel.js';
-import { withoutLongCells } from '../../core/long-cells.js';
+import { writeAroundLongCells } from '../../core/long-cells.js';
 import { type Column, isNumber } from '../../core/types.js';
 import { isCanonicalSpelling } from '../spelling.js';
 import type { CsvDialect } from './dialect.js';
-import { isBare } from './long-records.js';
 
 /** The kernel quotes empty text, text with a delimiter, quote or line break, and a cell whose end has this bit. */
 const MARKED_FOR_QUOTES = 1 << 31;
-
-/** UTF-8 has no such byte. */
-const STAND_IN = Buffer.of(0xff);
 
 const writeRecords = kernelFunction('writeRecords');
 
@@ -75,23 +80,8 @@ export function plainWriter(
     return Buffer.from(new Uint8Array(out.buffer, out.byteOffset, end - out.byteOffset));
   }
 
-  return (batch, quotedRows) => {
-    const parts = withoutLongCells(batch, STAND_IN, (text) => isBare(text, delimiter));
-    const spliced = parts && withTexts(write(batch, parts.rest, quotedRows), parts.long.values());
-    return spliced ?? write(batch, batch, quotedRows);
-  };
-}
-
-/** Replaces each stand-in by its text. Returns undefined if some other cell has that byte. */
-function withTexts(records: Buffer, texts: Iterable<Buffer>): Buffer | undefined {
-  const pieces: Buffer[] = [];
-  let from = 0;
-  for (const text of texts) {
-    const at = records.indexOf(STAND_IN, from);
-    pieces.push(records.subarray(from, at), text);
-    from = at + STAND_IN.length;
-  }
-  return records.includes(STAND_IN, from) ? undefined : Buffer.concat([...pieces, records.subarray(from)]);
+  return (batch, quotedRows) =>
+    writeAroundLongCells(batch, [QUOTE, delimiter, LF, CR], (given) => write(batch, given, quotedRows));
 }
 
 function markForQuotes(batch: Batch, column: number, needsQuotes: NeedsQuotes, offsets: Int32Array): void {
