@@ -25,18 +25,14 @@ describeQuickOn(['SQLite', 'PgBouncer', 'MariaDB'], 'committing together into em
       CREATE TABLE children (id integer, FOREIGN KEY (id) REFERENCES parents (id))`),
   );
 
-  it('creates a new table before a trigger writes to it', async () => {
-    if (db.family === 'mysql')
-      return assert.rejects(
-        runJob({ commit: 'together', transfers: { a: load('last', [1]), b: load('fresh', [2]) } }),
-      );
-    await db.exec(db.afterInsert('last', 'INSERT INTO fresh VALUES (7)'));
-    await runJob({
-      commit: 'together',
-      transfers: { a: load('last', [1]), b: load('fresh', [2], { mode: 'append' }) },
+  // MySQL and MariaDB cannot create a table in a transaction.
+  if (db.family !== 'mysql')
+    it('creates a new table before a trigger writes to it', async () => {
+      await db.exec(db.afterInsert('last', 'INSERT INTO fresh VALUES (7)'));
+      const transfers = { a: load('last', [1]), b: load('fresh', [2], { mode: 'append' }) };
+      await runJob({ commit: 'together', transfers });
+      assert.equal(await ids('fresh'), '2,7');
     });
-    assert.equal(await ids('fresh'), '2,7');
-  });
 
   it('writes straight to them, and still commits all or nothing', async () => {
     const transfers = { a: load('parents', [1, 2]), b: load('children', [3]), c: load('last', [1]) };
