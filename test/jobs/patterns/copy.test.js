@@ -114,6 +114,7 @@ describeQuickOn(['SQLite'], 'a pattern of tables', (database) => {
 });
 
 describeEachMysql('a pattern of tables', (database) => {
+  const scratch = useScratch();
   const other = useSqlite();
 
   it('tells which tables have committed when a later one fails [long]', async () => {
@@ -126,7 +127,7 @@ describeEachMysql('a pattern of tables', (database) => {
       ['committed', 'committed', 'failed'],
     );
     assert.deepEqual(await database.tables(), ['orders', 'users']);
-    const { stderr } = await runCopy([other.location('*'), database.location('again_*')]);
+    const { stderr } = await runCopy([other.location('*'), database.location('again_*')], scratch);
     assert.match(stderr, /^warning: each table commits by itself.*^error: /ms);
   });
 });
