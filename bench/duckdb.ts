@@ -43,5 +43,7 @@ export function fingerprintSql(
 }
 
 export function csvFingerprint(table: Table, file: string): Command {
-  return duckdbOn(file, table, (path) => fingerprintSql(table, textsOf(table, path)));
+  // DuckDB's threads may start inside a quoted text of several lines.
+  const dialect = `quote = '"', escape = '"', parallel = false`;
+  return duckdbOn(file, table, (path) => fingerprintSql(table, textsOf(table, path, dialect)));
 }

@@ -1,4 +1,5 @@
 import { Batch } from '../batch.js';
+import type { Fault } from '../fault.js';
 import type { CheckKind } from '../kernel-codes.js';
 import { areas, asInt32s, kernelFunction, kernelResult } from '../kernel.js';
 import { MAX_PATTERN_BYTES } from '../time/compile-pattern.js';
@@ -30,6 +31,15 @@ const MAX_BATCH_BYTES = 8 << 20;
 const setCheck = kernelFunction('setCheck');
 const checkColumn = kernelFunction('checkColumn');
 
+/** The original may be of a subclass that has its own way to refuse a row. */
+class KernelCopy extends Batch {
+  original!: Batch;
+
+  override refuse(row: number, fault: Fault): void {
+    this.original.refuse(row, fault);
+  }
+}
+
 /** Settles the cells of a column from a row on, and returns the first row that it leaves. */
 export type RunKernel = (check: KernelCheck, column: number, row: number) => number;
 
@@ -58,9 +68,8 @@ export function withKernel(batch: Batch, work: (copy: Batch, run: RunKernel) => 
   batch.bytes.copy(bytes, 0, 0, used);
   const cells = asInt32s(offsets);
   cells.set(batch.cells.subarray(0, cells.length));
-  const copy = new Batch({ origin, width, rows, bytes, used, cells, lines, spans, faults });
-  // A subclass may have its own way to refuse a row.
-  copy.refuse = (row, fault) => batch.refuse(row, fault);
+  const copy = new KernelCopy({ origin, width, rows, bytes, used, cells, lines, spans, faults });
+  copy.original = batch;
   const text = bytes.byteOffset;
 
   let current: KernelCheck | undefined;
