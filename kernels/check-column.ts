@@ -1,10 +1,10 @@
 import { CheckKind } from '../lib/core/kernel-codes';
-import { checkJson, OPEN_BRACE } from './checks/json';
+import { checkJson } from './checks/json';
 import { checkDecimal, checkFloat, checkInteger, withoutMarks } from './checks/numbers';
 import { DECLINED, KEPT } from './checks/outcomes';
 import { checkBinary, checkBoolean, checkText, checkUuid } from './checks/texts';
 import { checkDate, checkMoment, checkPattern, checkTime } from './checks/times';
-import { NULL } from './values/bytes';
+import { NULL, OPEN_BRACE } from './values/bytes';
 import { setResult } from './values/results';
 
 /** More than any check adds to a cell, apart from the zeros of a decimal's scale. */

@@ -5,9 +5,11 @@ import {
   CR,
   equalTo,
   firstLane,
+  LETTER_E,
   LF,
   LOWER_CASE,
   MINUS,
+  OPEN_BRACE,
   PLUS,
   POINT,
   QUOTE,
@@ -24,10 +26,8 @@ import { hexDigits } from './texts';
 // Each `skip` function returns the address after what it takes, or DECLINED.
 
 const OPEN_BRACKET: u8 = 0x5b;
-export const OPEN_BRACE: u8 = 0x7b;
 /** From an opening bracket or brace to its closing one. */
 const TO_CLOSING: u8 = 2;
-const LETTER_E: u8 = 0x65;
 const LETTER_U: u8 = 0x75;
 const MOST_DEPTH = 64;
 

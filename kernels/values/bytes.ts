@@ -10,6 +10,8 @@ export const POINT: u8 = 0x2e;
 export const ZERO: u8 = 0x30;
 export const COLON: u8 = 0x3a;
 export const BACKSLASH: u8 = 0x5c;
+export const LETTER_E: u8 = 0x65;
+export const OPEN_BRACE: u8 = 0x7b;
 /** The bit that makes an ASCII letter lower case. */
 export const LOWER_CASE: u8 = 0x20;
 

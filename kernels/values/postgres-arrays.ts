@@ -2,7 +2,18 @@ import { BinaryFormat } from '../../lib/core/kernel-codes';
 import { checkInteger } from '../checks/numbers';
 import { DECLINED, KEPT } from '../checks/outcomes';
 import { checkUuid } from '../checks/texts';
-import { BACKSLASH, COMMA, copy, equalTo, firstLane, QUOTE, SPACE, VECTOR, within } from './bytes';
+import {
+  BACKSLASH,
+  COMMA,
+  copy,
+  equalTo,
+  firstLane,
+  OPEN_BRACE,
+  QUOTE,
+  SPACE,
+  VECTOR,
+  within,
+} from './bytes';
 import { readUuid } from './hex';
 import { integerValue } from './integers';
 import { storeBig } from './postgres';
@@ -10,7 +21,6 @@ import { parseFloat, parsedValue } from './read-float';
 
 // Nothing has checked an array's literal, so any but the plainest is left for the server to read or refuse.
 
-const OPEN_BRACE: u8 = 0x7b;
 const CLOSE_BRACE: u8 = 0x7d;
 const NULL_WORD: u32 = 0x6c_6c_75_6e;
 

@@ -1,4 +1,4 @@
-import { equalTo, LOWER_CASE, MINUS, PLUS, POINT, VECTOR, ZERO } from './bytes';
+import { equalTo, LETTER_E, LOWER_CASE, MINUS, PLUS, POINT, VECTOR, ZERO } from './bytes';
 import { digitsValue, multiplyHigh, skipDigits, tenTo, vectorValue } from './integers';
 import { binaryExponentOf, LEAST_POWER, lowerBits, MOST_POWER, upperBits } from './powers';
 
@@ -9,7 +9,6 @@ import { binaryExponentOf, LEAST_POWER, lowerBits, MOST_POWER, upperBits } from 
 declare function parseSlowly(start: usize, length: usize, isSingle: bool): f64;
 
 const MOST_DIGITS: usize = 19;
-const LETTER_E: u8 = 0x65;
 
 /** What `parseNumber` found: `digits * 10^power`, with a sign. */
 export let isNegative = false;

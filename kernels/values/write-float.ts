@@ -1,11 +1,10 @@
-import { MINUS, PLUS, POINT, writeWord, ZERO } from './bytes';
+import { LETTER_E, MINUS, PLUS, POINT, writeWord, ZERO } from './bytes';
 import { multiplyHigh, overTen, writeUnsigned } from './integers';
 import { binaryExponentOf, lowerBits, MOST_EXACT_POWER, upperBits } from './powers';
 
 // Writes the canonical text of floats by Giulietti's method, Schubfach. A float and the ends of its rounding interval
 // are scaled so that the interval holds at least one whole number, and at most one multiple of ten.
 
-const LETTER_E: u8 = 0x65;
 /** JavaScript uses an exponent where the point would come after more digits, or after more leading zeros. */
 const MOST_WHOLE_DIGITS = 21;
 export const MOST_LEADING_ZEROS = 5;
